@@ -1,0 +1,264 @@
+package table
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Field is a named value.
+type Field struct {
+	Name  string
+	Value Value
+}
+
+// Data is ordered named values: a row, a queue item's content, a step's outputs.
+type Data []Field
+
+// DataOf converts a Go value. A map is sorted by key. A struct keeps its field
+// order and is named as for Decode. A string becomes the one field "Text", a
+// slice "Table" and any other scalar "Value". Nil gives nil.
+func DataOf(v any) (Data, error) {
+	switch x := v.(type) {
+	case nil:
+		return nil, nil
+	case Data:
+		return x, nil
+	case []Field:
+		return x, nil
+	}
+	rv := reflect.ValueOf(v)
+	if rv.Kind() == reflect.Pointer {
+		if rv.IsNil() {
+			return nil, nil
+		}
+		if elem := rv.Elem().Interface(); marshals(elem) || !marshals(v) {
+			return DataOf(elem)
+		}
+	}
+	if !marshals(v) {
+		switch rv.Kind() {
+		case reflect.Map:
+			return dataOfMap(rv)
+		case reflect.Struct:
+			return dataOfStruct(rv)
+		case reflect.Slice, reflect.Array:
+			if isRow(rv.Type().Elem()) {
+				return dataOfRows(rv)
+			}
+		}
+	}
+	value, err := ValueOf(v)
+	switch {
+	case err != nil:
+		return nil, err
+	case value.Kind == Nested && strings.HasPrefix(value.Text, "{"):
+		var d Data
+		err = d.UnmarshalJSON([]byte(value.Text))
+		return d, err
+	case value.Kind == Nested:
+		return Data{{"Table", value}}, nil
+	case value.Kind == Text:
+		return Data{{"Text", value}}, nil
+	}
+	return Data{{"Value", value}}, nil
+}
+
+func isRow(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return (t.Kind() == reflect.Struct || t.Kind() == reflect.Map) && !marshals(reflect.New(t).Interface())
+}
+
+func dataOfRows(rv reflect.Value) (Data, error) {
+	b := []byte{'['}
+	for i := range rv.Len() {
+		row, err := DataOf(rv.Index(i).Interface())
+		if err != nil {
+			return nil, fmt.Errorf("row %d: %w", i+1, err)
+		}
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = row.appendPlain(b)
+	}
+	return Data{{"Table", Value{Kind: Nested, Text: string(append(b, ']'))}}}, nil
+}
+
+func dataOfMap(rv reflect.Value) (Data, error) {
+	var d Data
+	for it := rv.MapRange(); it.Next(); {
+		name := fmt.Sprint(it.Key().Interface())
+		value, err := ValueOf(it.Value().Interface())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		d = append(d, Field{name, value})
+	}
+	slices.SortFunc(d, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
+	return d, nil
+}
+
+func dataOfStruct(rv reflect.Value) (Data, error) {
+	var d Data
+	for _, f := range fieldsOf(rv.Type()) {
+		fv, err := rv.FieldByIndexErr(f.index)
+		if err != nil {
+			continue // behind a nil embedded pointer
+		}
+		value, err := ValueOf(fv.Interface())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.name, err)
+		}
+		d = append(d, Field{f.name, value})
+	}
+	return d, nil
+}
+
+func (d Data) find(name string) []int {
+	return matchName(name, len(d), func(i int) string { return d[i].Name })
+}
+
+// Get returns the value with exactly this name, else the first whose name
+// differs only in case or spacing.
+func (d Data) Get(name string) (Value, bool) {
+	if found := d.find(name); found != nil {
+		return d[found[0]].Value, true
+	}
+	return Value{}, false
+}
+
+// With returns a copy of d in which the field that Get would find holds v.
+// If there is none, it is appended.
+func (d Data) With(name string, v Value) Data {
+	out := append(make(Data, 0, len(d)+1), d...)
+	if found := d.find(name); found != nil {
+		out[found[0]].Value = v
+		return out
+	}
+	return append(out, Field{name, v})
+}
+
+// Names returns the fields' names in order.
+func (d Data) Names() []string {
+	names := make([]string, len(d))
+	for i, f := range d {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// Map returns the Plain values by name. It is never nil.
+func (d Data) Map() map[string]any {
+	m := make(map[string]any, len(d))
+	for _, f := range d {
+		m[f.Name] = f.Value.Plain()
+	}
+	return m
+}
+
+// MarshalJSON writes an object of plain values, in order. Nil is {}.
+func (d Data) MarshalJSON() ([]byte, error) { return d.appendPlain(nil), nil }
+
+func (d Data) appendPlain(b []byte) []byte {
+	b = append(b, '{')
+	for i, f := range d {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = f.Value.appendPlain(append(appendValidString(b, f.Name), ':'))
+	}
+	return append(b, '}')
+}
+
+// UnmarshalJSON reads an object of plain values, keeping their order and
+// every digit. Of a repeated name the last wins. Null and {} give nil.
+func (d *Data) UnmarshalJSON(raw []byte) error {
+	dec := json.NewDecoder(bytes.NewReader(raw))
+	open, err := dec.Token()
+	if err != nil {
+		return err
+	}
+	if open == nil {
+		*d = nil
+		return nil
+	}
+	if open != json.Delim('{') {
+		return errors.New(`data must be a JSON object of named values, such as {"Amount": 12.5}`)
+	}
+	var out Data
+	seen := map[string]int{}
+	for dec.More() {
+		key, err := dec.Token()
+		if err != nil {
+			return err
+		}
+		var f Field
+		f.Name, _ = key.(string)
+		if err := dec.Decode(&f.Value); err != nil {
+			return err
+		}
+		if i, ok := seen[f.Name]; ok {
+			out[i] = f
+			continue
+		}
+		seen[f.Name] = len(out)
+		out = append(out, f)
+	}
+	if _, err := dec.Token(); err != nil {
+		return err
+	}
+	*d = out
+	return nil
+}
+
+// Hash identifies d's content in 32 hex digits. It ignores the order of
+// fields, the case and spacing of names, blank values, spaces around text,
+// readings and kinds: 1001 equals "1001", and 12.5 equals "12.50".
+// Hashes are stored, so the result must never change.
+func (d Data) Hash() string {
+	type pair struct{ name, text string }
+	pairs := make([]pair, 0, 32)
+	for _, f := range d {
+		if !f.Value.Blank() {
+			pairs = append(pairs, pair{Fold(f.Name), f.Value.content()})
+		}
+	}
+	slices.SortFunc(pairs, func(a, b pair) int {
+		if c := strings.Compare(a.name, b.name); c != 0 {
+			return c
+		}
+		return strings.Compare(a.text, b.text)
+	})
+	b := make([]byte, 0, 1024)
+	for _, p := range pairs {
+		b = appendCounted(appendCounted(b, p.name), p.text)
+	}
+	sum := sha256.Sum256(b)
+	return hex.EncodeToString(sum[:16])
+}
+
+func appendCounted(b []byte, s string) []byte {
+	return append(append(strconv.AppendInt(b, int64(len(s)), 10), ':'), s...)
+}
+
+// content is v's text without what a spreadsheet changes merely by saving it.
+func (v Value) content() string {
+	s := trim(v.Text)
+	switch dot := strings.IndexByte(s, '.'); {
+	case s == "TRUE" || s == "FALSE" || s == "True" || s == "False":
+		return strings.ToLower(s)
+	case dot > 0 && isJSONNumber(s) && allDigits(s[dot+1:]) && (v.Kind == Number || len(s)-dot != 4):
+		// The text 1.000 may be a thousand, so three decimals are left alone.
+		return strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
+	}
+	return strings.ReplaceAll(s, "\r\n", "\n")
+}

@@ -1,0 +1,95 @@
+package table
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// structField is a field of a Row struct, as its tags describe it.
+type structField struct {
+	name               string
+	index              []int
+	typ                reflect.Type
+	optional, required bool
+	badOption          string
+}
+
+var fieldCache sync.Map // reflect.Type to []structField
+
+// fieldsOf lists a struct's fields in order, with embedded structs opened up.
+func fieldsOf(t reflect.Type) []structField {
+	if cached, ok := fieldCache.Load(t); ok {
+		return cached.([]structField)
+	}
+	var fields []structField
+	var closed [][]int // embedded fields whose own fields are not columns
+	for _, f := range reflect.VisibleFields(t) {
+		inside := func(outer []int) bool { return len(outer) < len(f.Index) && slices.Equal(outer, f.Index[:len(outer)]) }
+		if slices.ContainsFunc(closed, inside) {
+			continue
+		}
+		name, options, _ := strings.Cut(f.Tag.Get("col"), ",")
+		jsonName, jsonOptions, _ := strings.Cut(f.Tag.Get("json"), ",")
+		if name == "" {
+			name = jsonName
+		}
+		if f.Anonymous {
+			if name == "" && isRow(f.Type) && (f.IsExported() || f.Type.Kind() == reflect.Struct) {
+				continue
+			}
+			closed = append(closed, f.Index)
+		}
+		if name == "-" || !f.IsExported() {
+			continue
+		}
+		if name == "" {
+			name = f.Name
+		}
+		field := structField{name: name, index: f.Index, typ: f.Type}
+		if _, tagged := f.Tag.Lookup("col"); !tagged {
+			field.optional = strings.Contains(jsonOptions, "omit")
+		}
+		for option := range strings.SplitSeq(options, ",") {
+			switch strings.TrimSpace(option) {
+			case "":
+			case "optional":
+				field.optional = true
+			case "required":
+				field.required = true
+			default:
+				field.badOption = option
+			}
+		}
+		fields = append(fields, field)
+	}
+	fieldCache.Store(t, fields)
+	return fields
+}
+
+// structOf returns the struct type that row is or points to, or nil.
+func structOf(row any) reflect.Type {
+	t := reflect.TypeOf(row)
+	for t != nil && t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t == nil || t.Kind() != reflect.Struct {
+		return nil
+	}
+	return t
+}
+
+// Columns returns the columns that a Row struct asks for, optional ones
+// included. It is nil for anything but a struct or a pointer to one.
+func Columns(row any) []string {
+	t := structOf(row)
+	if t == nil {
+		return nil
+	}
+	var names []string
+	for _, f := range fieldsOf(t) {
+		names = append(names, f.name)
+	}
+	return names
+}
