@@ -1,0 +1,98 @@
+package report
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+
+	"github.com/natefinch/atomic"
+)
+
+// replaceFile writes a file beside path, syncs it, and renames it over path,
+// whose mode it keeps. If check is not nil it may refuse the finished file.
+func replaceFile(path string, write func(io.Writer) error, check func(written string) error) error {
+	if err := replace(path, write, check); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+func replace(path string, write func(io.Writer) error, check func(string) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, statErr := os.Stat(path)
+	switch {
+	case statErr != nil:
+	case !old.Mode().IsRegular():
+		return errors.New("it is not a file; choose another name")
+	case old.Mode().Perm()&0o200 == 0:
+		return errors.New("it is read-only")
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o666)
+	if statErr == nil {
+		mode = old.Mode().Perm()
+	}
+	name := filepath.Join(dir, ".reframe-"+rand.Text()[:10]+filepath.Ext(path))
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return fmt.Errorf("no file can be made in its folder: %w", errors.Unwrap(err))
+	}
+	defer os.Remove(name)
+	defer f.Close()
+	if statErr == nil {
+		_ = f.Chmod(mode) // undoes the umask; some shares have no modes
+	}
+	w := bufio.NewWriterSize(f, 64<<10)
+	if err := write(w); err != nil {
+		return err
+	}
+	if err := errors.Join(w.Flush(), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if check != nil {
+		if err := check(name); err != nil {
+			return err
+		}
+	}
+	if err := atomic.ReplaceFile(name, path); err != nil {
+		return explainHeld(err)
+	}
+	if d, err := os.Open(dir); err == nil {
+		_ = d.Sync() // Windows cannot sync a folder, and its rename writes through
+		_ = d.Close()
+	}
+	return nil
+}
+
+// explainHeld words the errors that Windows gives for a file that is open elsewhere.
+func explainHeld(err error) error {
+	const accessDenied, sharingViolation, lockViolation = 5, 32, 33
+	var errno syscall.Errno
+	if runtime.GOOS == "windows" && errors.As(err, &errno) && (errno == accessDenied || errno == sharingViolation || errno == lockViolation) {
+		return fmt.Errorf("another program holds it open; close it in Excel and try again (%w)", errno)
+	}
+	return err
+}
+
+// lockFile returns the file that Excel or LibreOffice keeps beside one that it has open.
+func lockFile(path string) (string, bool) {
+	dir, base := filepath.Split(path)
+	for _, name := range []string{"~$" + base, ".~lock." + base + "#"} {
+		if _, err := os.Lstat(dir + name); err == nil {
+			return dir + name, true
+		}
+	}
+	return "", false
+}
