@@ -1,0 +1,226 @@
+package report
+
+import (
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+)
+
+// What a page holds at most, so that a browser opens it quickly. It says what was left out.
+const (
+	maxItems      = 2000
+	maxFailures   = 100
+	maxLinks      = 8    // items linked from a failure
+	maxText       = 2000 // characters of one value or message
+	maxImage      = 8 << 20
+	maxImageTotal = 40 << 20
+)
+
+//go:embed report.html
+var pageSource string
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("report").Funcs(template.FuncMap{
+		"class": statusClass, "count": thousands, "took": took, "clip": clip,
+		"when":  func(t time.Time) string { return t.Local().Format(time.DateTime) },
+		"span":  func(a attemptView) string { return took(a.Ended.Sub(a.Started)) },
+		"minus": func(a, b int) int { return a - b },
+	}).Parse(pageSource))
+})
+
+type page struct {
+	Title        string
+	Facts        [][2]string
+	Total        int
+	Totals       []total
+	Timelines    []timeline
+	EarlierJobs  int
+	Failures     []failureView
+	MoreFailures int
+	Items        []*item
+}
+
+type total struct {
+	Status string
+	Count  int
+	Share  float64 // per cent
+}
+
+type failureView struct {
+	failure
+	Items []*item
+}
+
+type item struct {
+	Row
+	Place int // among all rows, from 1
+	Label string
+	Tries []attemptView
+}
+
+type attemptView struct {
+	Attempt
+	Image   template.URL
+	NoImage string // why a screenshot is not shown
+}
+
+// WriteHTML writes a report that needs no other file. Totals, failures and the
+// timeline cover every row. At most 2,000 rows are listed, those that need a
+// person first, and the page says what is left out.
+func WriteHTML(path string, r Results) error {
+	return replaceFile(path, func(w io.Writer) error {
+		p, err := newPage(r)
+		if err != nil {
+			return err
+		}
+		return pageTemplate().Execute(w, p)
+	}, nil)
+}
+
+// urgency orders rows for the list, the lowest first.
+func urgency(row Row) int {
+	switch i := statusIndex(row.Status); {
+	case i == inDoubt:
+		return 0
+	case i == system:
+		return 1
+	case i == business:
+		return 2
+	case i == postponed, i < 0, row.Retries > 0, len(row.Attempts) > 1:
+		return 3
+	}
+	return 4
+}
+
+func newPage(r Results) (*page, error) {
+	var counts tally
+	var history history
+	var ranked [5][]*item
+	for row, err := range r.rows() {
+		if err != nil {
+			return nil, err
+		}
+		counts.add(row)
+		history.add(row)
+		if list := &ranked[urgency(row)]; len(*list) < maxItems {
+			it := &item{Row: row, Place: counts.total, Label: label(row, counts.total)}
+			it.Data, it.Output = slices.Clone(row.Data), slices.Clone(row.Output)
+			for _, a := range row.Attempts {
+				it.Tries = append(it.Tries, attemptView{Attempt: a})
+			}
+			*list = append(*list, it)
+		}
+	}
+	p := &page{Title: r.Title, Facts: r.Facts, Total: counts.total, Items: slices.Concat(ranked[:]...)}
+	if p.Title == "" {
+		p.Title = "Bot report"
+	}
+	p.Items = p.Items[:min(len(p.Items), maxItems)]
+	budget := int64(maxImageTotal)
+	for _, it := range p.Items {
+		for i := range it.Tries {
+			if a := &it.Tries[i]; a.Screenshot != "" {
+				a.Image, a.NoImage = embedImage(a.Screenshot, &budget)
+			}
+		}
+	}
+	for _, name := range counts.names() {
+		n := counts.byStatus[name]
+		p.Totals = append(p.Totals, total{name, n, 100 * float64(n) / float64(max(counts.total, 1))})
+	}
+	failures := counts.failures()
+	p.MoreFailures = max(len(failures)-maxFailures, 0)
+	for _, f := range failures[:len(failures)-p.MoreFailures] {
+		view := failureView{failure: f}
+		for _, it := range p.Items {
+			if it.Status == f.Status && it.Code == f.Code && len(view.Items) < maxLinks {
+				view.Items = append(view.Items, it)
+			}
+		}
+		p.Failures = append(p.Failures, view)
+	}
+	p.Timelines, p.EarlierJobs = history.timelines()
+	return p, nil
+}
+
+func label(row Row, place int) string {
+	switch {
+	case row.Reference != "":
+		return row.Reference
+	case row.Number > 0:
+		return "Row " + strconv.Itoa(row.Number)
+	case row.Key != "":
+		return row.Key
+	}
+	return "Item " + strconv.Itoa(place)
+}
+
+// embedImage returns a picture as a data URL, or why not. Only real pictures
+// are taken, since the path may come from a plugin.
+func embedImage(path string, budget *int64) (template.URL, string) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		return "", "the file is not on this machine"
+	case info.Size() > maxImage:
+		return "", "it is too large to include"
+	case info.Size() > *budget:
+		return "", "the report has no room for more pictures"
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", "the file cannot be read"
+	}
+	kind := http.DetectContentType(data)
+	if !strings.HasPrefix(kind, "image/") {
+		return "", "the file is not a picture"
+	}
+	*budget -= info.Size()
+	return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(data)), ""
+}
+
+func statusClass(name string) string {
+	if i := statusIndex(name); i >= 0 {
+		return "s" + strconv.Itoa(i)
+	}
+	return "s" + strconv.Itoa(pending)
+}
+
+func thousands(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+func took(d time.Duration) string {
+	switch {
+	case d < time.Millisecond:
+		return "<1 ms"
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d < time.Hour:
+		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+	}
+	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+}
+
+func clip(s string) string {
+	if n := utf8.RuneCountInString(s); n > maxText {
+		return fmt.Sprintf("%.*s [... %s more characters]", maxText, s, thousands(n-maxText))
+	}
+	return s
+}

@@ -1,0 +1,156 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+const (
+	maxTimelines = 5    // the latest jobs
+	maxBars      = 600  // above this, or maxLanes, attempts are counted in columns
+	maxLanes     = 16   // workers
+	slots        = 90   // columns across a counted timeline
+	plotLeft     = 70.0 // the drawing is 1,000 units wide
+	plotWidth    = 920.0
+	laneHeight   = 26.0
+	countsHeight = 120.0
+)
+
+// history is when each attempt ran, by job.
+type history struct{ jobs map[int64][]run }
+
+type run struct {
+	start, end     int64 // Unix nanoseconds
+	worker, status int
+	label          string // kept for the first maxBars only
+}
+
+type timeline struct {
+	Caption string
+	Height  float64
+	Bars    []bar
+	Lanes   []tick
+	Ticks   []tick
+}
+
+type bar struct {
+	X, Y, W, H  float64
+	Status, Tip string
+}
+
+type tick struct {
+	At           float64
+	Text, Anchor string
+}
+
+func (h *history) add(row Row) {
+	for _, a := range row.Attempts {
+		if a.Started.IsZero() {
+			continue
+		}
+		if h.jobs == nil {
+			h.jobs = map[int64][]run{}
+		}
+		r := run{start: a.Started.UnixNano(), end: a.Started.UnixNano(), worker: a.Worker, status: statusIndex(a.Status)}
+		if a.Ended.After(a.Started) {
+			r.end = a.Ended.UnixNano()
+		}
+		if r.status < 0 {
+			r.status = pending
+		}
+		if len(h.jobs[a.Job]) < maxBars {
+			r.label = fmt.Sprintf("%.80s: %s %.80s", cmp.Or(row.Reference, row.Key), a.Status, a.Code)
+		}
+		h.jobs[a.Job] = append(h.jobs[a.Job], r)
+	}
+}
+
+// timelines draws each job on its own, since days may lie between two of them.
+func (h *history) timelines() (drawn []timeline, earlier int) {
+	jobs := slices.Sorted(maps.Keys(h.jobs))
+	earlier = max(len(jobs)-maxTimelines, 0)
+	for _, job := range jobs[earlier:] {
+		drawn = append(drawn, draw(job, h.jobs[job]))
+	}
+	return drawn, earlier
+}
+
+func draw(job int64, runs []run) timeline {
+	first, last := runs[0].start, runs[0].end
+	seen := map[int]bool{}
+	for _, r := range runs {
+		first, last = min(first, r.start), max(last, r.end)
+		seen[r.worker] = true
+	}
+	workers := slices.Sorted(maps.Keys(seen))
+	length := time.Duration(max(last-first, 1))
+	along := func(at int64) float64 { return float64(at-first) / float64(length) }
+	noun := "attempts"
+	if len(runs) == 1 {
+		noun = "attempt"
+	}
+	t := timeline{Caption: fmt.Sprintf("Job %d: %s %s in %s, from %s", job, thousands(len(runs)), noun, took(length), time.Unix(0, first).Format(time.DateTime))}
+
+	if len(runs) <= maxBars && len(workers) <= maxLanes {
+		t.Height = laneHeight * float64(len(workers))
+		for i, w := range workers {
+			t.Lanes = append(t.Lanes, tick{At: laneHeight*float64(i) + 17, Text: fmt.Sprintf("Worker %d", w)})
+		}
+		// Failures are drawn last, so that a short one is not covered.
+		slices.SortStableFunc(runs, func(a, b run) int { return a.status - b.status })
+		for _, r := range runs {
+			t.Bars = append(t.Bars, bar{
+				X: tenths(plotLeft + plotWidth*along(r.start)), W: tenths(max(plotWidth*(along(r.end)-along(r.start))-0.6, 1.5)),
+				Y: laneHeight*float64(slices.Index(workers, r.worker)) + 3, H: laneHeight - 6,
+				Status: statuses[r.status].name, Tip: r.label + " (" + took(time.Duration(r.end-r.start)) + ")",
+			})
+		}
+	} else {
+		t.Caption += "; each column counts those that ended in " + took(length/slots)
+		t.countColumns(runs, along)
+	}
+
+	layout := time.TimeOnly
+	if length < 10*time.Second {
+		layout += ".000"
+	} else if length > 24*time.Hour {
+		layout = "2 Jan 15:04"
+	}
+	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
+		t.Ticks = append(t.Ticks, tick{plotLeft + plotWidth*float64(i)/4, time.Unix(0, first).Add(length / 4 * time.Duration(i)).Format(layout), anchor})
+	}
+	return t
+}
+
+func (t *timeline) countColumns(runs []run, along func(int64) float64) {
+	var counts [slots][len(statuses)]int
+	var sums [slots]int
+	for _, r := range runs {
+		slot := min(int(along(r.end)*slots), slots-1)
+		counts[slot][r.status]++
+		sums[slot]++
+	}
+	tallest := slices.Max(sums[:])
+	t.Height = countsHeight
+	t.Lanes = []tick{{At: 18, Text: thousands(tallest)}, {At: countsHeight, Text: "0"}}
+	for slot, byStatus := range counts {
+		y := countsHeight
+		for status, n := range byStatus {
+			if n == 0 {
+				continue
+			}
+			height := max((countsHeight-10)*float64(n)/float64(tallest), 2)
+			y -= height
+			t.Bars = append(t.Bars, bar{
+				X: tenths(plotLeft + plotWidth*float64(slot)/slots), W: tenths(plotWidth/slots - 1), Y: tenths(y), H: tenths(height),
+				Status: statuses[status].name, Tip: statuses[status].name + ": " + thousands(n),
+			})
+		}
+	}
+}
+
+func tenths(x float64) float64 { return math.Round(x*10) / 10 }
