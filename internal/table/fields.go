@@ -13,6 +13,7 @@ type structField struct {
 	index              []int
 	typ                reflect.Type
 	optional, required bool
+	untrimmed          bool
 	badOption          string
 }
 
@@ -58,6 +59,8 @@ func fieldsOf(t reflect.Type) []structField {
 				field.optional = true
 			case "required":
 				field.required = true
+			case "untrimmed":
+				field.untrimmed = true
 			default:
 				field.badOption = option
 			}

@@ -1,0 +1,218 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The limits, past which a file is refused. The manual states them.
+const (
+	maxFileBytes     = 256 << 20
+	maxUnzippedBytes = 512 << 20
+	maxRows          = 1 << 20 // Excel's own
+	maxColumns       = 1000    // that hold something
+	maxCells         = 10_000_000
+	maxCellChars     = 32767 // Excel's own
+)
+
+// Book is an open workbook or text file. The file itself is read at once and
+// not held open. A Book is for one goroutine.
+type Book struct {
+	path string
+	xlsx *workbook // nil for a text file
+	text string
+}
+
+// Open reads an xlsx, xlsm, CSV, TSV or txt file.
+func Open(path string) (*Book, error) {
+	b := &Book{path: path}
+	raw, err := readFile(path)
+	if err == nil {
+		err = b.load(raw)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return b, nil
+}
+
+type missingFile struct{ hint string }
+
+func (e missingFile) Error() string { return "there is no such file" + e.hint + ". Check the path" }
+func (missingFile) Unwrap() error   { return fs.ErrNotExist }
+
+func readFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		var names []string
+		entries, _ := os.ReadDir(filepath.Dir(path))
+		for _, e := range entries {
+			names = append(names, e.Name())
+		}
+		return nil, missingFile{suggest(filepath.Base(path), names)}
+	case err != nil:
+		return nil, fmt.Errorf("the file cannot be read (%w). Check the path and its permissions", err)
+	case info.IsDir():
+		return nil, errors.New("this is a folder. Name a workbook or CSV file in it")
+	}
+	tooLarge := fmt.Errorf("the file is larger than the limit of %d MB. Split it into several", maxFileBytes>>20)
+	if info.Size() > maxFileBytes {
+		return nil, tooLarge
+	}
+	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	f, err := os.Open(path)
+	if err == nil {
+		defer f.Close()
+		_, err = buf.ReadFrom(io.LimitReader(f, maxFileBytes+1))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the file cannot be read (%w). Check its permissions, and close any program that has locked it", err)
+	}
+	if buf.Len() > maxFileBytes {
+		return nil, tooLarge
+	}
+	return buf.Bytes(), nil
+}
+
+const saveAsXLSX = "Open it in Excel and save it as an Excel Workbook (.xlsx)"
+
+var (
+	markup   = regexp.MustCompile(`(?i)^\s*(?:<(?:\?xml|!doctype|!--|html|head|body|meta|style|table|div)|MIME-Version:)`)
+	jsonText = regexp.MustCompile(`^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:`)
+)
+
+// load goes by what the file holds, and then by what its name claims.
+func (b *Book) load(raw []byte) (err error) {
+	starts := func(prefix string) bool { return bytes.HasPrefix(raw, []byte(prefix)) }
+	switch {
+	case len(raw) == 0:
+		return errors.New("the file is empty (0 bytes). Save or download it again")
+	case starts("PK\x03\x04") || starts("PK\x05\x06"):
+		b.xlsx, err = openWorkbook(raw)
+		return err
+	case starts("\xD0\xCF\x11\xE0") && bytes.Contains(raw, []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00")):
+		return errors.New("the workbook is encrypted with a password or a sensitivity label. Save a copy without it (in Excel: File, Info, Protect Workbook)")
+	case starts("\xD0\xCF\x11\xE0"):
+		return errors.New("this is an old Excel 97-2003 (.xls) file. " + saveAsXLSX)
+	case strings.HasPrefix(filepath.Base(b.path), "~$"):
+		return errors.New("this is the lock file that Excel keeps beside an open workbook. Name the workbook itself, without ~$")
+	case starts("%PDF-"):
+		return errors.New("this is a PDF document. Export the data as a workbook (.xlsx) or CSV file")
+	}
+	b.text, err = decodeText(raw)
+	head := b.text[:min(len(b.text), 1024)]
+	ext := strings.ToLower(filepath.Ext(b.path))
+	switch {
+	case markup.MatchString(head):
+		return errors.New("this is a web page (HTML) or XML file, not a workbook or CSV file. If it shows the data: " + saveAsXLSX + ". If not, download it again")
+	case jsonText.MatchString(head):
+		return errors.New("this is JSON, not a workbook or CSV file. Export the data as one of those")
+	case !strings.HasPrefix(ext, ".xl") && ext != ".ods":
+		return err
+	case err == nil:
+		return fmt.Errorf("this is a text file, although its name ends in %s. If it holds CSV, rename it to end in .csv", ext)
+	}
+	return errors.New("this is not a workbook, or it is damaged. Save or download it again")
+}
+
+// Close frees what the Book holds. Its tables stay valid.
+func (b *Book) Close() error {
+	if b.xlsx != nil && b.xlsx.calculator != nil {
+		return b.xlsx.calculator.Close()
+	}
+	return nil
+}
+
+// Sheets returns the worksheets' names in order, hidden ones included.
+// A text file has none.
+func (b *Book) Sheets() []string {
+	if b.xlsx == nil {
+		return nil
+	}
+	names := make([]string, len(b.xlsx.sheets))
+	for i, s := range b.xlsx.sheets {
+		names[i] = s.name
+	}
+	return names
+}
+
+// ErrEmpty is in the chain of the error for a sheet or file that holds nothing.
+var ErrEmpty = errors.New("it is empty")
+
+// Table reads one sheet, named in any case or spacing. A text file ignores o.Sheet.
+func (b *Book) Table(o Options) (*Table, error) {
+	o, err := o.checked()
+	if err != nil {
+		return nil, err
+	}
+	var g *grid
+	switch {
+	case b.xlsx == nil:
+		g, err = readDelimited(b.path, b.text)
+	case trim(o.Sheet) == "":
+		g, err = b.defaultSheet(o.Expect)
+	default:
+		found := matchIn(o.Sheet, b.Sheets())
+		if len(found) != 1 {
+			return nil, fmt.Errorf("%s: %s", b.path, noMatch("sheet", o.Sheet, b.Sheets(), found))
+		}
+		g, err = b.xlsx.read(b.path, found[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.table(o)
+}
+
+// defaultSheet passes over hidden sheets, empty ones and cover notes, and over
+// tables with none of the expected columns if a later one has most of them.
+func (b *Book) defaultSheet(expect []string) (*grid, error) {
+	var table, notes *grid
+	var passed []string
+	for i, sheet := range b.xlsx.sheets {
+		if sheet.hidden {
+			continue
+		}
+		g, err := b.xlsx.read(b.path, i)
+		if err != nil && table != nil {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if len(g.rows) == 0 {
+			continue
+		}
+		header, hits := g.findHeader(expect)
+		isTable := hits > 0 || !g.isNotes(header)
+		if table == nil && isTable && (hits > 0 || len(expect) == 0) || hits > 0 && 2*hits > len(expect) {
+			if passed != nil {
+				g.warnf(0, "this sheet was read, and %s passed over. Set InputSheet or --sheet to choose", quoteAll(passed))
+			}
+			return g, nil
+		}
+		passed = append(passed, sheet.name)
+		if isTable && table == nil {
+			table = g
+		} else if notes == nil {
+			notes = g
+		}
+	}
+	switch {
+	case table != nil:
+		return table, nil
+	case notes != nil:
+		return notes, nil
+	case slices.ContainsFunc(b.xlsx.sheets, func(s sheetPart) bool { return s.hidden }):
+		return nil, fmt.Errorf("%s: %w, but for hidden sheets. Name one of %s with InputSheet or --sheet", b.path, ErrEmpty, quoteAll(b.Sheets()))
+	}
+	return nil, fmt.Errorf("%s: %w. Put column names in the first row of a sheet, and the data below them", b.path, ErrEmpty)
+}

@@ -1,0 +1,195 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// decodeText returns the text, as far as it goes, even with an error.
+func decodeText(raw []byte) (string, error) {
+	out, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	text := string(out)
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	bad := strings.IndexByte(text, 0)
+	if i := strings.IndexRune(text, utf8.RuneError); i >= 0 && (!utf8.ValidString(text) || !bytes.Contains(raw, []byte("\uFFFD"))) {
+		bad = i
+	}
+	if err != nil || bad >= 0 {
+		return text, fmt.Errorf(`line %d is not UTF-8 text. Save the file as UTF-8 (in Excel: Save As, "CSV UTF-8"), or as a workbook (.xlsx)`,
+			1+strings.Count(text[:max(bad, 0)], "\n"))
+	}
+	return strings.TrimRight(text, "\x1a"), nil
+}
+
+func newCSVReader(text string, separator rune) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.TrimLeadingSpace = separator != '\t'
+	return r
+}
+
+// findSeparator picks the one that splits the first lines most evenly.
+func findSeparator(text string) rune {
+	best, bestScore, bestWidth := ',', 0, 0
+	for _, separator := range "\t;|," {
+		r := newCSVReader(text[:min(len(text), 1<<18)], separator)
+		var widths []int
+		count, usual := map[int]int{}, 0
+		for range headerWindow {
+			record, err := r.Read()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if err != nil && !errors.Is(err, csv.ErrBareQuote) {
+				record = nil
+			} else if err != nil {
+				continue
+			}
+			n := len(record)
+			widths = append(widths, n)
+			if count[n]++; n > 1 && count[n] > count[usual] || n > 1 && usual == 0 {
+				usual = n
+			}
+		}
+		// A character that is on one line only, and not the first, is part of a value.
+		first := slices.Index(widths, usual)
+		if usual == 0 || len(widths)-count[0]-count[1] == 1 && first > 0 && len(widths) > 2 {
+			continue
+		}
+		score := 1000
+		for _, n := range widths[first:] {
+			if n == usual {
+				score += 3
+			} else if n > 1 {
+				score++
+			} else {
+				score -= 2
+			}
+		}
+		if score > bestScore || score == bestScore && usual > bestWidth && separator != ',' {
+			best, bestScore, bestWidth = separator, score, usual
+		}
+	}
+	return best
+}
+
+var (
+	sepLine    = regexp.MustCompile(`^"?(?i:sep)=([\t,;|:^~])"?[,;]*\r?\n`)
+	forcedText = regexp.MustCompile(`^="([^"]*)"$`) // how exports stop Excel from dropping zeros
+)
+
+// maxLineBytes bounds what one line can make the CSV reader allocate.
+const maxLineBytes = 1 << 20
+
+// readDelimited numbers rows as a spreadsheet would show them: a blank line
+// counts, and a line break within quotes or a sep= line does not.
+func readDelimited(path, text string) (*grid, error) {
+	g := newGrid(path, "")
+	skipped := 0
+	if m := sepLine.FindStringSubmatch(text[:min(len(text), 200)]); m != nil {
+		g.Separator, text, skipped = rune(m[1][0]), text[len(m[0]):], 1
+	} else {
+		g.Separator = findSeparator(text)
+	}
+	g.cutLine = !strings.HasSuffix(text, "\n")
+	number := skipped
+	for line := range strings.Lines(text) {
+		if number++; len(line) > maxLineBytes {
+			return nil, g.errorf(0, "line %d is longer than the limit of %d MB. Check that this is a CSV file", number, maxLineBytes>>20)
+		}
+	}
+	r := newCSVReader(text, g.Separator)
+	for row := 1; ; row++ {
+		start := r.InputOffset()
+		record, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		source := text[start:r.InputOffset()]
+		row += strings.Count(source[:len(source)-len(strings.TrimLeft(source, "\r\n"))], "\n")
+		var bad *csv.ParseError
+		if errors.As(err, &bad) && errors.Is(err, csv.ErrBareQuote) {
+			// A quote within a value, as in 5" pipe, is only a character.
+			lazy := newCSVReader(source, g.Separator)
+			lazy.LazyQuotes = true
+			if record, err = lazy.Read(); err == nil && strings.HasSuffix(record[len(record)-1], "\n") {
+				err = csv.ErrQuote
+			}
+		}
+		if err != nil {
+			return nil, g.errorf(row, `a quoted value on line %d is not closed properly, or the file is cut off. End the value with ", and write a quote within it as ""`, bad.StartLine+skipped)
+		}
+		for c, field := range record {
+			if strings.HasPrefix(field, `="`) {
+				field = forcedText.ReplaceAllString(field, "$1")
+			}
+			if trim(field) == "" {
+				continue
+			}
+			if err := g.put(c+1, row, TextValue(field)); err != nil {
+				return nil, err
+			}
+			g.rows[len(g.rows)-1].fields = len(record)
+		}
+	}
+	g.sortColumns()
+	return g, g.spreadMerges()
+}
+
+// checkLines refuses lines whose values may have slipped into other columns.
+// want is the number of fields in the header, or 0 for a workbook.
+func (g *grid) checkLines(want int) error {
+	if !slices.ContainsFunc(g.rows, func(r gridRow) bool { return r.fields != want }) {
+		return nil
+	}
+	columns := g.profiles(len(g.columns), func(r gridRow) bool { return r.fields == want })
+	alike := !slices.ContainsFunc(g.rows, func(r gridRow) bool { return r.fields != g.rows[0].fields })
+	var short []string
+	for i, r := range g.rows {
+		if r.fields == want {
+			continue
+		}
+		slipped := false
+		for c, v := range r.Values {
+			switch p := columns[c]; {
+			case g.columns[c] > want:
+				slipped = slipped || !v.Blank()
+			case g.columns[c] > r.fields:
+				slipped = slipped || p.rows > 1 && p.filled == p.rows
+			case !v.Blank() && p.filled > 0:
+				slipped = slipped || p.typed == p.filled && !isTyped(v) || p.typed == 0 && isTyped(v)
+			}
+		}
+		if r.fields > want {
+			// An empty extra field is harmless if it cannot be the last column's own.
+			last, named := g.slots[want]
+			if slipped || !alike && (!named || columns[last].filled < columns[last].rows) {
+				return g.errorf(r.Number, "the line has %d values and the header has %d. If a value contains %q, put it in double quotes; if a column has no name, add one",
+					r.fields, want, string(g.Separator))
+			}
+			continue
+		}
+		if slipped || g.cutLine && i == len(g.rows)-1 && short == nil {
+			return g.errorf(r.Number, "the line has %d values and the header has %d, so a value is missing or the file is cut off. Give every line a %q for each column",
+				r.fields, want, string(g.Separator))
+		}
+		short = append(short, strconv.Itoa(r.Number))
+	}
+	if short != nil {
+		g.warnf(0, "some lines have fewer values than the header, and their last columns are read as empty: row %s", several(short, 8, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,234 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+)
+
+// grid is a sheet before its header is known. Only the rows and columns that
+// hold something take memory, so a far-away cell costs no more than a near one.
+type grid struct {
+	*Table
+	columns []int       // the sheet column of each slot
+	slots   map[int]int // and the reverse
+	rows    []gridRow
+	merges  []area
+	cutLine bool // a text file's last line has no line end
+}
+
+type gridRow struct {
+	Row         // with a value for each slot
+	fields int  // on the line of a text file
+	sums   bool // a formula adds up its own column
+}
+
+type area struct{ left, top, right, bottom int }
+
+func newGrid(file, sheet string) *grid {
+	return &grid{Table: &Table{File: file, Sheet: sheet}, slots: map[int]int{}}
+}
+
+func (g *grid) cellErrorf(column, row int, format string, args ...any) error {
+	return fmt.Errorf("%s: %s", Origin{File: g.File, Sheet: g.Sheet}.place("cell "+CellName(column, row)), fmt.Sprintf(format, args...))
+}
+
+// put stores a value. Rows must come in order.
+func (g *grid) put(column, row int, v Value) error {
+	if len(v.Text) > maxCellChars && utf8.RuneCountInString(v.Text) > maxCellChars {
+		return g.cellErrorf(column, row, "the text is longer than the limit of %d characters. Shorten it", maxCellChars)
+	}
+	slot := column - 1
+	if slot >= len(g.columns) || g.columns[slot] != column {
+		var known bool
+		if slot, known = g.slots[column]; !known {
+			slot = len(g.columns)
+			g.slots[column], g.columns = slot, append(g.columns, column)
+		}
+	}
+	if len(g.rows) == 0 || g.rows[len(g.rows)-1].Number != row {
+		g.rows = append(g.rows, gridRow{Row: Row{Number: row, Values: make([]Value, len(g.columns))}})
+	}
+	switch {
+	case row > maxRows:
+		return g.errorf(0, "there are more than the limit of %d rows. Split the file into several", maxRows)
+	case len(g.columns) > maxColumns:
+		return g.cellErrorf(column, row, "more than the limit of %d columns are in use. Delete those that the bot does not need", maxColumns)
+	case len(g.columns)*len(g.rows) > maxCells:
+		return g.errorf(row, "the table has passed the limit of %d cells (rows times columns). Split it, or delete columns that the bot does not need", maxCells)
+	}
+	r := &g.rows[len(g.rows)-1]
+	if slot >= len(r.Values) {
+		r.Values = append(r.Values, make([]Value, slot+1-len(r.Values))...)
+	}
+	r.Values[slot] = v
+	return nil
+}
+
+// keep leaves every row with exactly these slots, in this order.
+func (g *grid) keep(slots []int) {
+	columns := make([]int, len(slots))
+	inPlace := true
+	clear(g.slots)
+	for i, s := range slots {
+		columns[i], g.slots[g.columns[s]] = g.columns[s], i
+		inPlace = inPlace && s == i
+	}
+	g.columns = columns
+	for r := range g.rows {
+		old := g.rows[r].Values
+		if inPlace && len(old) >= len(slots) {
+			g.rows[r].Values = old[:len(slots):len(slots)]
+			continue
+		}
+		values := make([]Value, len(slots))
+		for i, s := range slots {
+			if s < len(old) {
+				values[i] = old[s]
+			}
+		}
+		g.rows[r].Values = values
+	}
+}
+
+// sortColumns puts the slots in the sheet's order, once all values are in.
+func (g *grid) sortColumns() {
+	var slots []int
+	for _, column := range slices.Sorted(slices.Values(g.columns)) {
+		slots = append(slots, g.slots[column])
+	}
+	g.keep(slots)
+}
+
+func (g *grid) rowIndex(number int) (int, bool) {
+	return slices.BinarySearchFunc(g.rows, number, func(r gridRow, n int) int { return r.Number - n })
+}
+
+// spreadMerges gives a merged value to each row that holds something of its
+// own. A record that merely spans two rows therefore stays one record.
+func (g *grid) spreadMerges() error {
+	var fills []func()
+	work := 0
+	for _, m := range g.merges {
+		top, anchored := g.rowIndex(m.top)
+		end, _ := g.rowIndex(m.bottom + 1)
+		left, inUse := slices.BinarySearch(g.columns, m.left)
+		right, _ := slices.BinarySearch(g.columns, m.right+1)
+		if work += (end - top) * max(right-left, 1); work > 2*maxCells {
+			return g.errorf(0, "its merged cells overlap, so the workbook is damaged. Open it in Excel and save it again")
+		}
+		var v Value
+		if anchored && inUse {
+			v = g.rows[top].Values[left]
+		}
+		// Some programs keep the values that a merge hides.
+		for _, r := range g.rows[top:end] {
+			clear(r.Values[left:right])
+		}
+		if v.Kind != Empty {
+			g.rows[top].Values[left] = v
+			fills = append(fills, func() {
+				for _, r := range g.rows[top:end] {
+					if r.Values != nil {
+						r.Values[left] = v
+					}
+				}
+			})
+		}
+	}
+	for i, r := range g.rows {
+		if filled(r.Values) == 0 {
+			g.rows[i].Values = nil
+		}
+	}
+	for _, fill := range fills {
+		fill()
+	}
+	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return r.Values == nil || isRule(r.Values) })
+	return nil
+}
+
+// isRule reports a line drawn with dashes or equals signs.
+func isRule(values []Value) bool {
+	for _, v := range values {
+		if !v.Blank() && !ruleText.MatchString(v.Text) {
+			return false
+		}
+	}
+	return true
+}
+
+func filled(values []Value) int {
+	n := 0
+	for _, v := range values {
+		if !v.Blank() {
+			n++
+		}
+	}
+	return n
+}
+
+// table finds the header and keeps the rows that are transactions.
+func (g *grid) table(o Options) (*Table, error) {
+	if len(g.rows) == 0 {
+		return nil, fmt.Errorf("%s: %w. Put column names in the first row, and the data below them", g.at(0), ErrEmpty)
+	}
+	header, hits := g.findHeader(o.Expect)
+	if hits == 0 && g.isData(header) {
+		return nil, g.errorf(g.rows[header].Number, "this looks like data (%s), and no row above it names the columns. Add a header row of text",
+			preview(g.rows[header].Values))
+	}
+	fields := g.rows[header].fields
+	g.takeHeader(header)
+	if err := g.applyHiddenRows(o.HiddenRows); err != nil {
+		return nil, err
+	}
+	if err := g.applyTotalsRows(o.TotalsRows); err != nil {
+		return nil, err
+	}
+	if err := g.checkLines(fields); err != nil {
+		return nil, err
+	}
+	g.Rows = make([]Row, len(g.rows))
+	for i, r := range g.rows {
+		g.Rows[i] = r.Row
+	}
+	g.numbers = g.columnNumbers()
+	for c := range g.Columns {
+		g.attachReadings(c, o)
+	}
+	return g.Table, nil
+}
+
+func (g *grid) applyHiddenRows(setting string) error {
+	var hidden []string
+	for _, r := range g.rows {
+		if r.Hidden {
+			hidden = append(hidden, strconv.Itoa(r.Number))
+		}
+	}
+	if hidden == nil || setting == "include" {
+		return nil
+	}
+	which := "row " + hidden[0] + " is"
+	if len(hidden) > 1 {
+		which = "rows " + several(hidden, 8, ", ") + " are"
+	}
+	if setting == "" {
+		return g.errorf(0, "%s hidden or filtered out. Show all rows, or set HiddenRows to skip or include", which)
+	}
+	g.warnf(0, "%s hidden or filtered out, and passed over because HiddenRows is skip", which)
+	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return r.Hidden })
+	return nil
+}
+
+func preview(values []Value) string {
+	var texts []string
+	for _, v := range values {
+		if !v.Blank() {
+			texts = append(texts, quote(trim(v.Text)))
+		}
+	}
+	return several(texts, 4, ", ")
+}

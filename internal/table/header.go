@@ -1,0 +1,277 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// headerWindow is how many rows that hold something are searched for the header.
+const headerWindow = 50
+
+var (
+	ruleText = regexp.MustCompile(`^\s*[-=_]{3,}\s*$`)
+	yearText = regexp.MustCompile(`^(?:19|20)\d\d$`)
+)
+
+// isLabel reports text that is not a number, date or time in disguise.
+func isLabel(v Value) bool {
+	if v.Kind != Text || v.Blank() {
+		return false
+	}
+	point, comma := parseNumber(v.Text)
+	_, clock := parseClock(v.Text)
+	return point == "" && comma == "" && !clock && !isDate(v)
+}
+
+func isDate(v Value) bool {
+	if v.Kind != Text {
+		return v.Kind == Date || v.Kind == DateTime
+	}
+	dmy, mdy := parseDate(v.Text)
+	return !dmy.IsZero() || !mdy.IsZero()
+}
+
+// isPeriod reports a year or date, which may head a column.
+func isPeriod(v Value) bool { return yearText.MatchString(v.Text) || isDate(v) }
+
+func labels(values []Value) int {
+	n := 0
+	for _, v := range values {
+		if isLabel(v) {
+			n++
+		}
+	}
+	return n
+}
+
+func firstFilled(values []Value) int {
+	return slices.IndexFunc(values, func(v Value) bool { return !v.Blank() })
+}
+
+// isCaption reports a row such as "Printed:, 2026-03-04" or "# a comment".
+func isCaption(values []Value) bool {
+	first := firstFilled(values)
+	if first < 0 {
+		return false
+	}
+	s := trim(values[first].Text)
+	return strings.HasSuffix(s, ":") || len(s) > 2 && (strings.HasPrefix(s, "# ") || strings.HasPrefix(s, "//")) && !strings.HasPrefix(s, "# of ")
+}
+
+// below returns some of the rows after row i.
+func (g *grid) below(i int) []gridRow { return g.rows[i+1 : min(len(g.rows), i+1+headerWindow)] }
+
+func (g *grid) gapAbove(i int) bool { return i > 0 && g.rows[i-1].Number+1 < g.rows[i].Number }
+
+// findHeader returns the position of the header among the rows, and how many
+// expected names it holds.
+func (g *grid) findHeader(expect []string) (header, hits int) {
+	window := g.rows[:min(len(g.rows), headerWindow)]
+	for i := 1; i < len(window); i++ {
+		if g.displaces(i, header) {
+			header = i
+		}
+	}
+	wanted := map[string]bool{}
+	for _, name := range expect {
+		wanted[loose(name)] = true
+	}
+	count := func(r gridRow) int {
+		found := map[string]bool{}
+		for _, v := range r.Values {
+			if len(wanted) > 0 && !v.Blank() && wanted[loose(v.Text)] {
+				found[loose(v.Text)] = true
+			}
+		}
+		return len(found)
+	}
+	hits = count(window[header])
+	for i, r := range window {
+		// One name alone may be a value, unless it stands above the best guess.
+		if n := count(r); n > hits && (n > 1 || i < header || len(wanted) == 1 && labels(r.Values) == filled(r.Values)) {
+			header, hits = i, n
+		}
+	}
+	return header, hits
+}
+
+// displaces reports whether row i is the header rather than the earlier row
+// best. It takes evidence, because every row above the header is dropped.
+func (g *grid) displaces(i, best int) bool {
+	row := g.rows[i].Values
+	width, names := filled(row), labels(row)
+	bestWidth, caption := filled(g.rows[best].Values), isCaption(g.rows[best].Values)
+	if names == 0 || isCaption(row) && width <= 2 {
+		return false
+	}
+	if names < width && (bestWidth > 1 || !g.gapAbove(i) && names < 2 || g.isData(i)) {
+		return false
+	}
+	if width == 1 {
+		// A title over a single column is set off by a blank row.
+		title := g.rows[best].Values[firstFilled(g.rows[best].Values)].Text
+		return i == best+1 && best == 0 && bestWidth == 1 && len(g.columns) == 1 && (caption || g.gapAbove(i) && len(strings.Fields(title)) > 1) &&
+			!strings.ContainsAny(row[0].Text, "0123456789@/") && g.contrasts(i, hasDigits)
+	}
+	for _, above := range g.rows[best:i] {
+		n := filled(above.Values)
+		if !isCaption(above.Values) && (n >= width && !g.isGroupRow(above, i) || n > 2 && labels(above.Values) < n) {
+			return false
+		}
+	}
+	wider := 0
+	for _, r := range g.below(i) {
+		if filled(r.Values) > bestWidth {
+			wider++
+		}
+	}
+	mostlyWider := 2*wider > len(g.below(i))
+	return caption || g.contrasts(i, isTyped) || g.isGroupRow(g.rows[i-1], i) ||
+		g.gapAbove(i) && (mostlyWider || len(g.below(i)) == 0) || 2*bestWidth <= width && mostlyWider
+}
+
+// isGroupRow reports whether merged cells tie upper to row i as one header.
+func (g *grid) isGroupRow(upper gridRow, i int) bool {
+	if upper.Number+1 != g.rows[i].Number || filled(upper.Values) < 2 {
+		return false
+	}
+	return slices.ContainsFunc(g.merges, func(m area) bool {
+		next, inUse := g.slots[m.left+1]
+		return m.top == upper.Number && m.bottom == m.top && m.right > m.left && inUse && !g.rows[i].Values[next].Blank()
+	}) && (g.contrasts(i, isTyped) || slices.ContainsFunc(g.merges, func(m area) bool { return m.top == upper.Number && m.bottom == m.top+1 }))
+}
+
+func isTyped(v Value) bool   { return !isLabel(v) }
+func hasDigits(v Value) bool { return strings.ContainsAny(v.Text, "0123456789@") }
+
+// contrasts reports whether row i has a label over a column of other values.
+func (g *grid) contrasts(i int, other func(Value) bool) bool {
+	for c, v := range g.rows[i].Values {
+		if !isLabel(v) || isPlaceholder(v) {
+			continue
+		}
+		balance := 0
+		for _, r := range g.below(i) {
+			if r.Values[c].Blank() {
+				continue
+			}
+			if balance--; other(r.Values[c]) {
+				balance += 2
+			}
+		}
+		if balance > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isData reports whether row i cannot be a header, since it has numbers or
+// dates just as the next row does. Years and dates may head columns of amounts.
+func (g *grid) isData(i int) bool {
+	row := g.rows[i].Values
+	if labels(row) == filled(row) || g.contrasts(i, isTyped) {
+		return false
+	}
+	for c, v := range row {
+		if !v.Blank() && !isLabel(v) && (!isPeriod(v) || i+1 < len(g.rows) && isPeriod(g.rows[i+1].Values[c])) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNotes reports whether the sheet is a cover or instructions, not a table.
+func (g *grid) isNotes(header int) bool {
+	values := g.rows[header].Values
+	if filled(values) > 1 {
+		return filled(values) == 2 && isCaption(values)
+	}
+	sentences := 0
+	for _, r := range append(slices.Clone(g.below(header)), g.rows[header]) {
+		if s := r.Values[firstFilled(r.Values)].Text; len(strings.Fields(s)) > 3 || isCaption(r.Values) {
+			sentences++
+		}
+	}
+	return len(g.below(header)) == 0 || 3*sentences > len(g.below(header))
+}
+
+// takeHeader names the columns after row h, and drops it and all above it.
+func (g *grid) takeHeader(h int) {
+	g.HeaderRow = g.rows[h].Number
+	names := make([]string, len(g.columns))
+	for c, v := range g.rows[h].Values {
+		names[c] = headerText(v)
+	}
+	above := g.rows[:h]
+	if h > 0 && !g.gapAbove(h) && filled(g.rows[h-1].Values) > 1 && !isCaption(g.rows[h-1].Values) {
+		addGroups(names, g.rows[h-1].Values)
+	}
+	if len(above) > 0 {
+		numbers := make([]string, len(above))
+		for i, r := range above {
+			numbers[i] = strconv.Itoa(r.Number)
+		}
+		// A lone title needs no word; more than that could be someone's data.
+		if len(above) > 3 || slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }) {
+			g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over", several(numbers, 8, ", "))
+		}
+	}
+	g.rows = g.rows[h+1:]
+
+	var slots []int
+	for c, name := range names {
+		if name != "" || slices.ContainsFunc(g.rows, func(r gridRow) bool { return !r.Values[c].Blank() }) {
+			slots = append(slots, c)
+		}
+	}
+	taken := map[string]int{}
+	for _, name := range names {
+		taken[Fold(name)] = -1
+	}
+	g.twins = map[int]int{}
+	for i, c := range slots {
+		name := names[c]
+		first, seen := taken[Fold(name)]
+		if name == "" {
+			name = "Column " + columnLetters(g.columns[c])
+		} else if first >= 0 && seen {
+			g.twins[first] = g.columns[c]
+			name = fmt.Sprintf("%s (%s)", name, columnLetters(g.columns[c]))
+			g.warnf(g.HeaderRow, "columns %s and %s are both headed %s. The second is read as %s",
+				columnLetters(g.columns[slots[first]]), columnLetters(g.columns[c]), quote(names[c]), quote(name))
+		}
+		for _, clash := taken[Fold(name)]; clash && name != names[c]; _, clash = taken[Fold(name)] {
+			name += "'"
+		}
+		taken[Fold(name)] = i
+		g.Columns = append(g.Columns, name)
+	}
+	g.keep(slots)
+	g.ColumnNumbers = g.columns
+}
+
+func headerText(v Value) string { return strings.Join(strings.FieldsFunc(v.Text, isSpace), " ") }
+
+// addGroups completes names from the upper row of a two-row header: a blank
+// name takes the text above it, and a repeated one is prefixed by its group's.
+func addGroups(names []string, upper []Value) {
+	count := map[string]int{}
+	for _, name := range names {
+		count[Fold(name)]++
+	}
+	group := ""
+	for c, name := range names {
+		if !upper[c].Blank() {
+			group = headerText(upper[c])
+		}
+		if name == "" && isLabel(upper[c]) {
+			names[c] = group
+		} else if name != "" && count[Fold(name)] > 1 && group != "" && group != name {
+			names[c] = group + " " + name
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package table
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/shopspring/decimal"
+	"golang.org/x/text/currency"
+	"golang.org/x/text/width"
+)
+
+// maxTyped is the longest text that is tried as a number or date.
+const maxTyped = 80
+
+var (
+	typedNumber = regexp.MustCompile(`^([^\d.,]*|(?:Fr|Rs|kr)\. ?-?)([\d.,](?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|[eE]([-+]?\d{1,3}))?(\D*)$`)
+	localMoney  = regexp.MustCompile(`^(?:[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|lei|円|元)$`)
+)
+
+// tidy gives the ASCII form of the digits, signs and spaces in s.
+func tidy(s string) string {
+	s = trim(s)
+	if !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return s
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case isSpace(r):
+			return ' '
+		case r == '−' || r == '–':
+			return '-'
+		case r == '’':
+			return '\''
+		}
+		return r
+	}, width.Fold.String(s))
+}
+
+// parseNumber reads a number as people type it, once with a decimal point and
+// once with a decimal comma. Each result is a plain decimal, or "" if s is no
+// number when read that way.
+func parseNumber(s string) (point, comma string) {
+	if len(s) > maxTyped {
+		return "", ""
+	}
+	s = tidy(s)
+	if !strings.ContainsFunc(s, func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ',' }) {
+		return ungroup(s, "."), ungroup(s, ",")
+	}
+	if strings.IndexAny(s, "0123456789") < 0 {
+		return "", ""
+	}
+	m := typedNumber.FindStringSubmatch(s)
+	if m == nil {
+		return "", ""
+	}
+	negative, percent, ok := readAffixes(m[1], m[4])
+	if !ok {
+		return "", ""
+	}
+	finish := func(n string) string {
+		if n == "" {
+			return ""
+		}
+		if negative {
+			n = "-" + n
+		}
+		if m[3] != "" {
+			n = decimal.RequireFromString(n + "e" + m[3]).String()
+		}
+		if percent {
+			n = decimal.RequireFromString(n).Shift(-2).String()
+		}
+		return n
+	}
+	return finish(ungroup(m[2], ".")), finish(ungroup(m[2], ","))
+}
+
+// readAffixes accepts at most one sign, and one currency or percent sign,
+// around the digits.
+func readAffixes(before, after string) (negative, percent, ok bool) {
+	signs := 0
+	if strings.Contains(before, "(") && strings.Contains(after, ")") {
+		before, after = strings.Replace(before, "(", "", 1), strings.Replace(after, ")", "", 1)
+		negative, signs = true, 1
+	}
+	// In EUR-100 the hyphen may as well belong to a code.
+	if code, found := strings.CutSuffix(before, "-"); found && code != "" && unicode.IsLetter(rune(code[len(code)-1])) && code[0] < unicode.MaxASCII {
+		return false, false, false
+	}
+	var units []string
+	for _, side := range []string{before, after} {
+		signs += strings.Count(side, "-") + strings.Count(side, "+")
+		negative = negative || strings.Contains(side, "-")
+		if unit := strings.Trim(side, "+- "); unit != "" {
+			units = append(units, unit)
+		}
+	}
+	if signs > 1 || len(units) > 1 {
+		return false, false, false
+	}
+	if len(units) == 0 {
+		return negative, false, true
+	}
+	return negative, units[0] == "%", units[0] == "%" || isCurrency(units[0])
+}
+
+func isCurrency(s string) bool {
+	if len(s) == 3 && s == strings.ToUpper(s) {
+		if _, err := currency.ParseISO(s); err == nil {
+			return true
+		}
+	}
+	return localMoney.MatchString(s)
+}
+
+// ungroup returns s as a plain decimal, or "" unless its thousands separators
+// are all alike and stand where they belong: 1,234,567 or India's 12,34,567.
+func ungroup(s, mark string) string {
+	whole, fraction, hasMark := strings.Cut(s, mark)
+	if hasMark && !allDigits(fraction) || s == "" {
+		return ""
+	}
+	if n := digitRun(whole); n < len(whole) {
+		if n == 0 || n > 3 || whole[0] == '0' {
+			return ""
+		}
+		groups := strings.Split(whole, whole[n:n+1])
+		last := len(groups) - 1
+		for i, g := range groups[1:] {
+			indian := whole[n] == ',' && i+1 < last && len(groups[1]) == 2 && n < 3
+			if !allDigits(g) || indian && len(g) != 2 || !indian && len(g) != 3 {
+				return ""
+			}
+		}
+		whole = strings.Join(groups, "")
+	} else if mark == "." && n > 0 && s[0] != '0' {
+		return s
+	}
+	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+		whole = "0"
+	}
+	if hasMark {
+		return whole + "." + fraction
+	}
+	return whole
+}
+
+// shortened matches what Excel makes of a long number when it saves a CSV file.
+var shortened = regexp.MustCompile(`^\d(?:[.,]\d{1,14})?E\+[1-9]\d$`)
+
+// lostDigits reports whether v was a longer number before Excel cut it.
+func (v Value) lostDigits() bool {
+	return v.reading == rounded || v.Kind == Text && strings.Contains(v.Text, "E+") && shortened.MatchString(trim(v.Text))
+}
+
+func (v Value) lostDigitsError() error {
+	return badCell("%s is a long number whose last digits Excel has dropped. Format the column as Text and enter or import the values again", v.Text)
+}
+
+// number returns v as a decimal, with the help of its reading.
+func (v Value) number() (decimal.Decimal, error) {
+	text := v.Text
+	switch v.Kind {
+	case Number:
+		// An exponent of millions would take as many digits to compare or print.
+		if i := strings.IndexAny(text, "eE"); i >= 0 && len(strings.TrimLeft(text[i+1:], "+-0")) > 3 {
+			return decimal.Zero, badCell("%s is out of range. Correct the value", quote(text))
+		}
+	case Text:
+		point, comma := parseNumber(text)
+		switch {
+		case comma == "" || point == comma || point != "" && v.reading == decimalPoint:
+			text = point
+		case point == "" || v.reading == decimalComma:
+			text = comma
+		default:
+			return decimal.Zero, CellError{Ambiguous: true, Problem: quote(text) + " could be " + point + " or " + comma +
+				`. Set DecimalMark to "." or "," to say which is the decimal mark`}
+		}
+	default:
+		text = ""
+	}
+	d, err := decimal.NewFromString(text)
+	if err != nil {
+		return d, badCell("%s is not a number. Enter one, such as 1234.50", v.described())
+	}
+	return d, nil
+}

@@ -1,0 +1,205 @@
+package table
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// sheetReader reads what excelize's row iterator hides: each cell's type,
+// style and formula, and whether the XML really ends.
+type sheetReader struct {
+	*grid
+	book        *workbook
+	row, column int
+	hidden      bool
+	extent      int // the cells that excelize would allocate
+	uncached    []formulaCell
+	refusal     error // a limit was passed, which is no damage
+}
+
+func (w *workbook) read(file string, index int) (*grid, error) {
+	sheet := w.sheets[index]
+	s := &sheetReader{grid: newGrid(file, sheet.name), book: w}
+	if err := w.scan(sheet.path, s.visit); s.refusal != nil {
+		return nil, s.refusal
+	} else if err != nil {
+		return nil, s.errorf(s.row, "%v", damaged(err))
+	}
+	s.sortColumns()
+	if err := s.calculate(); err != nil {
+		return nil, err
+	}
+	return s.grid, s.spreadMerges()
+}
+
+func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) (err error) {
+	if len(x.open) < 2 {
+		return nil
+	}
+	switch parent := x.open[len(x.open)-2]; {
+	case e.Name.Local == "c" && parent == "row":
+		return s.cell(x, e)
+	case e.Name.Local == "row" && parent == "sheetData":
+		number := s.row + 1
+		if r := attribute(e, "r"); r != "" {
+			if number, err = strconv.Atoi(r); err != nil || number <= s.row || number > maxRows {
+				return fmt.Errorf("row %s is out of order", quote(r))
+			}
+		}
+		s.extent += s.column + number - s.row
+		s.row, s.column = number, 0
+		height, err := strconv.ParseFloat(attribute(e, "ht"), 64)
+		s.hidden = isTrue(attribute(e, "hidden")) || err == nil && height == 0 && isTrue(attribute(e, "customHeight"))
+	case e.Name.Local == "mergeCell":
+		a, err := parseArea(attribute(e, "ref"))
+		if err != nil {
+			return err
+		}
+		if len(s.merges) == maxRows {
+			s.refusal = s.errorf(0, "there are more than the limit of %d merged ranges. Unmerge the cells", maxRows)
+			return s.refusal
+		}
+		s.merges = append(s.merges, a)
+	}
+	return nil
+}
+
+func parseArea(ref string) (area, error) {
+	from, to, isRange := strings.Cut(ref, ":")
+	if !isRange {
+		to = from
+	}
+	x1, y1, err1 := excelize.CellNameToCoordinates(from)
+	x2, y2, err2 := excelize.CellNameToCoordinates(to)
+	if err1 != nil || err2 != nil {
+		return area{}, fmt.Errorf("%s is not a range", quote(ref))
+	}
+	return area{min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)}, nil
+}
+
+// locate moves to the cell called ref, or to the next one for "".
+func (s *sheetReader) locate(ref string) error {
+	if ref == "" {
+		s.column++
+		return nil
+	}
+	column, i := 0, 0
+	for ; i < len(ref) && i < 3 && ref[i]|0x20 >= 'a' && ref[i]|0x20 <= 'z'; i++ {
+		column = column*26 + int(ref[i]|0x20-'a') + 1
+	}
+	row, err := strconv.Atoi(ref[i:])
+	if err != nil || column == 0 || row < s.row || row > s.row && s.column > 0 {
+		return fmt.Errorf("cell %s is out of place", quote(ref))
+	}
+	s.row, s.column = row, column // a row without a number takes its first cell's
+	return nil
+}
+
+func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
+	if err := s.locate(attribute(e, "r")); err != nil {
+		return err
+	}
+	kind := attribute(e, "t")
+	var format numberFormat
+	if style := attribute(e, "s"); style != "" {
+		if i := atoi(style); i >= 0 && i < len(s.book.formats) {
+			format = s.book.formats[i]
+		} else if i != 0 {
+			return fmt.Errorf("the style of cell %s is missing", CellName(s.column, s.row))
+		}
+	}
+	var text, formula string
+	var cached, isFormula, spills bool
+	for depth := len(x.open); len(x.open) >= depth; {
+		token, err := x.next()
+		if child, ok := token.(xml.StartElement); ok && len(x.open) == depth+1 {
+			switch child.Name.Local {
+			case "v":
+				text, err = x.text()
+				cached = text != "" || kind == "str"
+			case "is":
+				text, err = x.richText()
+				cached, kind = true, "inlineStr"
+			case "f":
+				isFormula, spills = true, attribute(child, "t") == "array" && strings.Contains(attribute(child, "ref"), ":")
+				formula, err = x.text()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	v, err := s.value(kind, text, format)
+	if err != nil {
+		return fmt.Errorf("cell %s %w", CellName(s.column, s.row), err)
+	}
+	if isFormula && (!cached || s.book.staleZeros && v.Kind != Text && text == "0") {
+		if len(s.uncached) == maxFormulas {
+			s.refusal = s.cellErrorf(s.column, s.row, "more than %d formulas have no saved result. %s", maxFormulas, recalculate)
+			return s.refusal
+		}
+		s.uncached = append(s.uncached, formulaCell{s.column, s.row, formula, format, spills})
+	} else if v.Kind == Empty {
+		return nil
+	}
+	if s.refusal = s.put(s.column, s.row, v); s.refusal != nil {
+		return s.refusal
+	}
+	r := &s.rows[len(s.rows)-1]
+	r.Hidden = s.hidden
+	r.sums = r.sums || isFormula && s.sumsOwnColumn(formula)
+	return nil
+}
+
+func (s *sheetReader) value(kind, text string, format numberFormat) (Value, error) {
+	if text == "" {
+		return Value{}, nil
+	}
+	switch kind {
+	case "", "n":
+		return format.value(strings.TrimSpace(text), s.book.date1904)
+	case "s":
+		i, err := strconv.Atoi(strings.TrimSpace(text))
+		if err != nil || i < 0 || i >= len(s.book.strings) {
+			return Value{}, errors.New("refers to a text that is missing")
+		}
+		return TextValue(s.book.strings[i]), nil
+	case "inlineStr":
+		return TextValue(text), nil
+	case "str":
+		return TextValue(unescape(text)), nil
+	case "b":
+		return Value{Kind: Bool, Text: strconv.FormatBool(isTrue(strings.ToLower(strings.TrimSpace(text))))}, nil
+	case "e":
+		return Value{Kind: Error, Text: text}, nil
+	case "d":
+		if d, ok := parseClock(strings.TrimSuffix(strings.TrimPrefix(text, "T"), "Z")); ok {
+			return ValueOf(d)
+		}
+		if t, same := parseDate(text); !t.IsZero() && t.Equal(same) {
+			return timeValue(t), nil
+		}
+	}
+	return Value{}, fmt.Errorf("holds %s, which is not of its type %s", quote(text), quote(kind))
+}
+
+var columnSum = regexp.MustCompile(`(?i)\b(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+,\s*)\$?([A-Z]+)\$?(\d+):\$?([A-Z]+)\$?(\d+)\)$|^SUBTOTAL\(10\d,\w*\[[^\[\]@]+\]\)$`)
+
+// sumsOwnColumn reports a formula that totals the cells above or below it.
+func (s *sheetReader) sumsOwnColumn(formula string) bool {
+	if !strings.HasSuffix(formula, ")") {
+		return false
+	}
+	m := columnSum.FindStringSubmatchIndex(formula)
+	if m == nil || m[0] > 1 {
+		return false
+	}
+	own := columnLetters(s.column)
+	return m[2] < 0 || strings.EqualFold(formula[m[2]:m[3]], own) && strings.EqualFold(formula[m[6]:m[7]], own)
+}

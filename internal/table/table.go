@@ -1,0 +1,165 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// Options are the settings that say how to read a file. Letter case does not matter.
+type Options struct {
+	Sheet       string   // "" is the first visible sheet that holds a table
+	HiddenRows  string   // "skip" or "include"; "" refuses a table with hidden rows
+	DateOrder   string   // "DMY" or "MDY", for columns that do not show their order
+	DecimalMark string   // "." or ",", for columns that do not show their mark
+	TotalsRows  string   // "skip" or "include"; "" refuses totals, units, notes and repeated headers
+	Expect      []string // column names that help to find the sheet and its header
+}
+
+// checked returns o with its settings spelt canonically.
+func (o Options) checked() (Options, error) {
+	var errs []error
+	choose := func(name string, value *string, a, b string) {
+		switch s := trim(*value); {
+		case s == "":
+			*value = ""
+		case strings.EqualFold(s, a):
+			*value = a
+		case strings.EqualFold(s, b):
+			*value = b
+		default:
+			errs = append(errs, fmt.Errorf("%s is %s. Set it to %q or %q, or leave it empty", name, quote(s), a, b))
+		}
+	}
+	choose("HiddenRows", &o.HiddenRows, "skip", "include")
+	choose("TotalsRows", &o.TotalsRows, "skip", "include")
+	choose("DateOrder", &o.DateOrder, "DMY", "MDY")
+	choose("DecimalMark", &o.DecimalMark, ".", ",")
+	return o, errors.Join(errs...)
+}
+
+// Row is one row of data.
+type Row struct {
+	Number int     // as a spreadsheet shows it, from 1
+	Values []Value // one for each of the table's Columns
+	Hidden bool
+}
+
+// Table is the header and data rows of one sheet or text file.
+type Table struct {
+	File          string // the path as given
+	Sheet         string // "" for a text file
+	HeaderRow     int
+	Columns       []string // trimmed and distinct
+	ColumnNumbers []int    // 1-based, in the sheet
+	Rows          []Row
+	Warnings      []string // each names its place
+	Separator     rune     // of a text file
+
+	numbers map[string]int // shared by every Origin
+	twins   map[int]int    // a column whose header is repeated, to the sheet column that repeats it
+}
+
+// Read returns the table in a workbook or delimited text file. The whole sheet
+// is read and checked; an error names the place and the remedy.
+func Read(path string, o Options) (*Table, error) {
+	b, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer b.Close()
+	return b.Table(o)
+}
+
+// Data returns the named values of Rows[i].
+func (t *Table) Data(i int) Data {
+	d := make(Data, len(t.Columns))
+	for c, name := range t.Columns {
+		d[c] = Field{name, t.Rows[i].Values[c]}
+	}
+	return d
+}
+
+// Origin returns the place of Rows[i]. Its Columns must not be changed.
+func (t *Table) Origin(i int) Origin { return t.at(t.Rows[i].Number) }
+
+func (t *Table) at(row int) Origin {
+	numbers := t.numbers
+	if numbers == nil {
+		numbers = t.columnNumbers()
+	}
+	return Origin{File: t.File, Sheet: t.Sheet, Row: row, Columns: numbers}
+}
+
+func (t *Table) columnNumbers() map[string]int {
+	numbers := make(map[string]int, len(t.Columns))
+	for c, n := range t.ColumnNumbers {
+		numbers[t.Columns[c]] = n
+	}
+	return numbers
+}
+
+func (t *Table) errorf(row int, format string, args ...any) error {
+	return fmt.Errorf("%s: %s", Origin{File: t.File, Sheet: t.Sheet, Row: row}, fmt.Sprintf(format, args...))
+}
+
+func (t *Table) warnf(row int, format string, args ...any) {
+	t.Warnings = append(t.Warnings, t.errorf(row, format, args...).Error())
+}
+
+// Column returns the position in Columns of a name in any case or spacing.
+// A header that the sheet has twice is an error.
+func (t *Table) Column(name string) (int, error) {
+	found := matchIn(trim(name), t.Columns)
+	if len(found) != 1 {
+		return -1, t.errorf(t.HeaderRow, "%s", noMatch("column", name, t.Columns, found))
+	}
+	if twin, ok := t.twins[found[0]]; ok {
+		return -1, t.errorf(t.HeaderRow, "columns %s and %s are both headed %s. Rename one of them",
+			columnLetters(t.ColumnNumbers[found[0]]), columnLetters(twin), quote(t.Columns[found[0]]))
+	}
+	return found[0], nil
+}
+
+// Check tries every row against a Row struct. A missing column, one whose date
+// order or decimal mark is in doubt, or an unusable struct is fatal. Cells
+// lists every other bad cell. A nil row or a map checks nothing.
+func (t *Table) Check(row any) (fatal error, cells CellErrors) { //nolint:staticcheck // both results are errors
+	typ := structOf(row)
+	if typ == nil {
+		if row == nil || reflect.TypeOf(row).Kind() == reflect.Map {
+			return nil, nil
+		}
+		return fmt.Errorf("the bot's Row is a %T: it must be a struct, such as Invoice{}", row), nil
+	}
+	fields, err := decodableFields(typ)
+	if err != nil {
+		return err, nil
+	}
+	var fatals []error
+	columns := make([]int, len(fields))
+	for i, f := range fields {
+		if columns[i], err = t.Column(f.name); err != nil && (!f.optional || matchIn(f.name, t.Columns) != nil) {
+			fatals = append(fatals, err)
+		}
+	}
+	scratch := reflect.New(typ).Elem()
+	doubted := map[int]bool{}
+	for r := range t.Rows {
+		for i, c := range columns {
+			if c < 0 {
+				continue
+			}
+			switch err := fields[i].decode(t.Rows[r].Values[c], scratch); {
+			case err == nil:
+			case !isAmbiguous(err):
+				cells = append(cells, placed(err, t.Origin(r).Cell(t.Columns[c])))
+			case !doubted[c]:
+				doubted[c] = true
+				fatals = append(fatals, placed(err, t.Origin(r).Cell(t.Columns[c])))
+			}
+		}
+	}
+	return errors.Join(fatals...), cells
+}

@@ -1,0 +1,305 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const totalWords = `(?:(?:grand|sub|overall|net|sous)[- ]?)?(?:totals?|sum|summe|gesamt(?:summe|betrag|ergebnis)?|zwischensumme|` +
+	`totale?s?|totaal|eindtotaal|totalt|summa|suma|somme|soma|razem|celkem|toplam|итого|всего|合計|合计|总计|総計|小計|小计|합계|average)`
+
+var (
+	totalLabel = regexp.MustCompile(`(?i)^[*\s]*` + totalWords +
+		`(?: (?:amount|due|value|général|general|geral|invoices|rows|items|(?:for|of) .*))?(?: ?\(.*\))?[*:\s]*$`)
+	totalMention = regexp.MustCompile(`(?i)(?:^|\s)` + totalWords + `(?:[\s:]|$)`)
+	unitText     = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|in .{1,12}|%|#|units?|pcs|qty|k?g|t|lbs?|[kcm]?m[²³23]?|m?l|k?wh?|°[cf]|m?s|sec|min|h|hrs|hours|days|` +
+		`date|text|number|string|int|integer|decimal|float|currency|[dmyjt]{1,4}[-./][dmyjt]{1,4}[-./][dmyjt]{1,4})$`)
+	noteStart = regexp.MustCompile(`(?i)^(?:[#*]+ |//|notes?\b|source:|end of\b|page \d|\(?\d+ (?:rows?|records?)\b)`)
+)
+
+// isPlaceholder reports what people type for a value that they do not have.
+func isPlaceholder(v Value) bool {
+	return v.isError() || slices.Contains([]string{"n/a", "na", "nan", "null", "none", "tbd", "tbc", "unknown", "pending", "-", "--", "?"}, strings.ToLower(trim(v.Text)))
+}
+
+// profile is what a column usually holds, judged from a sample of rows.
+type profile struct {
+	rows, filled, typed, digits, words int
+}
+
+func (p profile) usual() bool   { return 4*p.filled >= 3*p.rows && p.rows > 0 }
+func (p profile) isTyped() bool { return 2*p.typed > p.filled }
+
+// ownColumns counts the columns before those that a bot wrote.
+func (g *grid) ownColumns() int {
+	if i := slices.IndexFunc(g.Columns, func(name string) bool { return Fold(name) == "botstatus" }); i > 0 {
+		return i
+	}
+	return len(g.Columns)
+}
+
+// profiles samples the rows that pass the test, from all over the table.
+func (g *grid) profiles(width int, use func(gridRow) bool) []profile {
+	ps := make([]profile, width)
+	for i := 0; i < len(g.rows); i += 1 + len(g.rows)/200 {
+		if !use(g.rows[i]) {
+			continue
+		}
+		for c, v := range g.rows[i].Values[:width] {
+			p := &ps[c]
+			if p.rows++; v.Blank() {
+				continue
+			}
+			p.filled++
+			p.words = max(p.words, len(strings.Fields(v.Text)))
+			if isTyped(v) {
+				p.typed++
+			}
+			if hasDigits(v) {
+				p.digits++
+			}
+		}
+	}
+	return ps
+}
+
+// strays finds rows that are not transactions.
+type strays struct {
+	*grid
+	width   int
+	columns []profile
+	since   int // the first row after the last stray
+	budget  int // of cells to add up, which keeps the search linear
+}
+
+func (g *grid) applyTotalsRows(setting string) error {
+	if setting == "include" {
+		return nil
+	}
+	s := strays{grid: g, width: g.ownColumns(), budget: 20*len(g.rows) + 10_000}
+	plain := func(r gridRow) bool {
+		own := r.Values[:s.width]
+		return filled(own) >= min(2, s.width) && !r.sums && !s.repeatsHeader(own) && !slices.ContainsFunc(own, isTotalLabel)
+	}
+	// The first row is left out at first, in case it holds units.
+	s.columns = g.profiles(s.width, func(r gridRow) bool { return plain(r) && r.Number != g.rows[0].Number })
+	if len(g.rows) > 0 && s.units(g.rows[0].Values[:s.width]) == "" {
+		s.columns = g.profiles(s.width, plain)
+	}
+	var found []string
+	drop := map[int]bool{}
+	for i, r := range g.rows {
+		if what := s.classify(i); what != "" {
+			found = append(found, fmt.Sprintf("row %d looks like %s (%s)", r.Number, what, preview(r.Values[:s.width])))
+			drop[r.Number], s.since = true, i+1
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	if setting == "" {
+		return g.errorf(0, "%s. Delete such rows, or set TotalsRows to skip to pass over them, or to include if they are transactions", several(found, 5, "; "))
+	}
+	g.warnf(0, "passed over because TotalsRows is skip: %s", several(found, 20, "; "))
+	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return drop[r.Number] })
+	return nil
+}
+
+func (s *strays) classify(i int) string {
+	row := s.rows[i].Values[:s.width]
+	switch {
+	case filled(row) == 0:
+		return ""
+	case s.rows[i].sums || s.isTotal(i, row):
+		return "a totals row"
+	case s.repeatsHeader(row):
+		return "the header again"
+	}
+	if i == 0 {
+		if what := s.units(row); what != "" {
+			return what
+		}
+	}
+	switch {
+	case s.isNote(i, row):
+		return "a note"
+	case s.gapAbove(i) && s.namesTypedColumns(row) > 0 && filled(row) > 1:
+		return "the header of another table"
+	}
+	return ""
+}
+
+func (s *strays) repeatsHeader(row []Value) bool {
+	same := 0
+	for c, v := range row {
+		if v.Blank() {
+			continue
+		}
+		if v.Kind == Text && len(v.Text) < 2*len(s.Columns[c])+4 && Fold(v.Text) == Fold(s.Columns[c]) {
+			same++
+		} else if !strings.HasPrefix(s.Columns[c], v.Text+" (") && !strings.HasSuffix(s.Columns[c], " "+v.Text) {
+			return false
+		}
+	}
+	return same >= min(2, len(row))
+}
+
+// lacks reports whether row is blank in a column that is usually filled.
+func (s *strays) lacks(row []Value) bool {
+	for c, v := range row {
+		if v.Blank() && s.columns[c].usual() {
+			return true
+		}
+	}
+	return false
+}
+
+// mayMentionTotal spares most cells the regular expressions.
+func mayMentionTotal(v Value) bool {
+	if v.Kind != Text || len(v.Text) > maxTyped {
+		return false
+	}
+	lower := strings.ToLower(v.Text)
+	return strings.ContainsFunc(lower, func(r rune) bool { return r > 0x400 }) ||
+		slices.ContainsFunc([]string{"tota", "sum", "som", "gesamt", "razem", "celkem", "toplam", "average"}, func(w string) bool { return strings.Contains(lower, w) })
+}
+
+func isTotalLabel(v Value) bool { return mayMentionTotal(v) && totalLabel.MatchString(v.Text) }
+
+// isTotal needs two signs, since a vendor may be called Total and an amount
+// may happen to equal those above it.
+func (s *strays) isTotal(i int, row []Value) bool {
+	at := slices.IndexFunc(row, func(v Value) bool { return mayMentionTotal(v) && totalMention.MatchString(v.Text) })
+	lacks := s.lacks(row)
+	if at < 0 && !lacks {
+		return false
+	}
+	others := 0 // names and dates, which a totals row has no use for
+	for c, v := range row {
+		if c != at && (isDate(v) || isLabel(v) && !isPlaceholder(v) && !isCurrency(trim(v.Text))) {
+			others++
+		}
+	}
+	if at < 0 {
+		lead := slices.IndexFunc(s.columns, profile.usual)
+		bare := others == 0 && row[lead].Blank()
+		return (bare || others <= 1 && i == len(s.rows)-1 && s.lacksMost(row)) && s.addsUp(i, 2)
+	}
+	leads, p := at == firstFilled(row), s.columns[at]
+	misfit := p.filled > 0 && p.digits == p.filled && !hasDigits(row[at]) // a word among numbers or codes
+	if isTotalLabel(row[at]) {
+		return leads && (others == 0 || lacks || misfit) || others == 0 && lacks || (leads || lacks) && s.addsUp(i, 2)
+	}
+	return others == 0 && leads && (misfit || lacks && s.addsUp(i, 1) || i == len(s.rows)-1 && s.addsUp(i, 3))
+}
+
+// lacksMost reports whether row leaves blank at least half the usual columns but one.
+func (s *strays) lacksMost(row []Value) bool {
+	balance := 1
+	for c, v := range row {
+		if s.columns[c].usual() {
+			if balance--; v.Blank() {
+				balance += 2
+			}
+		}
+	}
+	return balance >= 0
+}
+
+// addsUp reports whether a number in row i is the sum of at least some rows
+// above it, counted from the last stray row or from the top.
+func (s *strays) addsUp(i, least int) bool {
+	for c, v := range s.rows[i].Values[:s.width] {
+		for mark := range 2 {
+			want, ok := approximate(v, mark)
+			if !ok || want == 0 {
+				continue
+			}
+			sum, terms := 0.0, 0
+			for j := i - 1; j >= 0 && (s.budget > 0 || i >= len(s.rows)-3); j-- {
+				s.budget--
+				if n, ok := approximate(s.rows[j].Values[c], mark); ok && !slices.ContainsFunc(s.rows[j].Values[:s.width], isTotalLabel) {
+					sum, terms = sum+n, terms+1
+				}
+				if (j == s.since || j == 0) && terms >= least && math.Abs(sum-want) < 0.006+math.Abs(want)*1e-12 {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// approximate reads v with a decimal point (mark 0) or comma (mark 1).
+func approximate(v Value, mark int) (float64, bool) {
+	text := v.Text
+	if v.Kind == Text {
+		point, comma := parseNumber(text)
+		text = [2]string{point, comma}[mark]
+	} else if v.Kind != Number {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(text, 64)
+	return n, err == nil
+}
+
+// namesTypedColumns counts the words in columns of numbers or dates, in a row
+// of nothing but words.
+func (s *strays) namesTypedColumns(row []Value) int {
+	n := 0
+	for c, v := range row {
+		switch {
+		case v.Blank() || v.Kind == Text && isPlaceholder(v):
+		case !isLabel(v) || hasDigits(v) && !unitText.MatchString(trim(v.Text)):
+			return 0
+		case s.columns[c].isTyped():
+			n++
+		}
+	}
+	return n
+}
+
+// units judges the row under the header.
+func (s *strays) units(row []Value) string {
+	units, other := 0, 0
+	for c, v := range row {
+		if text := trim(v.Text); v.Kind == Text && (unitText.MatchString(text) || isCurrency(text)) && (s.columns[c].isTyped() || strings.ContainsAny(text[:1], "([")) {
+			units++
+		} else if !v.Blank() && !isPlaceholder(v) {
+			other++
+		}
+	}
+	named := s.namesTypedColumns(row)
+	switch {
+	case units > 0 && (named > 0 || other == 0):
+		return "a row of units"
+	case named > 1 || named == 1 && filled(row) > 1 && s.lacks(row):
+		return "a second header row"
+	}
+	return ""
+}
+
+// isNote reports a footer or heading: a lone text unlike the rest of its column.
+func (s *strays) isNote(i int, row []Value) bool {
+	c, n := firstFilled(row), filled(row)
+	if n > 2 || row[c].Kind != Text || len(row) > 1 && !s.lacks(row) && !isCaption(row) || !isLabel(row[c]) {
+		return false
+	}
+	text, p := trim(row[c].Text), s.columns[c]
+	words := len(strings.Fields(text))
+	setOff := s.gapAbove(i) || i > 0 && s.since == i
+	misfit := p.filled > 0 && (p.isTyped() || p.digits == p.filled && !hasDigits(row[c]))
+	switch {
+	case isCaption(row):
+		return n < len(row) || setOff || misfit
+	case n == 2:
+		return setOff && misfit && s.lacksMost(row)
+	case len(row) == 1:
+		return setOff && noteStart.MatchString(text) || words > 2 && p.isTyped()
+	}
+	return noteStart.MatchString(text) || misfit && (words > 1 || setOff) || words > max(2, p.words) || setOff && words > 1 && i == len(s.rows)-1
+}
