@@ -1,0 +1,87 @@
+package framework
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Transaction is one attempt at one item, as a step sees it. Its Log carries the item's fields.
+type Transaction struct {
+	Env
+	// Number is REFramework's TransactionNumber: from 1, and the same for a local retry.
+	Number int
+	// Reference names the item for people: its key, its queue reference, or its row.
+	Reference string
+	// Key is unique to the item and the same in all its retries, as an idempotency key must be.
+	Key string
+	// Retry is 0 on the first attempt.
+	Retry int
+	// Workflow is the recovery workflow that is running, if any.
+	Workflow string
+	Data     Data
+	// Output holds what the steps so far have set with SetOutput.
+	Output Data
+	// FollowUps holds what the steps so far have added with AddFollowUp.
+	FollowUps []FollowUp
+	// Field1 and Field2 may be set by a step, and are logged with the outcome.
+	Field1, Field2 string
+
+	item *Item
+}
+
+// FollowUp is an item for another queue, which is added if and when this one succeeds.
+type FollowUp struct {
+	Queue     string `json:"queue"`
+	Reference string `json:"reference,omitempty"`
+	Data      Data   `json:"data"`
+}
+
+// NewTransaction starts an attempt at item. The machine calls it, and so may a test of one step.
+func NewTransaction(env Env, item *Item) *Transaction {
+	return &Transaction{
+		Env: env, Reference: item.Reference, Key: item.Key, Retry: item.Retry,
+		Workflow: item.Workflow, Data: item.Data, item: item,
+	}
+}
+
+// Decode is [Data.Decode] on the item's data, with errors that name the cell.
+func (tx *Transaction) Decode(target any) error {
+	if tx.item != nil && tx.item.Decode != nil {
+		return invalidData(tx.item.Decode(tx.Data, target))
+	}
+	return tx.Data.Decode(target)
+}
+
+// SetOutput sets a value for later steps and for the results. A value with no JSON form is kept as
+// its printed text, since failing here could put a finished payment in doubt.
+func (tx *Transaction) SetOutput(name string, value any) {
+	v, err := table.ValueOf(value)
+	if err != nil {
+		v = table.TextValue(fmt.Sprint(value))
+	}
+	tx.Output = Data(table.Data(tx.Output).With(name, v))
+}
+
+// AddFollowUp adds an item to a queue in the same commit as this item's success. The data is
+// anything that [NewData] takes.
+func (tx *Transaction) AddFollowUp(queue, reference string, data any) error {
+	d, err := NewData(data)
+	if err != nil {
+		return fmt.Errorf("follow-up item for queue %q: %w", queue, err)
+	}
+	tx.FollowUps = append(tx.FollowUps, FollowUp{Queue: queue, Reference: reference, Data: d})
+	return nil
+}
+
+// SetProgress shows operators how far the item has come, where the source can.
+func (tx *Transaction) SetProgress(ctx context.Context, text string) error {
+	if tx.item == nil || tx.item.SetProgress == nil {
+		return nil
+	}
+	if tx.Config != nil {
+		text = tx.Config.Redact(text)
+	}
+	return tx.item.SetProgress(ctx, text)
+}

@@ -1,0 +1,206 @@
+package states
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+const (
+	// minPostponement keeps a step that postpones to the past from being run in a tight loop.
+	minPostponement = time.Second
+	// maxMessage is how many bytes of an error's text are kept.
+	maxMessage = 8000
+)
+
+// attempt is one pass through an item's steps.
+type attempt struct {
+	*worker
+	ctx  context.Context
+	item *framework.Item
+	tx   *framework.Transaction
+
+	result         framework.Result
+	field1, field2 string
+	broken         bool  // a system exception: the applications need a restart
+	hung           bool  // a step still runs, and still owns tx
+	storeErr       error // a checkpoint was not stored
+}
+
+func (w *worker) attempt(held hand) *attempt {
+	ctx, cancel := w.within(w.abort, w.settings.TransactionTimeout)
+	defer cancel()
+	env := w.env
+	env.Log = env.Log.WithLazy(itemFields(held.item, held.number)...)
+	a := &attempt{worker: w, ctx: ctx, item: held.item, tx: framework.NewTransaction(env, held.item)}
+	a.tx.Number = held.number
+	a.result = framework.Result{Status: framework.Successful, Worker: env.Worker, Number: held.number, Started: w.Clock.Now()}
+
+	if steps, ok := a.plan(); ok && a.item.Unverified != nil {
+		a.verifyOnly(steps)
+	} else if ok {
+		a.runSteps(steps)
+	}
+	a.finish()
+	return a
+}
+
+// plan returns the steps to run, unless the item's history makes that unsafe.
+func (a *attempt) plan() ([]framework.Step, bool) {
+	steps := a.bot.Steps
+	if name := a.item.Workflow; name != "" {
+		if steps = a.bot.Workflows[name]; steps == nil {
+			a.giveUp("", "UNKNOWN_WORKFLOW", fmt.Sprintf("the bot has no recovery workflow %q", name))
+			return nil, false
+		}
+	}
+	for _, c := range a.item.Checkpoints {
+		if _, ok := a.findStep(c.Step); !ok {
+			a.giveUp(c.Step, "UNKNOWN_STEP", fmt.Sprintf(
+				"the Once step %q started for this item, and the bot no longer has it; restore its name, so that it cannot repeat under another", c.Step))
+			return nil, false
+		}
+		if c.Data != nil && !c.Accepted && table.Data(c.Data).Hash() != table.Data(a.item.Data).Hash() {
+			a.giveUp(c.Step, "DATA_CHANGED", fmt.Sprintf("the item's data changed after the Once step %q started", c.Step))
+			return nil, false
+		}
+	}
+	return steps, true
+}
+
+// findStep looks in the running workflow, then in Steps, then in the other workflows.
+func (a *attempt) findStep(name string) (framework.Step, bool) {
+	lists := [][]framework.Step{a.bot.Workflows[a.item.Workflow], a.bot.Steps}
+	for _, steps := range a.bot.Workflows {
+		lists = append(lists, steps)
+	}
+	for _, steps := range lists {
+		if i := slices.IndexFunc(steps, func(s framework.Step) bool { return s.Name == name }); i >= 0 {
+			return steps[i], true
+		}
+	}
+	return framework.Step{}, false
+}
+
+func (a *attempt) runSteps(steps []framework.Step) {
+	if a.item.Workflow != "" {
+		for _, c := range a.item.Checkpoints {
+			a.restore(c)
+		}
+	}
+	for _, step := range steps {
+		var ok bool
+		if step.Once || a.checkpoint(step.Name) != nil {
+			ok = a.runOnce(step)
+		} else {
+			ok = a.inTime(step.Name) && a.run(step) == nil
+		}
+		if !ok {
+			break
+		}
+	}
+	// An item may not end with a doubt that its healthy applications could settle.
+	if a.result.Status == framework.Successful || a.result.Status == framework.BusinessException {
+		a.settle()
+	}
+}
+
+// inTime fails the attempt if it was cut short before the named step.
+func (a *attempt) inTime(step string) bool {
+	err := cutShort(a.ctx, "TransactionTimeout", a.settings.TransactionTimeout, nil)
+	if err != nil {
+		a.fail(step, err)
+	}
+	return err == nil
+}
+
+// invoke calls a step or a Verify. A late answer is a time-out, unless it is one that must be believed.
+func (a *attempt) invoke(step framework.Step, f func(context.Context) error, believed func() bool) (took time.Duration, err error) {
+	start := a.Clock.Now()
+	err = a.call(a.ctx, "Step "+step.Name, f)
+	a.hung = errors.Is(err, errHung)
+	if late := cutShort(a.ctx, "TransactionTimeout", a.settings.TransactionTimeout, err); late != nil && (err != nil || !believed()) {
+		err = late
+	}
+	if !a.hung {
+		a.result.Output, a.field1, a.field2 = a.tx.Output, a.tx.Field1, a.tx.Field2
+	}
+	return a.Clock.Now().Sub(start), err
+}
+
+// run runs a step and notes how it ended.
+func (a *attempt) run(step framework.Step) error {
+	took, err := a.invoke(step, func(ctx context.Context) error { return step.Run(ctx, a.tx) }, func() bool { return step.Once })
+	run := framework.StepRun{Name: step.Name, Outcome: "ok", Took: took}
+	if err != nil {
+		run.Outcome = a.fail(step.Name, err)
+		run.Code, run.Message = a.result.Code, a.result.Message
+	}
+	a.result.Steps = append(a.result.Steps, run)
+	return err
+}
+
+// fail makes err the attempt's outcome, and returns its kind as StepRun.Outcome has it.
+func (a *attempt) fail(step string, err error) string {
+	r := &a.result
+	r.Step, r.Code, r.Message = step, "", a.redact(err)
+	if len(r.Message) > maxMessage {
+		r.Message = strings.ToValidUTF8(r.Message[:maxMessage], "") + " [cut]"
+	}
+	exception, coded := errors.AsType[*framework.Exception](err)
+	if later, ok := errors.AsType[*framework.Postponement](err); ok && !coded {
+		r.Status, r.Message, r.At = framework.Postponed, "", later.Until
+		if soonest := a.Clock.Now().Add(minPostponement); r.At.Before(soonest) {
+			r.At = soonest
+		}
+		return "postponed"
+	}
+	if coded {
+		r.Code = a.Config.Redact(exception.Code)
+	}
+	if coded && exception.Business {
+		r.Status = framework.BusinessException
+		return "business"
+	}
+	r.Status, a.broken = framework.SystemException, true
+	if errors.Is(err, framework.ErrNotDone) {
+		return "not_done"
+	}
+	return "system"
+}
+
+// giveUp fails the item for a reason that neither a retry nor a restart would mend.
+func (a *attempt) giveUp(step, code, message string) {
+	r := &a.result
+	r.Status, r.Step, r.Code, r.Message, r.Final = framework.SystemException, step, code, message, true
+}
+
+func (a *attempt) finish() {
+	r := &a.result
+	r.Ended = a.Clock.Now()
+	output := table.Data(r.Output)
+	for _, c := range a.item.Checkpoints {
+		for _, f := range c.Output {
+			if _, set := output.Get(f.Name); !set {
+				output = output.With(f.Name, f.Value)
+			}
+		}
+		r.Final = r.Final || !c.Done && !c.Verifiable
+	}
+	for _, f := range output {
+		if masked := a.Config.Redact(f.Value.Text); masked != f.Value.Text {
+			output = output.With(f.Name, table.TextValue(masked))
+		}
+	}
+	r.Output = framework.Data(output)
+	r.Final = r.Final || a.item.Unverified != nil
+	if r.Status == framework.Successful {
+		r.FollowUps = a.tx.FollowUps
+	}
+}

@@ -1,0 +1,192 @@
+package states
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// runOnce runs a step unless it has already happened, and says whether the attempt goes on.
+func (a *attempt) runOnce(step framework.Step) bool {
+	if c := a.checkpoint(step.Name); c != nil && c.Done {
+		a.restore(*c)
+		a.result.Steps = append(a.result.Steps, framework.StepRun{Name: step.Name, Outcome: "skipped"})
+		return true
+	}
+	if !a.settle() {
+		return false
+	}
+	if a.checkpoint(step.Name) != nil {
+		return true
+	}
+	if !a.inTime(step.Name) {
+		return false
+	}
+
+	before := a.tx.Output
+	a.item.Checkpoints = append(slices.Clip(a.item.Checkpoints), framework.Checkpoint{
+		Step: step.Name, Verifiable: step.Verify != nil, Data: a.item.Data, FollowUps: slices.Clip(a.tx.FollowUps),
+	})
+	if !a.save(step.Name) {
+		a.forget(step.Name)
+		return false
+	}
+	err := a.run(step)
+	switch {
+	case err == nil:
+		a.markDone(step.Name, before)
+		return a.save(step.Name)
+	case a.hung:
+	case a.result.Status != framework.SystemException, errors.Is(err, framework.ErrNotDone):
+		a.forget(step.Name)
+	default:
+		c := a.checkpoint(step.Name)
+		c.Ended = true
+		a.keepOutputs(c, before)
+	}
+	// A crash in the Screenshot hook must not bring back a doubt that the step has just denied.
+	if a.broken && a.checkpoint(step.Name) == nil && a.bot.Screenshot != nil {
+		a.storeErr = a.saveCheckpoints()
+	}
+	return false
+}
+
+// settle asks the application about the step in doubt, if there is one, and says whether the item
+// is now free of doubt.
+func (a *attempt) settle() bool {
+	c := retry.Doubt(a.item.Checkpoints)
+	if c == nil {
+		return true
+	}
+	step, _ := a.findStep(c.Step)
+	if c.Verifiable = step.Verify != nil; !c.Verifiable {
+		a.giveUp(step.Name, "", "an earlier attempt did not learn how the step ended, and it has no Verify")
+		return false
+	}
+	if !a.inTime(step.Name) {
+		return false
+	}
+
+	before := *a.tx
+	if c.Data != nil {
+		a.tx.Data = c.Data
+	}
+	a.restore(*c)
+	var done bool
+	took, err := a.invoke(step, func(ctx context.Context) (err error) {
+		if done, err = step.Verify(ctx, a.tx); err != nil {
+			return asSystem(err)
+		}
+		return nil
+	}, func() bool { return done })
+
+	run := framework.StepRun{Name: step.Name, Outcome: "verified", Took: took}
+	defer func() { a.result.Steps = append(a.result.Steps, run) }()
+	if err != nil {
+		a.fail(step.Name, err)
+		run.Outcome, run.Code, run.Message = "verify_failed", a.result.Code, a.result.Message
+		return false
+	}
+	a.tx.Data = before.Data
+	if done {
+		a.markDone(step.Name, before.Output)
+		return a.save(step.Name)
+	}
+	run.Outcome = "verified_not_done"
+	a.tx.Output, a.tx.FollowUps, a.result.Output = before.Output, before.FollowUps, before.Output
+	if !c.Ended {
+		a.giveUp(step.Name, "", "Verify found no trace of it, but the robot that started it went silent and may still finish it")
+		return false
+	}
+	a.forget(step.Name)
+	return true
+}
+
+// asSystem makes any error from Verify a system exception.
+func asSystem(err error) error {
+	code := ""
+	if e, ok := errors.AsType[*framework.Exception](err); ok {
+		code = e.Code
+	}
+	return framework.System(code, "Verify failed: %s", err)
+}
+
+// verifyOnly finds the true status of an item that ended in doubt with no retry left.
+func (a *attempt) verifyOnly(steps []framework.Step) {
+	earlier := a.item.Unverified
+	a.tx.Output, a.result.Output = earlier.Output, earlier.Output
+	a.result.Exhausted = earlier.Exhausted
+	if !a.settle() {
+		return
+	}
+	c := a.checkpoint(earlier.Step)
+	switch {
+	case c == nil:
+		a.giveUp(earlier.Step, earlier.Cause, earlier.Message)
+	case steps[len(steps)-1].Name != c.Step:
+		a.giveUp(earlier.Step, earlier.Cause, fmt.Sprintf(
+			"%s (step %q did happen, but no retry is left for the steps after it)", earlier.Message, c.Step))
+	default:
+		a.restore(*c)
+		a.result.Exhausted = false
+	}
+}
+
+func (a *attempt) checkpoint(step string) *framework.Checkpoint {
+	for i := range a.item.Checkpoints {
+		if a.item.Checkpoints[i].Step == step {
+			return &a.item.Checkpoints[i]
+		}
+	}
+	return nil
+}
+
+func (a *attempt) forget(step string) {
+	a.item.Checkpoints = slices.DeleteFunc(slices.Clone(a.item.Checkpoints), func(c framework.Checkpoint) bool { return c.Step == step })
+}
+
+func (a *attempt) markDone(step string, before framework.Data) {
+	c := a.checkpoint(step)
+	c.Done, c.Ended, c.FollowUps = true, true, slices.Clip(a.tx.FollowUps)
+	a.keepOutputs(c, before)
+}
+
+// keepOutputs gives a checkpoint the outputs that were set on top of before. Those of a step in
+// doubt are kept too: a reference that it noted may be what Verify needs.
+func (a *attempt) keepOutputs(c *framework.Checkpoint, before framework.Data) {
+	for _, f := range a.tx.Output {
+		if !slices.Contains(before, f) {
+			c.Output = framework.Data(table.Data(c.Output).With(f.Name, f.Value))
+		}
+	}
+}
+
+// restore puts back what a finished step left. Its follow-up items include those of the steps
+// before it, so they replace what those steps have just added again.
+func (a *attempt) restore(c framework.Checkpoint) {
+	for _, f := range c.Output {
+		a.tx.Output = framework.Data(table.Data(a.tx.Output).With(f.Name, f.Value))
+	}
+	a.tx.FollowUps, a.result.Output = slices.Clip(c.FollowUps), a.tx.Output
+}
+
+// save stores the checkpoints, or ends the attempt.
+func (a *attempt) save(step string) bool {
+	if a.storeErr = a.saveCheckpoints(); a.storeErr != nil {
+		a.fail(step, framework.System("CHECKPOINT", "the step's checkpoint was not stored: %s", a.storeErr))
+	}
+	return a.storeErr == nil
+}
+
+func (a *attempt) saveCheckpoints() error {
+	source, ok := a.source.(framework.Checkpointer)
+	if !ok {
+		return errors.New("the source cannot keep checkpoints")
+	}
+	return a.persist("SaveCheckpoints", func(ctx context.Context) error { return source.SaveCheckpoints(ctx, a.item) })
+}
