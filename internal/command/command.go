@@ -1,0 +1,95 @@
+// Package command is what all commands share: exit codes, output, and finding Config and the store.
+package command
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/internal/store"
+)
+
+// Exit is an error with its own exit code. With a nil Err nothing more is printed.
+type Exit struct {
+	Code int
+	Err  error
+}
+
+func (e *Exit) Error() string {
+	if e.Err == nil {
+		return fmt.Sprintf("exit %d", e.Code)
+	}
+	return e.Err.Error()
+}
+
+func (e *Exit) Unwrap() error { return e.Err }
+
+// Fault marks an error as a failure of the machinery, exit 1, and not of what was asked.
+func Fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Exit{Code: 1, Err: err}
+}
+
+// Execute runs a root command, prints its error, and returns the exit code: an Exit's own, 1 for a
+// fault of the store, and otherwise 2, for wrong usage, Config or input.
+func Execute(root *cobra.Command) int {
+	cobra.MousetrapHelpText = "" // a bot may be started by a double click
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, Version()
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	code := 2
+	if exit, ok := errors.AsType[*Exit](err); ok {
+		if code = exit.Code; exit.Err == nil {
+			return code
+		}
+	} else if _, ok := errors.AsType[*store.Fault](err); ok {
+		code = 1
+	}
+	fmt.Fprintln(root.ErrOrStderr(), "Error:", Printable(err.Error()))
+	return code
+}
+
+// Group is a command that only holds others. Unlike cobra's own, it fails on an unknown one.
+func Group(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+// version is set by the release build.
+var version string
+
+// Version is that of this release of reframe.
+func Version() string {
+	const module = "github.com/reframe/reframe"
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Replace == nil && m.Version != "" {
+				return m.Version
+			}
+		}
+		return "(devel)"
+	}
+	return version
+}
+
+// Who names the person at this shell, for the audit trail.
+func Who() string {
+	name := "unknown"
+	if u, err := user.Current(); err == nil {
+		name = u.Username
+	}
+	host, _ := os.Hostname()
+	return name + "@" + host
+}

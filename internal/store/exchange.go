@@ -1,0 +1,287 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// AnyToken lets Exchange choose the claim's token.
+const AnyToken = -1
+
+// NewToken returns a token for a claim.
+func NewToken() int64 { return 1 + rand.Int64N(math.MaxInt64-1) }
+
+// An exchange is one worker's result, request for an item, or both.
+type exchange struct {
+	item   *framework.Item
+	result *framework.Result
+	token  int64
+
+	next *Item
+	err  error
+	// woken receives true when the exchange must lead the next group, and false when it is done.
+	woken chan bool
+}
+
+// group holds the exchanges that wait for the commit in flight, and will share the next one.
+type group struct {
+	busy    bool
+	waiting []*exchange
+}
+
+// Exchange stores the result of item, unless that is nil, and in the same commit claims the next
+// item under token, unless that is 0. Repeating it with the same token returns the same item and
+// counts no result twice. A refused result gives framework.ErrLost, along with any next item.
+func (d *Desk) Exchange(ctx context.Context, item *framework.Item, result *framework.Result, token int64) (*framework.Item, error) {
+	e := &exchange{item: item, result: result, token: token}
+	if item != nil {
+		if claim, ok := item.Handle.(Claim); !ok || claim.Token == 0 {
+			return nil, framework.ErrLost
+		}
+	}
+	// A claim that is cut off in flight would strand its item.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if token != 0 {
+		// A fault here must not keep a result from being stored; the write below will meet it too.
+		if err := d.doChores(ctx, item == nil); err != nil && item == nil {
+			return nil, err
+		}
+	}
+	if token <= 0 && (item == nil || plainSuccess(item, result)) {
+		d.join(ctx, e)
+	} else {
+		d.commitCarefully(ctx, []*exchange{e}, cmp.Or(max(token, 0), NewToken()))
+	}
+	if e.next == nil {
+		return nil, e.err
+	}
+	d.mu.Lock()
+	d.idle = time.Time{}
+	d.mu.Unlock()
+	next, err := d.inspect(ctx, e.next)
+	return next, cmp.Or(err, e.err)
+}
+
+// plainSuccess is a result that can be stored without reading the item.
+func plainSuccess(item *framework.Item, r *framework.Result) bool {
+	return r.Status == framework.Successful && len(r.FollowUps) == 0 && item.Unverified == nil
+}
+
+// join commits e together with those of other workers that arrive while a commit is in flight.
+func (d *Desk) join(ctx context.Context, e *exchange) {
+	d.mu.Lock()
+	d.group.waiting = append(d.group.waiting, e)
+	if d.group.busy {
+		e.woken = make(chan bool, 1)
+		d.mu.Unlock()
+		if lead := <-e.woken; !lead {
+			return
+		}
+		d.mu.Lock()
+	}
+	members := d.group.waiting
+	d.group = group{busy: true}
+	d.mu.Unlock()
+
+	d.commit(ctx, members)
+
+	for _, m := range members {
+		if m != e {
+			m.woken <- false
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.group.busy = len(d.group.waiting) > 0; d.group.busy {
+		d.group.waiting[0].woken <- true
+	}
+}
+
+// commit is the quick way: blind writes in one round trip. Whatever is unusual goes the careful way.
+func (d *Desk) commit(ctx context.Context, members []*exchange) {
+	token, now := NewToken(), d.store.Now()
+	var statements []statement
+	changed := make([]int64, len(members))
+	wanted := 0
+	for i, e := range members {
+		if e.token != 0 {
+			wanted++
+		}
+		if e.item != nil {
+			statements = append(statements, d.succeed(e.item, e.result, now, &changed[i]))
+		}
+	}
+	var claimed []*Item
+	if wanted > 0 {
+		statements = append(statements, d.claim(wanted, token, now, &claimed))
+	}
+	if err := d.store.db.batch(ctx, statements); err != nil {
+		d.commitCarefully(ctx, members, token)
+		return
+	}
+	deal(members, claimed)
+	for i, e := range members {
+		if e.item != nil && changed[i] == 0 {
+			again := &exchange{item: e.item, result: e.result}
+			d.commitCarefully(ctx, []*exchange{again}, 0)
+			e.err = again.err
+		}
+	}
+}
+
+// commitCarefully reads before it writes, so it can follow a commit whose fate is unknown.
+func (d *Desk) commitCarefully(ctx context.Context, members []*exchange, token int64) {
+	results, refusals := make([]framework.Result, len(members)), make([]error, len(members))
+	var claimed []*Item
+	err := d.store.write(ctx, func(t *tx) (err error) {
+		wanted := 0
+		for i, e := range members {
+			if e.token != 0 {
+				wanted++
+			}
+			if e.item == nil {
+				continue
+			}
+			results[i], refusals[i] = *e.result, nil
+			if err := d.finish(t, e.item, &results[i]); errors.Is(err, framework.ErrLost) {
+				refusals[i] = err
+			} else if err != nil {
+				return err
+			}
+		}
+		if wanted == 0 {
+			return nil
+		}
+		claimed, err = all(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress' AND token = ? AND job_id = ?`, d.queue.ID, token, d.job.ID)
+		if err != nil || len(claimed) > 0 {
+			return err
+		}
+		return run(t, d.claim(wanted, token, t.now, &claimed))
+	})
+	for i, e := range members {
+		if e.err = cmp.Or(err, refusals[i]); e.err == nil && e.item != nil {
+			*e.result = results[i]
+		}
+	}
+	if err == nil {
+		deal(members, claimed)
+	}
+}
+
+// deal gives out claimed items, the most urgent to whoever asked first.
+func deal(members []*exchange, claimed []*Item) {
+	slices.SortFunc(claimed, func(a, b *Item) int { return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.ID, b.ID)) })
+	for _, e := range members {
+		if e.token != 0 && len(claimed) > 0 {
+			e.next, claimed = claimed[0], claimed[1:]
+		}
+	}
+}
+
+// succeed is finish for a plain success. A Once step has stored its checkpoint already, but one
+// that was verified as not done has not removed it.
+func (d *Desk) succeed(item *framework.Item, r *framework.Result, now time.Time, changed *int64) statement {
+	claim := item.Handle.(Claim)
+	return statement{
+		sql: `UPDATE items SET status = 'Successful', token = 0, outcome = 'Successful', step = '', code = '', cause = '', message = '',
+			exhausted = FALSE, postponed = FALSE, fallout = '', output = ?, checkpoints = ?, attempts = attempts || ?, ended = ?, updated = ?,
+			version = version + 1 WHERE id = ? AND token = ? AND status = 'InProgress'`,
+		args: []any{
+			table.Data(r.Output).Encode(), EncodeCheckpoints(item.Checkpoints), jsonOf(d.attempt(item, r)) + "\n",
+			ms(now), ms(now), claim.ID, claim.Token,
+		},
+		changed: changed,
+	}
+}
+
+// claim takes up to n items that are due. It reads only what an ordinary attempt needs.
+func (d *Desk) claim(n int, token int64, now time.Time, into *[]*Item) statement {
+	w := where{args: []any{d.job.ID, d.job.Bot, token, ms(now), ms(now)}}
+	w.add(`queue_id = ? AND status = 'New' AND turn < `+strconv.FormatInt(asleep, 10), d.queue.ID)
+	w.addIf(d.batch == nil, `EXISTS (SELECT 1 FROM queues WHERE queues.id = ? AND NOT paused)`, d.queue.ID)
+	w.addIf(d.want.Reference != "", `reference = ?`, d.want.Reference)
+	w.addPrefix(`reference`, d.want.Prefix)
+	w.addTags(d.want.Tags)
+	pick := `(SELECT id FROM items ` + w.String() + ` ORDER BY turn, id LIMIT ` + strconv.Itoa(n) + d.store.skipLocked() + `)`
+	switch {
+	case n == 1:
+		pick = `= ` + pick
+	case d.store.postgres:
+		pick = `= ANY (ARRAY ` + pick + `)` // which the planner cannot run more than once
+	default:
+		pick = `IN ` + pick
+	}
+	return statement{
+		sql: `UPDATE items SET status = 'InProgress', turn = 0, job_id = ?, bot = ?, token = ?, started = ?, updated = ?, version = version + 1
+			WHERE id ` + pick + ` RETURNING id, chain_key, reference, workflow, retry, spent, sheet_row, data, once`,
+		args: w.args,
+		row: func(r scanner) error {
+			it := &Item{Token: token}
+			var data string
+			err := r.Scan(&it.ID, &it.Key, &it.Reference, &it.Workflow, &it.Retry, &it.Spent, &it.Row, &data, &it.partial)
+			if err == nil {
+				it.Data, err = table.ParseData(data)
+			}
+			if err != nil && it.ID == 0 {
+				return err
+			}
+			it.partial = it.partial || err != nil
+			*into = append(*into, it)
+			return nil
+		},
+	}
+}
+
+// inspect reads the rest of a claimed item that has a history. One that cannot be read is failed,
+// so that it blocks no others, and nil is returned in its place if no other is due.
+func (d *Desk) inspect(ctx context.Context, it *Item) (*framework.Item, error) {
+	if !it.partial && it.Unreadable == "" && len(it.Checkpoints) == 0 {
+		return d.hand(it), nil
+	}
+	whole, err := reading(ctx, d.store, func(t *tx) (*Item, error) {
+		whole, err := first(t, scanItem, selectItems+`WHERE id = ?`, it.ID)
+		if err != nil {
+			return nil, err
+		}
+		// A robot that went silent may have been found dead since.
+		if doubt := whole.Doubt(); doubt != nil && !doubt.Ended {
+			j, err := t.job(whole.onceJob)
+			doubt.Ended = err == nil && d.store.probe(j) == dead
+		}
+		return whole, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if whole.Token = it.Token; whole.Unreadable == "" {
+		return d.hand(whole), nil
+	}
+	failure := &framework.Result{Status: framework.SystemException, Code: "UNREADABLE", Message: whole.Unreadable, Final: true}
+	next, err := d.Exchange(ctx, d.hand(whole), failure, it.Token)
+	if errors.Is(err, framework.ErrLost) {
+		err = nil
+	}
+	return next, err
+}
+
+// nextDue is when the first sleeping item that meets a condition wakes, or zero.
+func (t *tx) nextDue(queueID int64, condition string) (time.Time, error) {
+	turns, err := all(t, scanOne[int64], `SELECT turn FROM items WHERE queue_id = ? AND status = 'New' AND turn >= ? AND turn < ? AND `+
+		condition+` ORDER BY turn LIMIT 1`, queueID, asleep, parked)
+	if len(turns) == 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(turns[0] - asleep), err
+}

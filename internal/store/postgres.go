@@ -1,0 +1,247 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+const (
+	// outage is how long a lost connection is retried.
+	outage = 2 * time.Minute
+	// migrationLock is the advisory lock that robots starting together take in turn.
+	migrationLock = 0x7265_6672_616d_65
+)
+
+type postgresDB struct {
+	pool *sql.DB
+	// offset is the database's clock less ours, measured at the start of each transaction.
+	offset atomic.Int64
+}
+
+func openPostgres(ctx context.Context, url string) (*Store, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// pgx's message quotes the URL, and cannot find the password in a malformed one.
+		return nil, refuse(ErrInvalid, "the store's URL cannot be read; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with %%XX for special characters")
+	}
+	schema := config.RuntimeParams["search_path"]
+	if schema == "" {
+		schema = "reframe"
+	}
+	config.RuntimeParams["search_path"] = schema
+	// A paused robot must not keep its locks for long.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = "20s"
+	// A plan made while a queue was empty is kept, and must not scan it once it is full.
+	config.RuntimeParams["enable_seqscan"] = "off"
+	config.RuntimeParams["jit"] = "off"
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
+	}
+	db := &postgresDB{pool: stdlib.OpenDB(*config)}
+	db.pool.SetMaxOpenConns(8)
+	db.pool.SetMaxIdleConns(8)
+
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = os.TempDir()
+	}
+	s := &Store{
+		db: db, postgres: true, lockDir: filepath.Join(cache, "reframe", "locks"),
+		name: fmt.Sprintf("postgres://%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database),
+	}
+	if err := db.setUp(ctx, schema); err != nil {
+		return nil, errors.Join(s.explain(err), db.close())
+	}
+	return s, nil
+}
+
+func (db *postgresDB) setUp(ctx context.Context, schema string) error {
+	guard, err := db.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = guard.Rollback() }()
+	var exists bool
+	err = guard.QueryRowContext(ctx, `SELECT FALSE FROM pg_advisory_xact_lock($1)`, migrationLock).Scan(&exists)
+	if err == nil {
+		err = db.pool.QueryRowContext(ctx, `SELECT current_schema() IS NOT NULL`).Scan(&exists)
+	}
+	if err == nil && !exists {
+		_, err = db.pool.ExecContext(ctx, `CREATE SCHEMA `+pgx.Identifier{schema}.Sanitize())
+	}
+	if err == nil {
+		err = migrate(ctx, db.pool, goose.DialectPostgres)
+	}
+	if err != nil {
+		return err
+	}
+	return db.transact(ctx, func(session) error { return nil }) // reads the clock
+}
+
+func (db *postgresDB) now() time.Time { return time.Now().Add(time.Duration(db.offset.Load())) }
+func (db *postgresDB) close() error   { return db.pool.Close() }
+
+// persist runs f on a connection, and again on another while the fault is one that passes.
+func (db *postgresDB) persist(ctx context.Context, f func(postgresConn) error) error {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 2 * time.Second}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		conn, err := db.pool.Conn(ctx)
+		if err == nil {
+			defer conn.Close()
+			err = f(postgresConn{ctx, conn})
+		}
+		if err != nil && !passing(err) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(outage))
+	return err
+}
+
+var errUndecided = errors.New("the last commit has not been decided yet")
+
+func passing(err error) bool {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// Connection faults, shutdowns, deadlocks, an idle transaction, too many connections.
+		return strings.HasPrefix(e.Code, "08") || strings.HasPrefix(e.Code, "57P") || strings.HasPrefix(e.Code, "40") ||
+			e.Code == "25P03" || e.Code == "53300"
+	}
+	var network net.Error
+	var connect *pgconn.ConnectError
+	return errors.As(err, &network) || errors.As(err, &connect) || pgconn.SafeToRetry(err) ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed) ||
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) || errors.Is(err, errUndecided)
+}
+
+// transact asks, after a commit whose reply was lost, what became of it, so f never counts twice.
+func (db *postgresDB) transact(ctx context.Context, f func(session) error) error {
+	unsure := ""
+	return db.persist(ctx, func(c postgresConn) error {
+		if unsure != "" {
+			switch status, err := c.fate(unsure); {
+			case err != nil:
+				return err
+			case status == "committed":
+				return nil
+			case status == "in progress":
+				return errUndecided
+			}
+			unsure = ""
+		}
+		if _, err := c.exec(`BEGIN`); err != nil {
+			return err
+		}
+		open := true
+		defer func() {
+			if open {
+				_, _ = c.conn.ExecContext(context.WithoutCancel(ctx), `ROLLBACK`)
+			}
+		}()
+		var id string
+		var theirs time.Time
+		err := c.conn.QueryRowContext(ctx, `SELECT pg_current_xact_id()::text, clock_timestamp()`).Scan(&id, &theirs)
+		if err != nil {
+			return err
+		}
+		db.offset.Store(int64(time.Until(theirs)))
+		if err := f(c); err != nil {
+			return err
+		}
+		open, unsure = false, id
+		_, err = c.conn.ExecContext(context.WithoutCancel(ctx), `COMMIT`)
+		return err
+	})
+}
+
+func (db *postgresDB) read(ctx context.Context, f func(session) error) error {
+	return db.persist(ctx, func(c postgresConn) error { return f(c) })
+}
+
+func (db *postgresDB) batch(ctx context.Context, statements []statement) error {
+	var batch pgx.Batch
+	for _, s := range statements {
+		queued := batch.Queue(numbered(s.sql), cleanArgs(s.args)...)
+		if s.row != nil {
+			queued.Query(func(rows pgx.Rows) error {
+				for rows.Next() {
+					if err := s.row(rows); err != nil {
+						return err
+					}
+				}
+				return rows.Err()
+			})
+		} else if s.changed != nil {
+			queued.Exec(func(tag pgconn.CommandTag) error { *s.changed = tag.RowsAffected(); return nil })
+		}
+	}
+	conn, err := db.pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Raw(func(raw any) error { return raw.(*stdlib.Conn).Conn().SendBatch(ctx, &batch).Close() })
+}
+
+type postgresConn struct {
+	ctx  context.Context
+	conn *sql.Conn
+}
+
+// fate is "committed", "aborted" or "in progress".
+func (c postgresConn) fate(id string) (string, error) {
+	var status sql.NullString
+	err := c.conn.QueryRowContext(c.ctx, `SELECT pg_xact_status($1::text::xid8)`, id).Scan(&status)
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == "22023" {
+		return "aborted", nil // "in the future": the server crashed before it kept any trace
+	}
+	return status.String, err
+}
+
+func (c postgresConn) exec(query string, args ...any) (sql.Result, error) {
+	return c.conn.ExecContext(c.ctx, numbered(query), cleanArgs(args)...)
+}
+
+func (c postgresConn) query(query string, args ...any) (*sql.Rows, error) {
+	return c.conn.QueryContext(c.ctx, numbered(query), cleanArgs(args)...)
+}
+
+// numbered turns each ? into $n. Our SQL has no ? in a literal.
+func numbered(query string) string {
+	var b strings.Builder
+	b.Grow(len(query) + 32)
+	n := 0
+	for part := range strings.SplitSeq(query, "?") {
+		if n > 0 {
+			b.WriteString("$" + strconv.Itoa(n))
+		}
+		b.WriteString(part)
+		n++
+	}
+	return b.String()
+}
+
+func cleanArgs(args []any) []any {
+	for i, arg := range args {
+		if s, ok := arg.(string); ok {
+			args[i] = clean(s)
+		}
+	}
+	return args
+}

@@ -1,0 +1,130 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// plainRow is a row of which there is nothing to tell but that it succeeded or is yet to be tried.
+const plainRow = `(sheet_row > 0 AND new_data = '' AND (status = 'Successful' OR status = 'New' AND outcome = '' AND NOT once))`
+
+// Rows yields a batch's rows in the order of its sheet, then those that left it unfinished after a
+// Once step. A row that simply succeeded, or is yet to be tried, has only what a results file needs.
+func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*Item, error] {
+	return func(yield func(*Item, error) bool) {
+		ids, err := reading(ctx, s, func(t *tx) ([]int64, error) {
+			return all(t, scanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status <> 'Deleted' ORDER BY sheet_row = 0, sheet_row, id`, batchID)
+		})
+		for chunk := range slices.Chunk(ids, pageSize) {
+			var page map[int64]*Item
+			if page, err = reading(ctx, s, func(t *tx) (map[int64]*Item, error) { return t.rows(chunk) }); err != nil {
+				break
+			}
+			for _, id := range chunk {
+				if it := page[id]; it != nil && it.counted() && !yield(it, nil) {
+					return
+				}
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func (t *tx) rows(ids []int64) (map[int64]*Item, error) {
+	page := make(map[int64]*Item, len(ids))
+	err := t.each(`SELECT id, status, outcome, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE `+idIn(ids)+` AND `+plainRow, nil, func(r scanner) error {
+		it := &Item{}
+		var data, output string
+		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Ident, &it.Row, &it.Reference, &it.Retry, when{&it.Ended}, &data, &output)
+		var dataErr, outputErr error
+		it.Data, dataErr = table.ParseData(data)
+		it.Output, outputErr = table.ParseData(output)
+		if errors.Join(err, dataErr, outputErr) == nil {
+			page[it.ID] = it
+		}
+		return nil
+	})
+	rest := slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return page[id] != nil })
+	if err != nil || len(rest) == 0 {
+		return page, err
+	}
+	others, err := all(t, scanItem, selectItems+`WHERE `+idIn(rest))
+	for _, it := range others {
+		if it != nil {
+			page[it.ID] = it
+		}
+	}
+	return page, err
+}
+
+func idIn(ids []int64) string {
+	b := []byte(`id IN (0`)
+	for _, id := range ids {
+		b = strconv.AppendInt(append(b, ','), id, 10)
+	}
+	return string(b) + `)`
+}
+
+// Tally counts a batch's rows by their verdicts.
+type Tally struct {
+	Counts map[framework.Status]int
+	// NeedPerson counts the rows that need one, and Attention holds the first of them.
+	NeedPerson int
+	Attention  []*Item
+	// Outputs are the names of the rows' outputs, in the order first seen.
+	Outputs []string
+}
+
+// Tally sums a batch up. Its counts add up to what Rows yields.
+func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
+	const shown = 10
+	return reading(ctx, s, func(t *tx) (Tally, error) {
+		tally := Tally{Counts: map[framework.Status]int{}}
+		seen := map[string]bool{}
+		note := func(output table.Data) {
+			for _, f := range output {
+				if key := table.Fold(f.Name); !seen[key] {
+					seen[key], tally.Outputs = true, append(tally.Outputs, f.Name)
+				}
+			}
+		}
+		err := t.each(`SELECT status = 'Successful', output FROM items WHERE queue_id = ? AND `+plainRow+` ORDER BY id`, []any{batchID}, func(r scanner) error {
+			var done bool
+			var text string
+			err := r.Scan(&done, &text)
+			if done {
+				tally.Counts[framework.Successful]++
+			} else {
+				tally.Counts[Pending]++
+			}
+			output, _ := table.ParseData(text)
+			note(output)
+			return err
+		})
+		if err != nil {
+			return tally, err
+		}
+		return tally, t.each(selectItems+`WHERE queue_id = ? AND status <> 'Deleted' AND NOT `+plainRow+` AND (sheet_row > 0 OR once AND status <> 'Successful') ORDER BY id`, []any{batchID}, func(r scanner) error {
+			it, err := scanItem(r)
+			if err != nil || !it.counted() {
+				return err
+			}
+			note(it.Output)
+			v := it.Verdict()
+			if tally.Counts[v.Status]++; v.NeedsPerson {
+				if tally.NeedPerson++; len(tally.Attention) < shown {
+					tally.Attention = append(tally.Attention, it)
+				}
+			}
+			return nil
+		})
+	})
+}

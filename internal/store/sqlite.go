@@ -1,0 +1,205 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// maxPrepared bounds the writer's cache of statements.
+const maxPrepared = 200
+
+// sqliteDB writes on one connection, and reads on others so that a long read delays no robot.
+type sqliteDB struct {
+	pool  *sql.DB
+	clock func() time.Time
+	// memory is true when the writer is the only connection.
+	memory bool
+
+	mu       sync.Mutex
+	writer   *sql.Conn
+	prepared map[string]*sql.Stmt
+}
+
+func openSQLite(ctx context.Context, path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// Jobs find each other's locks beside the file, whichever link they reached it by.
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	}
+	s := &Store{name: path, lockDir: path + ".locks"}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, refuse(ErrInvalid, "the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "store.db"))
+	}
+	const writable = "give --store a file in a folder that you may write to"
+	if err := os.MkdirAll(s.lockDir, 0o750); err != nil {
+		return nil, s.explain(fmt.Errorf("%w; %s", err, writable))
+	}
+	opening := flock.New(filepath.Join(s.lockDir, "open"))
+	if err := opening.Lock(); err != nil {
+		return nil, s.explain(fmt.Errorf("%w; %s", err, writable))
+	}
+	defer opening.Close()
+
+	// The whole path is escaped, so that neither a UNC prefix nor a ? in it means anything.
+	dsn := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(60000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
+	db, err := newSQLite(ctx, dsn, time.Now)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	s.db = db
+	return s, nil
+}
+
+func newSQLite(ctx context.Context, dsn string, clock func() time.Time) (*sqliteDB, error) {
+	pool, err := sql.Open("sqlite", dsn)
+	if err != nil {
+		return nil, err
+	}
+	db := &sqliteDB{pool: pool, clock: clock, prepared: map[string]*sql.Stmt{}}
+	if err = migrate(ctx, pool, goose.DialectSQLite3); err == nil {
+		_, err = pool.ExecContext(ctx, `PRAGMA journal_mode=WAL`)
+	}
+	if err == nil {
+		db.writer, err = pool.Conn(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	return db, nil
+}
+
+func (db *sqliteDB) now() time.Time { return db.clock() }
+
+func (db *sqliteDB) transact(ctx context.Context, f func(session) error) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if _, err := db.exec(`BEGIN IMMEDIATE`); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed {
+			_, _ = db.exec(`ROLLBACK`) // SQLite has often rolled back already
+		}
+	}()
+	if err = f(db); err == nil {
+		_, err = db.exec(`COMMIT`)
+	}
+	committed = err == nil
+	return err
+}
+
+func (db *sqliteDB) batch(ctx context.Context, statements []statement) error {
+	return db.transact(ctx, func(c session) error {
+		for _, s := range statements {
+			if err := run(c, s); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (db *sqliteDB) read(ctx context.Context, f func(session) error) error {
+	if db.memory {
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		return f(db)
+	}
+	return f(reader{ctx, db.pool})
+}
+
+func (db *sqliteDB) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := db.prepared[query]; ok {
+		return stmt, nil
+	}
+	if len(db.prepared) >= maxPrepared {
+		db.unprepare()
+	}
+	stmt, err := db.writer.PrepareContext(context.Background(), query)
+	if err == nil {
+		db.prepared[query] = stmt
+	}
+	return stmt, err
+}
+
+func (db *sqliteDB) unprepare() {
+	for _, stmt := range db.prepared {
+		_ = stmt.Close()
+	}
+	clear(db.prepared)
+}
+
+func (db *sqliteDB) exec(query string, args ...any) (sql.Result, error) {
+	stmt, err := db.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.Exec(args...)
+}
+
+func (db *sqliteDB) query(query string, args ...any) (*sql.Rows, error) {
+	stmt, err := db.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.Query(args...)
+}
+
+func (db *sqliteDB) close() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.unprepare()
+	return errors.Join(db.writer.Close(), db.pool.Close())
+}
+
+type reader struct {
+	ctx  context.Context
+	pool *sql.DB
+}
+
+func (reader) exec(query string, _ ...any) (sql.Result, error) {
+	return nil, fmt.Errorf("a write outside a transaction: %s", strings.Fields(query)[0])
+}
+
+func (r reader) query(query string, args ...any) (*sql.Rows, error) {
+	return r.pool.QueryContext(r.ctx, query, args...)
+}
+
+// sqliteRemedy says what to do about a fault, as the end of its message.
+func sqliteRemedy(err error) string {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return ""
+	}
+	switch e.Code() & 0xff {
+	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+		return "; check that its disk has room, then run again. What was stored is safe"
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
+		return "; check that you may write to the file and its folder"
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		return "; it is damaged, or is not a store. Restore it from a backup: a new store would not know what was already done"
+	case sqlite3.SQLITE_BUSY:
+		return "; another program has kept it locked for a minute"
+	}
+	return ""
+}

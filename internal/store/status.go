@@ -1,0 +1,104 @@
+package store
+
+import (
+	"slices"
+	"strings"
+)
+
+// Status is where an item stands.
+type Status string
+
+// The statuses, named as in UiPath's queues.
+const (
+	New        Status = "New"
+	InProgress Status = "InProgress"
+	Successful Status = "Successful"
+	Failed     Status = "Failed"
+	Abandoned  Status = "Abandoned"
+	Retried    Status = "Retried"
+	Deleted    Status = "Deleted"
+)
+
+// Statuses lists them all.
+var Statuses = []Status{New, InProgress, Successful, Failed, Abandoned, Retried, Deleted}
+
+// Change is one legal change of status.
+type Change struct {
+	From, To Status
+	// RowsOnly is true where only a sheet's row may do it: a queue makes a copy instead.
+	RowsOnly bool
+	When     string
+}
+
+// Changes is every legal change of status.
+var Changes = []Change{
+	{New, InProgress, false, "a robot takes it"},
+	{New, Abandoned, false, "it was New for too long"},
+	{New, Deleted, false, "a person deletes it, or its row leaves the sheet"},
+	{InProgress, Successful, false, "all steps succeeded"},
+	{InProgress, Failed, false, "an exception, or its robot died"},
+	{InProgress, New, false, "it is postponed, or a row has a retry to come"},
+	{InProgress, Abandoned, false, "it was InProgress for too long"},
+	{Failed, Retried, false, "a retry copy is made"},
+	{Abandoned, Retried, false, "a retry copy is made"},
+	{Failed, Deleted, false, "a person deletes it"},
+	{Abandoned, Deleted, false, "a person deletes it"},
+	{Successful, Deleted, false, "a person deletes it"},
+	{Retried, Deleted, false, "a person deletes it"},
+	{Failed, New, true, "it is corrected, retried or settled"},
+	{Failed, InProgress, true, "its step in doubt is verified"},
+	{Successful, New, true, "its data changed, and a person asks for it again"},
+	{Deleted, New, true, "its row returns to the sheet"},
+}
+
+func (it *Item) become(to Status) error {
+	legal := slices.ContainsFunc(Changes, func(c Change) bool {
+		return c.From == it.Status && c.To == to && (!c.RowsOnly || it.IsRow())
+	})
+	if !legal {
+		return refuse(ErrState, "item %d is %s, and cannot become %s", it.ID, it.Status, to)
+	}
+	it.Status = to
+	return nil
+}
+
+// Priority orders a queue's items.
+type Priority string
+
+// The priorities.
+const (
+	Low      Priority = "Low"
+	Normal   Priority = "Normal"
+	High     Priority = "High"
+	Deadline Priority = "Deadline"
+)
+
+// Priorities lists them from the most urgent.
+var Priorities = []Priority{Deadline, High, Normal, Low}
+
+// Fallout is what has become of a failure. It is empty for an item with none.
+type Fallout string
+
+// The states of a fallout. Only a waiting one accepts actions.
+const (
+	Retrying  Fallout = "retrying"
+	Waiting   Fallout = "waiting"
+	Resolved  Fallout = "resolved"
+	Discarded Fallout = "discarded"
+)
+
+// Fallouts lists them all.
+var Fallouts = []Fallout{Retrying, Waiting, Resolved, Discarded}
+
+// Parse finds text among choices such as Statuses, in any letter case or spacing.
+func Parse[T ~string](what, text string, choices []T) (T, error) {
+	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "")
+	var names []string
+	for _, choice := range choices {
+		if strings.EqualFold(squeeze.Replace(text), squeeze.Replace(string(choice))) {
+			return choice, nil
+		}
+		names = append(names, string(choice))
+	}
+	return "", refuse(ErrInvalid, "%q is not a %s; use one of %s", text, what, strings.Join(names, ", "))
+}
