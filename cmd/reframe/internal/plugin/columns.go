@@ -1,0 +1,86 @@
+package plugin
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+type declaredColumn struct {
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	Optional bool   `json:"optional"`
+}
+
+var columnTypes = map[string]reflect.Type{
+	"":        reflect.TypeFor[string](),
+	"text":    reflect.TypeFor[string](),
+	"number":  reflect.TypeFor[decimal.Decimal](),
+	"integer": reflect.TypeFor[int64](),
+	"boolean": reflect.TypeFor[bool](),
+	"date":    reflect.TypeFor[time.Time](),
+}
+
+// columns is a plugin's counterpart of a Go bot's Row struct. Nil means that it declared none.
+type columns struct {
+	rowType reflect.Type
+}
+
+func columnsOf(declared []declaredColumn) (*columns, error) {
+	if len(declared) == 0 {
+		return nil, nil
+	}
+	fields := make([]reflect.StructField, len(declared))
+	for i, c := range declared {
+		t, ok := columnTypes[c.Type]
+		switch {
+		case c.Name == "" || c.Name == "-" || strings.Contains(c.Name, ","):
+			return nil, fmt.Errorf("%q cannot be declared: a column needs a name without a comma", c.Name)
+		case !ok:
+			return nil, fmt.Errorf("%q has the type %q; use text, number, integer, boolean or date", c.Name, c.Type)
+		}
+		tag := c.Name + ",required"
+		if c.Optional {
+			tag, t = c.Name+",optional", reflect.PointerTo(t)
+		}
+		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t, Tag: reflect.StructTag("col:" + strconv.Quote(tag))}
+	}
+	return &columns{rowType: reflect.StructOf(fields)}, nil
+}
+
+func (c *columns) row() any {
+	if c == nil {
+		return nil
+	}
+	return reflect.Zero(c.rowType).Interface()
+}
+
+// convert returns the item's data with each declared column under its declared name and type.
+func (c *columns) convert(tx *framework.Transaction) (table.Data, error) {
+	if c == nil {
+		return table.Data(tx.Data), nil
+	}
+	row := reflect.New(c.rowType)
+	if err := tx.Decode(row.Interface()); err != nil {
+		return nil, err
+	}
+	data, err := table.DataOf(row.Interface())
+	if err != nil {
+		return nil, err
+	}
+	declared := slices.Clip(data)
+	for _, f := range tx.Data {
+		if _, ok := declared.Get(f.Name); !ok {
+			data = append(data, f)
+		}
+	}
+	return data, nil
+}

@@ -1,0 +1,170 @@
+package plugin
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/netip"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode"
+
+	"github.com/reframe/reframe/framework"
+)
+
+// HTTP returns a constructor of bots that post their requests to address, with REFRAME_HTTP_TOKEN
+// as a bearer token if it is set.
+func HTTP(name, address string) (func() framework.Bot, error) {
+	e, err := newEndpoint(address)
+	if err != nil {
+		return nil, err
+	}
+	return func() framework.Bot { return newBot(name, &caller{endpoint: e}) }, nil
+}
+
+// endpoint is what the workers share.
+type endpoint struct {
+	url    *url.URL
+	token  string
+	client *http.Client
+	grace  time.Duration
+	warn   sync.Once
+}
+
+func newEndpoint(address string) (*endpoint, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		return nil, errors.New("--http needs a URL such as https://erp.example.com/steps")
+	}
+	token := strings.TrimSpace(os.Getenv("REFRAME_HTTP_TOKEN"))
+	if strings.ContainsFunc(token, unicode.IsControl) {
+		return nil, errors.New("REFRAME_HTTP_TOKEN must be one line of text")
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	// On a kept connection that the server has dropped, net/http either repeats a request that has
+	// an Idempotency-Key or fails it in doubt. A new connection has neither fault.
+	transport.DisableKeepAlives = true
+	client := &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return &endpoint{url: u, token: token, client: client, grace: grace}, nil
+}
+
+// caller is one worker's transport to an endpoint.
+type caller struct {
+	*endpoint
+	opened bool
+	lastID int
+}
+
+func (t *caller) start(env *framework.Env) error {
+	t.warn.Do(func() {
+		ip, _ := netip.ParseAddr(t.url.Hostname())
+		if t.url.Scheme == "http" && t.url.Hostname() != "localhost" && !ip.IsLoopback() {
+			env.Log.Warn("The token, Config and its secrets go to " + t.url.Host + " unencrypted. Use https.")
+		}
+	})
+	t.lastID = 0
+	return nil
+}
+
+func (t *caller) running() bool      { return t.opened }
+func (t *caller) stop(time.Duration) { t.opened = false }
+
+func (t *caller) exchange(ctx context.Context, c *call) (*reply, error) {
+	t.lastID++
+	c.ID = t.lastID
+	if c.Op == "step" {
+		// A reply that was stored under the idempotency key must fit a later attempt too.
+		id, _ := strconv.ParseInt(c.IdempotencyKey[:7], 16, 32)
+		c.ID = int(id) + 1
+	}
+	body, err := t.post(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	var e envelope
+	if json.Unmarshal(body, &e) != nil || !e.answers(c.ID) {
+		return nil, badReply(c, fmt.Sprintf(`it must be a JSON object with "reply":%d`, c.ID), body)
+	}
+	return parseReply(c, body)
+}
+
+// post returns the body of a 2xx answer.
+func (t *caller) post(ctx context.Context, c *call) ([]byte, error) {
+	line, err := c.encode()
+	if err != nil {
+		return nil, err
+	}
+	// Hanging up would not stop the application, so its answer is worth the same wait as a plugin's.
+	late, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(t.grace, hangUp) })()
+	var connected atomic.Bool
+	late = httptrace.WithClientTrace(late, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+
+	req, err := http.NewRequestWithContext(late, http.MethodPost, t.url.String(), bytes.NewReader(line))
+	if err != nil {
+		return nil, framework.NotDone(err)
+	}
+	req.GetBody = nil // without it, HTTP/2 cannot send the request twice either
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "reframe")
+	if t.token != "" {
+		req.Header.Set("Authorization", "Bearer "+t.token)
+	}
+	if c.Op == "step" {
+		req.Header.Set("Idempotency-Key", c.IdempotencyKey)
+	}
+
+	var body []byte
+	res, err := t.client.Do(req)
+	if err == nil {
+		defer res.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(res.Body, maxReply+1))
+	}
+	if whole, ok := errors.AsType[*url.Error](err); ok {
+		err = whole.Err // the rest of the URL may hold a key
+	}
+	if err != nil && late.Err() != nil {
+		err = fmt.Errorf("still waiting %s later", t.grace)
+	}
+	// An application that may have acted on open is owed a close.
+	t.opened = t.opened || connected.Load() && (err != nil || res.StatusCode/100 == 2)
+	switch host := t.url.Host; {
+	case err != nil && !connected.Load():
+		return nil, framework.NotDone(framework.System(codeUnreachable, "%s could not be reached for %s: %s", host, c.subject(), err))
+	case err != nil:
+		return nil, framework.System(codeNoReply, "%s did not answer %s: %s", host, c.subject(), mask(c.env, err.Error()))
+	case res.StatusCode/100 != 2:
+		return nil, framework.System("HTTP_"+strconv.Itoa(res.StatusCode), "%s answered %s with %d %s%s",
+			host, c.subject(), res.StatusCode, http.StatusText(res.StatusCode), detail(c, res.StatusCode, body))
+	case len(body) > maxReply:
+		return nil, tooLarge(c)
+	}
+	return body, nil
+}
+
+func detail(c *call, status int, body []byte) string {
+	switch body = bytes.TrimSpace(body); {
+	case status/100 == 3:
+		return ". Redirects are not followed: give --http the final URL"
+	case status == http.StatusUnauthorized:
+		return ". Check REFRAME_HTTP_TOKEN"
+	case len(body) > 0:
+		return ": " + excerpt(c.env, body, 300)
+	}
+	return ""
+}

@@ -1,0 +1,288 @@
+package plugin
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+const (
+	maxLogLine = 2000
+	// A request may log logBurst lines at once, and then one more each logRefill.
+	logBurst  = 500
+	logRefill = 100 * time.Millisecond
+	// maxTail is how much of the end of standard error an exception quotes.
+	maxTail = 2000
+	// maxStderrLine leaves room to recognize a secret that straddles either cut.
+	maxStderrLine = 64 << 10
+)
+
+var (
+	replyKey = []byte(`"reply"`)
+	// looksLikeReply matches an attempt at a reply, down to a printed Python dict or one line of
+	// indented JSON.
+	looksLikeReply = regexp.MustCompile(`^(?:\{.*?)?["']reply["']\s*:\s*"?(\d+)`)
+)
+
+// output reads what a process writes: replies go to the request in hand, and the rest to the log.
+type output struct {
+	stdout, stderr             *os.File
+	stdoutClosed, stderrClosed chan struct{}
+
+	mu       sync.Mutex
+	env      *framework.Env // of the latest request
+	inbox    *inbox         // nil between requests
+	allowed  int
+	refilled time.Time
+	dropped  int
+	tail     []byte
+}
+
+// inbox is where a request waits. Each channel holds one value, so no reader ever blocks.
+type inbox struct {
+	*call
+	answer   chan answer
+	suspect  chan error
+	progress chan string
+}
+
+type answer struct {
+	reply *reply
+	err   error
+}
+
+func offer[T any](c chan T, v T) {
+	select {
+	case c <- v:
+	default:
+	}
+}
+
+func readOutput(env *framework.Env, stdout, stderr *os.File) *output {
+	o := &output{
+		stdout: stdout, stderr: stderr, stdoutClosed: make(chan struct{}), stderrClosed: make(chan struct{}),
+		env: env, allowed: logBurst, refilled: time.Now(),
+	}
+	go func() {
+		defer close(o.stdoutClosed)
+		eachLine(stdout, maxReply, o.stdoutLine)
+	}()
+	go func() {
+		defer close(o.stderrClosed)
+		eachLine(tailOf{o}, maxStderrLine, func(line []byte, _ overflow) { o.log(zapcore.InfoLevel, "stderr", line) })
+	}()
+	return o
+}
+
+// overflow says what was dropped from a line.
+type overflow struct{ any, reply bool }
+
+// eachLine calls f with the first limit bytes of each line that is not blank.
+func eachLine(r io.Reader, limit int, f func(line []byte, over overflow)) {
+	in := bufio.NewReaderSize(r, 64<<10)
+	var long, seam []byte
+	var over overflow
+	for {
+		chunk, err := in.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		if !more {
+			chunk = bytes.TrimRight(chunk, "\r\n")
+		}
+		if more || long != nil {
+			keep := min(len(chunk), limit-len(long))
+			seam = append(seam[max(0, len(seam)-len(replyKey)):], chunk...)
+			over = overflow{over.any || keep < len(chunk), over.reply || bytes.Contains(seam, replyKey)}
+			long = append(long, chunk[:keep]...)
+			chunk = long
+		}
+		if more {
+			continue
+		}
+		if len(bytes.TrimSpace(chunk)) > 0 {
+			f(chunk, over)
+		}
+		if err != nil {
+			return
+		}
+		long, seam, over = nil, nil, overflow{}
+	}
+}
+
+// tailOf reads standard error, and keeps its end.
+type tailOf struct{ *output }
+
+func (t tailOf) Read(b []byte) (int, error) {
+	n, err := t.stderr.Read(b)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.tail = append(t.tail, b[:n]...); len(t.tail) > 2*maxStderrLine {
+		t.tail = append(t.tail[:0], t.tail[len(t.tail)-maxStderrLine:]...)
+	}
+	return n, err
+}
+
+func (o *output) stderrTail() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	text := strings.TrimSpace(mask(o.env, string(o.tail)))
+	if len(text) > maxTail {
+		text = text[len(text)-maxTail:]
+		if _, whole, ok := strings.Cut(text, "\n"); ok {
+			text = whole
+		}
+	}
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD")
+}
+
+func (o *output) expect(c *call) *inbox {
+	in := &inbox{call: c, answer: make(chan answer, 1), suspect: make(chan error, 1), progress: make(chan string, 1)}
+	env := *c.env
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.reportDropped()
+	o.inbox, o.env, o.allowed = in, &env, logBurst
+	return in
+}
+
+func (o *output) forget() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.inbox = nil
+}
+
+// finish reads what an ended process left in its pipes. It stops after patience, in case a process
+// outside the tree holds them open.
+func (o *output) finish(patience time.Duration) {
+	closePipes := func() { closeAll(o.stdout, o.stderr) }
+	defer time.AfterFunc(patience, closePipes).Stop()
+	<-o.stdoutClosed
+	<-o.stderrClosed
+	closePipes()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.reportDropped()
+}
+
+// envelope is enough of a JSON object to say what it is.
+type envelope struct {
+	Reply   json.RawMessage `json:"reply"`
+	Event   table.Value     `json:"event"`
+	Level   table.Value     `json:"level"`
+	Message table.Value     `json:"message"`
+}
+
+func (e *envelope) answers(id int) bool { return string(e.Reply) == strconv.Itoa(id) }
+
+func (o *output) stdoutLine(line []byte, over overflow) {
+	o.mu.Lock()
+	in := o.inbox
+	o.mu.Unlock()
+	trimmed := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	var e envelope
+	whole := !over.any && bytes.HasPrefix(trimmed, []byte("{")) && json.Unmarshal(trimmed, &e) == nil
+	switch {
+	case whole && in != nil && e.answers(in.ID):
+		in.deliver(trimmed)
+		return
+	case whole && e.Event.Text == "log":
+		o.log(logLevel(e.Level.Text), "log", []byte(e.Message.Text))
+		return
+	case in == nil:
+	case whole && e.Event.Text == "progress":
+		select {
+		case <-in.progress: // only the latest counts
+		default:
+		}
+		offer(in.progress, excerpt(in.env, []byte(e.Message.Text), maxLogLine))
+		return
+	case over.any && over.reply:
+		offer(in.answer, answer{err: tooLarge(in.call)})
+		return
+	case over.any || !bytes.Contains(trimmed, []byte("reply")):
+	default:
+		if at := gluedReply(trimmed, in.ID); at > 0 {
+			o.log(zapcore.InfoLevel, "stdout", trimmed[:at])
+			in.deliver(trimmed[at:])
+			return
+		}
+		m := looksLikeReply.FindSubmatch(trimmed)
+		if m != nil && string(m[1]) == strconv.Itoa(in.ID) && (!whole || e.Reply != nil) {
+			offer(in.suspect, badReply(in.call, `it must be one line of JSON, with a number for "reply"`, trimmed))
+		}
+	}
+	o.log(zapcore.InfoLevel, "stdout", line)
+}
+
+func (in *inbox) deliver(raw []byte) {
+	r, err := parseReply(in.call, raw)
+	offer(in.answer, answer{r, err})
+}
+
+// gluedReply finds a reply that ends a line which an unterminated print began. It returns where the
+// reply starts, or 0.
+func gluedReply(line []byte, id int) int {
+	depth, quoted := 0, false
+	for i := len(line) - 1; i > 0; i-- {
+		switch c := line[i]; {
+		case c == '"':
+			if backslashes := i - len(bytes.TrimRight(line[:i], `\`)); backslashes%2 == 0 {
+				quoted = !quoted
+			}
+		case quoted:
+		case c == '}':
+			depth++
+		case c == '{':
+			depth--
+		}
+		if depth <= 0 {
+			var e envelope
+			if line[i] == '{' && json.Unmarshal(line[i:], &e) == nil && e.answers(id) {
+				return i
+			}
+			break
+		}
+	}
+	return 0
+}
+
+// logLevel never gives a level at which zap would panic or exit.
+func logLevel(name string) zapcore.Level {
+	level, _ := zapcore.ParseLevel(name) // info if unknown
+	return min(level, zapcore.ErrorLevel)
+}
+
+func (o *output) log(level zapcore.Level, stream string, line []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if earned := time.Since(o.refilled) / logRefill; earned > 0 {
+		o.allowed, o.refilled = min(logBurst, o.allowed+int(earned)), time.Now()
+	}
+	if o.allowed == 0 {
+		o.dropped++
+		return
+	}
+	o.allowed--
+	o.env.Log.Log(level, excerpt(o.env, line, maxLogLine), zap.String("plugin", stream))
+}
+
+func (o *output) reportDropped() {
+	if o.dropped > 0 {
+		o.env.Log.Warn(fmt.Sprintf("The plugin wrote too fast: %d lines of its output were not logged.", o.dropped))
+		o.dropped = 0
+	}
+}

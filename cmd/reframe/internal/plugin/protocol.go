@@ -1,0 +1,253 @@
+package plugin
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// maxReply is the size of the largest reply, in bytes.
+const maxReply = 16 << 20
+
+// The codes of the system exceptions that the runtime raises for a plugin.
+const (
+	codeStart       = "PLUGIN_START"
+	codeExited      = "PLUGIN_EXITED"
+	codeKilled      = "PLUGIN_KILLED"
+	codeProtocol    = "PLUGIN_PROTOCOL"
+	codeTooLarge    = "PLUGIN_REPLY_TOO_LARGE"
+	codeUnreachable = "HTTP_UNREACHABLE"
+	codeNoReply     = "HTTP_NO_REPLY"
+)
+
+type request struct {
+	ID             int            `json:"id"`
+	Op             string         `json:"op"`
+	Protocol       int            `json:"protocol,omitempty"`
+	Config         map[string]any `json:"config,omitzero"`
+	Replay         bool           `json:"replay,omitempty"`
+	Step           string         `json:"step,omitempty"`
+	Workflow       string         `json:"workflow,omitempty"`
+	Path           string         `json:"path,omitempty"`
+	Worker         int            `json:"worker"`
+	Deadline       string         `json:"deadline,omitempty"`
+	IdempotencyKey string         `json:"idempotency_key,omitempty"`
+	Transaction    *transaction   `json:"transaction,omitempty"`
+}
+
+type transaction struct {
+	Number    int        `json:"number"`
+	Reference string     `json:"reference"`
+	Key       string     `json:"key"`
+	Retry     int        `json:"retry"`
+	Worker    int        `json:"worker"`
+	Workflow  string     `json:"workflow,omitempty"`
+	Data      table.Data `json:"data"`
+	Output    table.Data `json:"output"`
+}
+
+// encode returns the request as a line of ASCII, which reads the same in every Windows code page.
+func (r *request) encode() ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(r); err != nil {
+		return nil, framework.NotDone(err)
+	}
+	line := make([]byte, 0, buf.Len())
+	for _, c := range buf.String() {
+		if c < utf8.RuneSelf {
+			line = append(line, byte(c))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, c) {
+			line = fmt.Appendf(line, `\u%04x`, unit)
+		}
+	}
+	return line, nil
+}
+
+// idempotencyKey is the same for every attempt at one step of one item. Receivers store it, so the
+// result must never change.
+func idempotencyKey(tx *framework.Transaction, step string) string {
+	key := cmp.Or(tx.Key, tx.Reference)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d:%s%s", len(key), key, step))
+	return hex.EncodeToString(sum[:16])
+}
+
+// declaration is what a reply to open says of the plugin.
+type declaration struct {
+	Steps      []declaredStep            `json:"steps"`
+	Workflows  map[string][]declaredStep `json:"workflows"`
+	Columns    []declaredColumn          `json:"columns"`
+	Screenshot bool                      `json:"screenshot"`
+	Reset      bool                      `json:"reset"`
+	Cancel     bool                      `json:"cancel"`
+	Dates      bool                      `json:"dates"`
+}
+
+type declaredStep struct {
+	Name   string `json:"name"`
+	Once   bool   `json:"once"`
+	Verify bool   `json:"verify"`
+}
+
+// reply takes its texts as values, so that a code may be a number such as 404.
+type reply struct {
+	Status    string               `json:"status"`
+	Code      table.Value          `json:"code"`
+	Message   table.Value          `json:"message"`
+	NotDone   bool                 `json:"not_done"`
+	Until     string               `json:"until"`
+	Done      *bool                `json:"done"`
+	Output    table.Data           `json:"output"`
+	FollowUps []framework.FollowUp `json:"follow_ups"`
+	Field1    *table.Value         `json:"field1"`
+	Field2    *table.Value         `json:"field2"`
+	declaration
+
+	until time.Time
+}
+
+// parseReply reads and checks the JSON object that answers c.
+func parseReply(c *call, raw []byte) (*reply, error) {
+	var r reply
+	err := json.Unmarshal(raw, &r)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%q cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "declaration."), wrong.Value)
+	}
+	if err == nil {
+		err = r.check(c.Op)
+	}
+	if err != nil {
+		return nil, badReply(c, err.Error(), raw)
+	}
+	return &r, nil
+}
+
+func badReply(c *call, why string, raw []byte) error {
+	return framework.System(codeProtocol, "the reply to %s is not valid: %s. It was: %s",
+		c.subject(), mask(c.env, why), excerpt(c.env, raw, 300))
+}
+
+func tooLarge(c *call) error {
+	return framework.System(codeTooLarge,
+		"the reply to %s is over %d MiB; put large results in a file, and reply with its path", c.subject(), maxReply>>20)
+}
+
+func (r *reply) check(op string) (err error) {
+	switch r.Status {
+	case "ok":
+		if op == "verify" && r.Done == nil {
+			return errors.New(`it needs "done", true or false`)
+		}
+	case "business", "system":
+	case "postpone":
+		if r.until, err = time.Parse(time.RFC3339, r.Until); err != nil {
+			return errors.New(`"until" must be a time with its zone, such as 2026-03-04T14:30:00Z`)
+		}
+	default:
+		return errors.New(`"status" must be ok, business, system or postpone`)
+	}
+	if slices.ContainsFunc(r.FollowUps, func(f framework.FollowUp) bool { return f.Queue == "" }) {
+		return errors.New(`each of "follow_ups" needs a "queue"`)
+	}
+	return nil
+}
+
+func (r *reply) outcome(env *framework.Env) error {
+	switch r.Status {
+	case "ok":
+		return nil
+	case "postpone":
+		return framework.Postpone(r.until)
+	}
+	message := mask(env, cmp.Or(r.Message.Text, r.Code.Text, "the plugin gave no reason"))
+	if r.Status == "business" {
+		return framework.Business(r.Code.Text, "%s", message)
+	}
+	err := framework.System(r.Code.Text, "%s", message)
+	if r.NotDone {
+		return framework.NotDone(err)
+	}
+	return err
+}
+
+func (r *reply) apply(tx *framework.Transaction) {
+	if len(r.Output) > 0 {
+		tx.Output = framework.Data(merge(table.Data(tx.Output), untagDates(r.Output)))
+	}
+	for _, f := range r.FollowUps {
+		f.Data = framework.Data(untagDates(table.Data(f.Data)))
+		tx.FollowUps = append(tx.FollowUps, f)
+	}
+	if r.Field1 != nil {
+		tx.Field1 = r.Field1.Text
+	}
+	if r.Field2 != nil {
+		tx.Field2 = r.Field2.Text
+	}
+}
+
+// merge returns a copy of data with the values of more, under the names that data has for them.
+func merge(data, more table.Data) table.Data {
+	data = slices.Clone(data)
+	exact, folded := make(map[string]int, len(data)), make(map[string]int, len(data))
+	for i, f := range slices.Backward(data) {
+		exact[f.Name], folded[table.Fold(f.Name)] = i, i
+	}
+	for _, f := range more {
+		i, ok := exact[f.Name]
+		if !ok {
+			i, ok = folded[table.Fold(f.Name)]
+		}
+		if ok {
+			data[i].Value = f.Value
+		} else {
+			data = append(data, f)
+		}
+	}
+	return data
+}
+
+const dateTag = `{"$date":"`
+
+func tagDates(data table.Data) table.Data {
+	data = slices.Clone(data)
+	for i, f := range data {
+		if f.Value.Kind == table.Date || f.Value.Kind == table.DateTime {
+			data[i].Value = table.Value{Kind: table.Nested, Text: dateTag + f.Value.Text + `"}`}
+		}
+	}
+	return data
+}
+
+// untagDates makes true dates of {"$date":"2026-03-04"}. What is no date stays as it is, since
+// failing here could put a finished payment in doubt.
+func untagDates(data table.Data) table.Data {
+	for i, f := range data {
+		var tagged map[string]string
+		if f.Value.Kind != table.Nested || !strings.HasPrefix(f.Value.Text, dateTag) ||
+			json.Unmarshal([]byte(f.Value.Text), &tagged) != nil || len(tagged) != 1 {
+			continue
+		}
+		for _, kind := range []table.Kind{table.Date, table.DateTime} {
+			if t, ok := (table.Value{Kind: kind, Text: tagged["$date"]}).Time(); ok {
+				data[i].Value, _ = table.ValueOf(t) // a time always converts
+			}
+		}
+	}
+	return data
+}
