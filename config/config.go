@@ -1,0 +1,280 @@
+// Package config reads Config.xlsx, the workbook that holds a bot's settings.
+//
+// The sheets Settings and Constants fill one dictionary, and Assets names
+// values that are kept elsewhere. Later wins: defaults, Settings, Constants,
+// the sheets named in ConfigSheets, Assets, the environment, flags. Names are
+// looked up in any letter case, unless two differ only by it.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Config is a bot's settings. It is safe for concurrent use. The zero value
+// holds the defaults.
+type Config struct {
+	current atomic.Pointer[state]
+}
+
+// state never changes once a Config holds it: FetchAssets swaps in a new one.
+type state struct {
+	file      string
+	entries   []entry // the workbook and overrides, one for each name
+	fetched   []entry // assets, which win over entries
+	assets    []assetRow
+	assetEnv  map[string]string
+	warnings  []string
+	secrets   []string // including those of values that were replaced
+	framework Framework
+	redactor  redactor
+}
+
+type entry struct {
+	name       string
+	value      table.Value
+	credential *Credential
+	origin     string // a cell, flag or variable
+	key        *key   // nil unless it is a framework key
+	secret     bool
+	override   bool
+}
+
+func (c *Config) state() *state {
+	if c != nil {
+		if s := c.current.Load(); s != nil {
+			return s
+		}
+	}
+	return &state{framework: defaults()}
+}
+
+// New returns the defaults plus values, for tests and scenarios. A value may
+// be anything that Values returns, a time.Duration, a time.Time, a decimal or
+// a Credential.
+func New(values map[string]any) (*Config, error) {
+	s := &state{}
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		e, err := entryOf(name, values[name], "")
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", name, err))
+			continue
+		}
+		s.put(e)
+	}
+	return s.finish(errs)
+}
+
+func entryOf(name string, v any, origin string) (entry, error) {
+	switch x := v.(type) {
+	case *Credential:
+		if x != nil {
+			return entryOf(name, *x, origin)
+		}
+	case Credential:
+		return entry{name: name, origin: origin, credential: &x, secret: true}, nil
+	}
+	value, err := table.ValueOf(v)
+	return newEntry(name, value, origin), err
+}
+
+func newEntry(name string, v table.Value, origin string) entry {
+	e := entry{name: name, value: v, origin: origin, key: keyNamed(name)}
+	if e.credential = credentialIn(v); e.credential != nil {
+		e.value, e.secret = table.Value{}, true
+	} else {
+		e.secret = e.key == nil && v.Kind != table.Bool && looksSecret(name)
+	}
+	return e
+}
+
+// put adds e, or puts it in place of the entry with the same name and returns that.
+func (s *state) put(e entry) (old entry, replaced bool) {
+	s.secrets = append(s.secrets, e.secrets()...)
+	i := slices.IndexFunc(s.entries, func(o entry) bool { return o.name == e.name || e.key != nil && o.key == e.key })
+	if i < 0 {
+		s.entries = append(s.entries, e)
+		return entry{}, false
+	}
+	old, s.entries[i] = s.entries[i], e
+	return old, true
+}
+
+// finish checks the framework's keys, and reports their faults together with errs.
+func (s *state) finish(errs []error) (*Config, error) {
+	if err := s.settle(errs); err != nil {
+		return nil, err
+	}
+	c := &Config{}
+	c.current.Store(s)
+	return c, nil
+}
+
+func (s *state) settle(errs []error) error {
+	s.redactor = newRedactor(s.secrets)
+	errs = append(errs, s.readFramework()...)
+	if len(errs) < 2 {
+		return errors.Join(errs...)
+	}
+	return fmt.Errorf("%d problems in the configuration:\n%w", len(errs), errors.Join(errs...))
+}
+
+// effective lists what is in force, without the defaults.
+func (s *state) effective() []entry {
+	if len(s.fetched) == 0 {
+		return s.entries
+	}
+	kept := slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool {
+		return slices.ContainsFunc(s.fetched, func(f entry) bool { return f.name == e.name || f.key != nil && f.key == e.key })
+	})
+	return append(kept, s.fetched...)
+}
+
+// all is effective, with its default for each framework key that is absent or empty.
+func (s *state) all() []entry {
+	out := slices.Clone(s.effective())
+	for i := range keys {
+		k := &keys[i]
+		j := slices.IndexFunc(out, func(e entry) bool { return e.key == k })
+		switch {
+		case j < 0:
+			out = append(out, k.entry())
+		case out[j].value.Blank():
+			out[j] = k.entry()
+		default:
+			out[j].name = k.name
+		}
+	}
+	return out
+}
+
+// lookup finds the entry in force for name.
+func (s *state) lookup(name string) (entry, error) {
+	name = strings.TrimSpace(name)
+	k := keyNamed(name)
+	var near []entry
+	for _, e := range s.effective() {
+		switch {
+		case k != nil && e.key == k && e.value.Blank():
+		case e.name == name, k != nil && e.key == k:
+			return e, nil
+		case strings.EqualFold(e.name, name):
+			near = append(near, e)
+		}
+	}
+	switch {
+	case k != nil:
+		return k.entry(), nil
+	case len(near) == 1:
+		return near[0], nil
+	case len(near) > 1:
+		return entry{}, fmt.Errorf("%q could be %s or %s; use the exact letter case", name, near[0].describe(), near[1].describe())
+	}
+	if a, ok := s.asset(name); ok {
+		return entry{}, fmt.Errorf("%s: %s is an asset, and assets have not been fetched", a.origin, a.Name)
+	}
+	where := "the configuration"
+	if s.file != "" {
+		where = s.file
+	}
+	if other := nearest(name, s.names(), max(2, len(name)/3)); other != "" {
+		return entry{}, fmt.Errorf("%s has no setting %q; did you mean %q?", where, name, other)
+	}
+	return entry{}, fmt.Errorf("%s has no setting %q; add it to the Settings sheet, or pass --set %s=VALUE", where, name, name)
+}
+
+func (s *state) names() []string {
+	var names []string
+	for _, e := range s.all() {
+		names = append(names, e.name)
+	}
+	for _, a := range s.assets {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+func (e entry) describe() string {
+	if e.origin == "" {
+		return e.name
+	}
+	return e.name + " (" + e.origin + ")"
+}
+
+// fault says what is wrong with e, and where it was set.
+func (e entry) fault(format string, args ...any) error {
+	text := e.name + ": " + fmt.Sprintf(format, args...)
+	if e.origin != "" {
+		text = e.origin + ": " + text
+	}
+	return errors.New(text)
+}
+
+// plain is e's value in JSON, with secrets showing.
+func (e entry) plain() any {
+	if e.credential != nil {
+		return map[string]any{"username": e.credential.Username, "password": e.credential.Password}
+	}
+	return e.value.Plain()
+}
+
+func (s *state) masked(e entry) any {
+	switch {
+	case e.credential != nil:
+		return map[string]any{"username": e.credential.Username, "password": mask}
+	case e.secret && !e.value.Blank():
+		return mask
+	case e.value.Kind == table.Text || e.value.Kind == table.Nested:
+		if text := s.redactor.redact(maskEmbedded(e.value.Text)); text != e.value.Text {
+			return text
+		}
+	}
+	return e.plain()
+}
+
+// Values returns the whole dictionary as plain JSON values, with defaults and
+// fetched assets. A number is a json.Number, and a credential has the keys
+// "username" and "password". Secrets are masked unless reveal is true.
+func (c *Config) Values(reveal bool) map[string]any {
+	s := c.state()
+	values := map[string]any{}
+	for _, e := range s.all() {
+		if reveal {
+			values[e.name] = e.plain()
+		} else {
+			values[e.name] = s.masked(e)
+		}
+	}
+	return values
+}
+
+// Entry is a value that the workbook or an override holds.
+type Entry struct {
+	Name   string
+	Value  any    // a plain JSON value, nil when empty. It is not masked.
+	Origin string // the cell, flag or variable that set it
+	Secret bool   // Value is or contains a secret, so mask it before showing it
+}
+
+// Entries lists what the workbook and the overrides hold, in order, with
+// neither defaults nor assets.
+func (c *Config) Entries() []Entry {
+	s := c.state()
+	out := make([]Entry, len(s.entries))
+	for i, e := range s.entries {
+		secret := len(e.secrets()) > 0 || s.redactor.redact(e.value.Text) != e.value.Text
+		out[i] = Entry{Name: e.name, Value: e.plain(), Origin: e.origin, Secret: secret}
+	}
+	return out
+}
+
+// Warnings lists what is allowed but probably not meant, such as a name given
+// twice or a misspelt framework key.
+func (c *Config) Warnings() []string { return slices.Clone(c.state().warnings) }

@@ -1,0 +1,176 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Has reports whether name has a value that is not empty, or is an asset.
+func (c *Config) Has(name string) bool {
+	s := c.state()
+	if e, err := s.lookup(name); err == nil && (e.credential != nil || !e.value.Blank()) {
+		return true
+	}
+	_, isAsset := s.asset(strings.TrimSpace(name))
+	return isAsset
+}
+
+// String returns a value as text, with any spaces around it. An empty cell is "".
+func (c *Config) String(name string) (string, error) { return get[string](c, name) }
+
+// Int returns a whole number, which may have been typed as text.
+func (c *Config) Int(name string) (int, error) { return get[int](c, name) }
+
+// Bool returns TRUE or FALSE, yes or no, 1 or 0. An empty cell is false.
+func (c *Config) Bool(name string) (bool, error) { return get[bool](c, name) }
+
+// Duration returns a number of seconds, an Excel time, or text such as 90s.
+func (c *Config) Duration(name string) (time.Duration, error) { return get[time.Duration](c, name) }
+
+// Decimal returns a number exactly, as money needs.
+func (c *Config) Decimal(name string) (decimal.Decimal, error) { return get[decimal.Decimal](c, name) }
+
+// Path returns a path with this system's separators, whichever were typed.
+// A relative path stays relative, to the working folder.
+func (c *Config) Path(name string) (string, error) {
+	s, err := get[string](c, name)
+	return nativePath(s), err
+}
+
+// Credential returns a credential asset. Without one it returns the two
+// settings <name>_Username and <name>_Password, if both exist.
+func (c *Config) Credential(name string) (user, password string, err error) {
+	s := c.state()
+	e, err := s.lookup(name)
+	if err == nil && e.credential != nil {
+		return e.credential.Username, e.credential.Password, nil
+	}
+	user, userErr := c.String(name + "_Username")
+	password, passwordErr := c.String(name + "_Password")
+	if userErr == nil && passwordErr == nil {
+		return user, password, nil
+	}
+	if err == nil {
+		err = e.fault("it is not a credential; list it on the Assets sheet, and keep the user name and password in an asset")
+	}
+	return "", "", err
+}
+
+func get[T any](c *Config, name string) (T, error) {
+	var zero T
+	s := c.state()
+	e, err := s.lookup(name)
+	if err != nil {
+		return zero, err
+	}
+	if e.credential != nil {
+		return zero, e.fault("it is a credential; read it with Credential")
+	}
+	v, err := decode[T](e.value)
+	if err != nil {
+		return zero, s.wrong(e, err)
+	}
+	return v, nil
+}
+
+func decode[T any](v table.Value) (T, error) {
+	var out T
+	err := v.Decode(&out)
+	return out, err
+}
+
+// wrong places an error about e's value, and keeps a secret out of it.
+func (s *state) wrong(e entry, err error) error {
+	text := err.Error()
+	var cell table.CellError
+	if errors.As(err, &cell) && cell.Ambiguous {
+		// DateOrder and DecimalMark are about the input, so they are no remedy here.
+		text, _, _ = strings.Cut(cell.Problem, ". Set ")
+		text += ". Enter it as a true number or date, not as text"
+	}
+	if len(e.secrets()) > 0 {
+		text = "its value, which is secret, is not of the type that the bot asks for"
+	}
+	return e.fault("%s", s.redactor.redact(text))
+}
+
+// Decode fills the struct that target points to. A field takes the setting
+// named by its col tag, else its json tag, else its name, in any case or
+// spacing. It may be a string, number, bool, decimal.Decimal, time.Time,
+// time.Duration or Credential. A setting must exist unless the tag says
+// `col:",optional"`. The error names every wrong cell.
+func (c *Config) Decode(target any) error {
+	s := c.state()
+	entries := s.all()
+	data := make(table.Data, len(entries))
+	for i, e := range entries {
+		data[i] = table.Field{Name: e.name, Value: e.value}
+		if e.credential != nil {
+			raw, _ := json.Marshal(e.plain()) // two strings cannot fail
+			data[i].Value = table.Value{Kind: table.Nested, Text: string(raw)}
+		}
+	}
+	err := data.Decode(target, table.Origin{})
+	var cells table.CellErrors
+	if !errors.As(err, &cells) {
+		if err == nil {
+			restoreSpaces(target, data)
+		}
+		return err
+	}
+	errs := make([]error, len(cells))
+	for i, cell := range cells {
+		errs[i] = s.explain(cell, entries, table.Columns(target))
+	}
+	return errors.Join(errs...)
+}
+
+// explain words a fault that Decode found in terms of the workbook.
+func (s *state) explain(cell table.CellError, entries []entry, wanted []string) error {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return table.Origin{}.Cell(e.name) == cell.Where }); i >= 0 {
+		cell.Where = ""
+		return s.wrong(entries[i], cell)
+	}
+	for _, name := range wanted {
+		if strings.HasPrefix(cell.Problem, "there is no field "+strconv.Quote(name)) {
+			if _, err := s.lookup(name); err != nil {
+				return err
+			}
+		}
+	}
+	return fmt.Errorf("%s: %s", cmp.Or(s.file, "the configuration"), cell.Problem)
+}
+
+// restoreSpaces undoes the trimming that suits a row's cells: a log prefix or
+// a password may end in a space.
+func restoreSpaces(target any, data table.Data) {
+	v := reflect.ValueOf(target)
+	for v.Kind() == reflect.Pointer {
+		v = v.Elem()
+	}
+	if v.Kind() != reflect.Struct {
+		return
+	}
+	for _, f := range reflect.VisibleFields(v.Type()) {
+		col, _, _ := strings.Cut(f.Tag.Get("col"), ",")
+		jsonName, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		field, err := v.FieldByIndexErr(f.Index)
+		if field = reflect.Indirect(field); err != nil || field.Kind() != reflect.String || !field.CanSet() {
+			continue
+		}
+		if value, ok := data.Get(cmp.Or(col, jsonName, f.Name)); ok && strings.TrimSpace(value.Text) == field.String() {
+			field.SetString(value.Text)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Load reads the workbook at path and applies the overrides. An empty path
+// gives the defaults and the overrides. The error names every wrong value, by
+// its cell, flag or variable. Assets are not fetched until FetchAssets.
+func Load(path string, o Overrides) (*Config, error) {
+	s := &state{file: path}
+	overrides, assetEnv, errs := o.parse()
+	s.assetEnv = assetEnv
+	if path != "" {
+		book, err := table.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer book.Close()
+		l := &loader{state: s, book: book, sheets: book.Sheets()}
+		l.read(overrides)
+		errs = append(l.errs, errs...)
+	}
+	for _, o := range overrides {
+		if err := s.override(o); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return s.finish(errs)
+}
+
+type loader struct {
+	*state
+	book   *table.Book
+	sheets []string
+	done   []string
+	errs   []error
+}
+
+// sheet finds a sheet in any case or spacing.
+func (l *loader) sheet(name string) (string, bool) {
+	i := slices.Index(l.sheets, name)
+	if i < 0 {
+		i = slices.IndexFunc(l.sheets, func(s string) bool { return table.Fold(s) == table.Fold(name) })
+	}
+	if i < 0 {
+		return "", false
+	}
+	return l.sheets[i], true
+}
+
+func (l *loader) read(overrides []override) {
+	for _, name := range []string{"Settings", "Constants"} {
+		if sheet, ok := l.sheet(name); ok {
+			l.readValues(sheet)
+		}
+	}
+	l.readFurther(overrides)
+	if sheet, ok := l.sheet("Assets"); ok {
+		l.readAssets(sheet)
+	}
+	if len(l.done) == 0 {
+		has := "it is a text file"
+		if names := strings.Join(l.sheets, ", "); names != "" {
+			has = "its sheets are " + names
+		}
+		l.errs = append(l.errs, fmt.Errorf("%s is not a Config workbook: it needs a sheet called Settings, Constants or Assets, and %s", l.file, has))
+		return
+	}
+	for _, sheet := range l.sheets {
+		if meant := nearest(sheet, []string{"Settings", "Constants", "Assets"}, 1); meant != "" && !slices.Contains(l.done, sheet) {
+			l.warn("%s: the sheet %s is not read; did you mean %s?", l.file, sheet, meant)
+		}
+	}
+}
+
+// readFurther reads the sheets that ConfigSheets names, which an override may set too.
+func (l *loader) readFurther(overrides []override) {
+	e, _ := l.lookup(configSheets)
+	for _, o := range overrides {
+		if keyNamed(o.name) == e.key {
+			e.value, e.origin = table.TextValue(o.value), o.origin
+		}
+	}
+	for _, name := range strings.FieldsFunc(e.value.Text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
+		if name = strings.TrimSpace(name); name == "" {
+			continue
+		}
+		switch sheet, ok := l.sheet(name); {
+		case !ok:
+			l.errs = append(l.errs, e.fault("there is no sheet %q; the sheets are %s", name, strings.Join(l.sheets, ", ")))
+		case !slices.Contains(l.done, sheet) && table.Fold(sheet) != "assets":
+			l.readValues(sheet)
+		}
+	}
+}
+
+// table reads a sheet and finds two columns in it. It is nil if the sheet is empty or wrong.
+func (l *loader) table(sheet, first, second string) (t *table.Table, a, b int) {
+	l.done = append(l.done, sheet)
+	t, err := l.book.Table(table.Options{Sheet: sheet, HiddenRows: "include", TotalsRows: "include", Expect: []string{first, second}})
+	if errors.Is(err, table.ErrEmpty) {
+		return nil, 0, 0
+	}
+	if err == nil {
+		a, err = t.Column(first)
+	}
+	if err == nil {
+		b, err = t.Column(second)
+	}
+	if err != nil {
+		l.errs = append(l.errs, err)
+		return nil, 0, 0
+	}
+	return t, a, b
+}
+
+func cellOf(t *table.Table, row table.Row, column int) string {
+	return fmt.Sprintf("%s, sheet %s, cell %s", t.File, t.Sheet, table.CellName(t.ColumnNumbers[column], row.Number))
+}
+
+// nameIn also drops the invisible characters that come along with pasted text.
+func nameIn(v table.Value) string {
+	return strings.TrimSpace(strings.NewReplacer("\u200B", "", "\uFEFF", "").Replace(v.Text))
+}
+
+func (l *loader) readValues(sheet string) {
+	t, nameAt, valueAt := l.table(sheet, "Name", "Value")
+	if t == nil {
+		return
+	}
+	for _, row := range t.Rows {
+		name, value, origin := nameIn(row.Values[nameAt]), row.Values[valueAt], cellOf(t, row, valueAt)
+		if name == "" {
+			if !value.Blank() {
+				l.warn("%s: this value has no name, so it is not used", origin)
+			}
+			continue
+		}
+		if value.Kind == table.Text {
+			// Settings are unrelated, so the spelling of one number or date says nothing of another.
+			value = table.TextValue(value.Text)
+		}
+		e := newEntry(name, value, origin)
+		if old, replaced := l.put(e); replaced {
+			l.warn("%s: %s is also set at %s; this later one wins", origin, name, strings.TrimPrefix(old.origin, l.file+", "))
+		}
+		if e.key != nil {
+			continue
+		}
+		if meant := misspelt(name); meant != "" {
+			l.warn("%s: %s is not a framework key; did you mean %s?", cellOf(t, row, nameAt), name, meant)
+		}
+	}
+}
+
+func (l *loader) readAssets(sheet string) {
+	t, nameAt, assetAt := l.table(sheet, "Name", "Asset")
+	if t == nil {
+		return
+	}
+	folderAt := slices.IndexFunc(t.Columns, func(c string) bool { return strings.HasSuffix(table.Fold(c), "folder") })
+	for _, row := range t.Rows {
+		name, asset := nameIn(row.Values[nameAt]), nameIn(row.Values[assetAt])
+		a := assetRow{Asset{Name: name, Asset: cmp.Or(asset, name)}, cellOf(t, row, assetAt)}
+		if name == "" {
+			if asset != "" {
+				l.warn("%s: this asset has no name, so it is not used", a.origin)
+			}
+			continue
+		}
+		if folderAt >= 0 {
+			a.Folder = nameIn(row.Values[folderAt])
+		}
+		if i := slices.IndexFunc(l.assets, func(o assetRow) bool { return o.Name == name }); i >= 0 {
+			l.warn("%s: %s is also set at %s; this later one wins", a.origin, name, strings.TrimPrefix(l.assets[i].origin, l.file+", "))
+			l.assets[i] = a
+			continue
+		}
+		l.assets = append(l.assets, a)
+	}
+}

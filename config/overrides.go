@@ -1,0 +1,147 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+const configPrefix = "REFRAME_CONFIG_"
+
+// Overrides are values that win over the workbook.
+type Overrides struct {
+	// Environ is the environment, as os.Environ gives it. REFRAME_CONFIG_<Name>
+	// sets Name, in any letter case. FetchAssets reads REFRAME_ASSET_ from it.
+	Environ []string
+	// Set holds Name=Value pairs from the command line. They win over Environ.
+	Set []string
+}
+
+type override struct{ name, value, origin string }
+
+// parse lists the overrides, the weakest first, and the variables that hold assets.
+func (o Overrides) parse() (list []override, assets map[string]string, errs []error) {
+	assets = map[string]string{}
+	for _, pair := range o.Environ {
+		variable, value, _ := strings.Cut(pair, "=")
+		if name, ok := cutPrefixFold(variable, configPrefix); ok {
+			list = append(list, override{name, value, variable})
+		} else if name, ok := cutPrefixFold(variable, assetPrefix); ok {
+			assets[envName(name)] = value
+		}
+	}
+	for _, pair := range o.Set {
+		name, value, ok := strings.Cut(pair, "=")
+		if name = strings.TrimSpace(name); ok && name != "" {
+			list = append(list, override{name, value, "--set " + name})
+			continue
+		}
+		// What follows the first word may be a secret.
+		if i := strings.IndexAny(name, " :"); i >= 0 {
+			name = name[:i] + "..."
+		}
+		errs = append(errs, fmt.Errorf("--set %q: write it as Name=Value", name))
+	}
+	return list, assets, errs
+}
+
+func cutPrefixFold(s, prefix string) (string, bool) {
+	if len(s) <= len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
+		return "", false
+	}
+	return s[len(prefix):], true
+}
+
+// override applies o under the name that the workbook uses for it.
+func (s *state) override(o override) error {
+	names := s.names()
+	same := func(name string) bool {
+		return strings.EqualFold(name, o.name) || envName(name) == strings.ToUpper(o.name)
+	}
+	name := o.name
+	if !slices.Contains(names, name) {
+		near := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !same(n) })
+		slices.Sort(near)
+		switch near = slices.Compact(near); {
+		case len(near) > 1:
+			return fmt.Errorf("%s could mean %s; use the exact name with --set", o.origin, strings.Join(near, " or "))
+		case len(near) == 1:
+			name = near[0]
+		case keyNamed(name) == nil:
+			if other := nearest(name, names, min(2, len(name)/4)); other != "" {
+				s.warn("%s: there is no setting %s to override; did you mean %s?", o.origin, name, other)
+			}
+		}
+	}
+	e := newEntry(name, table.TextValue(o.value), o.origin)
+	e.override = true
+	if a, ok := s.asset(name); ok && looksSecret(a.Asset.Asset) {
+		e.secret = true
+	}
+	if old, _ := s.lookup(name); !e.secret && old.value.Kind != table.Text {
+		e.value = typed(e.value, old.value.Kind)
+	}
+	s.put(e)
+	return nil
+}
+
+// typed reads an override as a cell would, so that a plugin gets 500 and not
+// "500". Text such as 007 stays text.
+func typed(v table.Value, replaces table.Kind) table.Value {
+	if b, err := decode[bool](v); err == nil && !v.Blank() && (replaces == table.Bool || strings.EqualFold(v.Text, strconv.FormatBool(b))) {
+		return table.Value{Kind: table.Bool, Text: strconv.FormatBool(b)}
+	}
+	if n, err := table.ValueOf(json.Number(v.Text)); err == nil && len(v.Text) <= 15 && !strings.ContainsAny(v.Text, "eE") {
+		return n
+	}
+	return v
+}
+
+func (s *state) warn(format string, args ...any) {
+	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+}
+
+// nearest is the one of names that is fewest edits from name, if no more than limit.
+func nearest(name string, names []string, limit int) (best string) {
+	want := table.Fold(name)
+	for _, n := range names {
+		have := table.Fold(n)
+		if max(len(have)-len(want), len(want)-len(have)) > limit {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(want, have); d <= limit && d < len(want) {
+			best, limit = n, d-1
+		}
+	}
+	return best
+}
+
+// misspelt returns the framework key that name was probably meant to be.
+func misspelt(name string) string {
+	folded := table.Fold(name)
+	if folded == "businessprocessname" {
+		return "logF_BusinessProcessName"
+	}
+	// Match is not a slip for Batch, nor InputFile2 for InputFile.
+	if len(folded) < 8 || strings.TrimRight(folded, "0123456789") != folded {
+		return ""
+	}
+	names := make([]string, len(keys))
+	for i, k := range keys {
+		names[i] = k.name
+	}
+	best := nearest(name, names, 2+len(folded)/24)
+	// In a short name two edits are a slip only if they swap letters: InputFiel, but not InputTitle.
+	if len(folded) < 12 && nearest(name, names, 1) == "" && letters(folded) != letters(table.Fold(best)) {
+		return ""
+	}
+	return best
+}
+
+func letters(s string) string { return string(slices.Sorted(slices.Values([]rune(s)))) }
