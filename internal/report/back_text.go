@@ -1,0 +1,134 @@
+package report
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+// preamble is what comes before row 1: a byte order mark, and Excel's sep= line.
+var preamble = regexp.MustCompile(`^\x{FEFF}?(?:"?(?i:sep)=[\t,;|:^~]"?[,;]*(?:\r\n|\r|\n))?`)
+
+// patchText writes the CSV or TSV file in data with the plan's cells set.
+// Every other field keeps its bytes, quotes included.
+func patchText(w io.Writer, data []byte, p *plan) error {
+	enc := encoding.Nop
+	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) {
+		enc = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	} else if bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
+		enc = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	data, err := enc.NewDecoder().Bytes(data)
+	if err != nil {
+		return err
+	}
+	t, whole := p.table, string(data)
+	head := preamble.FindString(whole)
+	text := strings.TrimRight(whole[len(head):], "\x1a")
+	separator, newline := string(t.Separator), byte('\n')
+	if !strings.Contains(whole, "\n") {
+		newline = '\r'
+	}
+
+	used := 0
+	for number, r := range records(text, separator[0], newline) {
+		if number >= t.HeaderRow {
+			used = max(used, r.used())
+		}
+	}
+	width := p.place(used)
+
+	var out strings.Builder
+	out.WriteString(head)
+	next := 0
+	for number, r := range records(text, separator[0], newline) {
+		for number >= t.HeaderRow && r.used() > 0 && len(r.fields) < width {
+			r.fields = append(r.fields, "")
+		}
+		switch {
+		case len(r.fields) < width:
+		case number == t.HeaderRow:
+			for _, c := range p.added() {
+				r.fields[c.number-1] = textField(table.TextValue(c.header), separator, newline)
+			}
+		case next < len(t.Rows) && t.Rows[next].Number == number:
+			values := p.values(next)
+			for _, c := range p.columns {
+				r.fields[c.number-1] = textField(values[c.index], separator, newline)
+			}
+			next++
+		}
+		out.WriteString(strings.Join(r.fields, separator))
+		out.WriteString(r.end)
+	}
+	if next < len(t.Rows) {
+		return errChanged
+	}
+	out.WriteString(whole[len(head)+len(text):])
+	encoded, err := enc.NewEncoder().String(out.String())
+	_, writeErr := io.WriteString(w, encoded)
+	return errors.Join(err, writeErr)
+}
+
+func textField(v table.Value, separator string, newline byte) string {
+	s := strings.ReplaceAll(strings.ToValidUTF8(csvText(v), "\uFFFD"), "\x00", "\uFFFD")
+	if newline == '\r' {
+		s = strings.ReplaceAll(s, "\n", "\r")
+	}
+	// Any likely separator is quoted, so that the file's own stays the obvious one.
+	if strings.ContainsAny(s, "\"\r\n,;\t|"+separator) || strings.HasPrefix(s, " ") {
+		return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+	}
+	return s
+}
+
+// record is a row of a text file as it was typed. encoding/csv would lose its
+// quoting, and pass over blank lines.
+type record struct {
+	fields []string
+	end    string
+}
+
+// used is the number of the last field that holds something.
+func (r record) used() int {
+	n := len(r.fields)
+	for n > 0 && strings.Trim(r.fields[n-1], `" `) == "" {
+		n--
+	}
+	return n
+}
+
+// records numbers rows from 1, as a spreadsheet would.
+func records(text string, separator, newline byte) iter.Seq2[int, record] {
+	return func(yield func(int, record) bool) {
+		var fields []string
+		number, start := 0, 0
+		quoted, inQuotes := false, false
+		for i := 0; i < len(text); i++ {
+			switch c := text[i]; {
+			case c == '"' && (quoted || strings.TrimSpace(text[start:i]) == ""):
+				quoted, inQuotes = true, !inQuotes
+			case inQuotes:
+			case c == separator:
+				fields, start, quoted = append(fields, text[start:i]), i+1, false
+			case c == newline:
+				last := strings.TrimSuffix(text[start:i], "\r")
+				if number++; !yield(number, record{append(fields, last), text[start+len(last) : i+1]}) {
+					return
+				}
+				fields, start, quoted = fields[:0], i+1, false
+			}
+		}
+		if start < len(text) || len(fields) > 0 {
+			yield(number+1, record{fields: append(fields, text[start:])})
+		}
+	}
+}
