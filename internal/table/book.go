@@ -126,9 +126,7 @@ func (b *Book) load(raw []byte) (err error) {
 
 // Close frees what the Book holds. Its tables stay valid.
 func (b *Book) Close() error {
-	if b.xlsx != nil && b.xlsx.calculator != nil {
-		return b.xlsx.calculator.Close()
-	}
+	b.xlsx, b.text = nil, ""
 	return nil
 }
 
@@ -196,6 +194,9 @@ func (b *Book) defaultSheet(expect []string) (*grid, error) {
 		if table == nil && isTable && (hits > 0 || len(expect) == 0) || hits > 0 && 2*hits > len(expect) {
 			if passed != nil {
 				g.warnf(0, "this sheet was read, and %s passed over. Set InputSheet or --sheet to choose", quoteAll(passed))
+			}
+			if others := b.Sheets()[i+1:]; header == len(g.rows)-1 && len(others) > 0 {
+				g.warnf(0, "this sheet has no rows under its header. To read another (%s), set InputSheet or --sheet", quoteAll(others))
 			}
 			return g, nil
 		}

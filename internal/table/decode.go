@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,7 @@ var (
 )
 
 // Decode fills target, a pointer to a struct, a map with string keys or a Data.
+// What DataOf made of a string, slice or scalar also decodes into one.
 //
 // A struct field takes the column named by its col tag, else its json tag, else
 // its name, in any case or spacing. `col:"-"` leaves it out. After a comma,
@@ -75,6 +77,10 @@ func (d Data) Decode(target any, at Origin) error {
 				}
 				cells = append(cells, CellError{Where: at.String(), Problem: noMatch(noun, f.name, d.Names(), found)})
 			}
+		}
+	case len(d) == 1 && slices.Contains([]string{"Text", "Table", "Value"}, d[0].Name) && decodable(t):
+		if err := d[0].Value.decode(rv); err != nil {
+			cells = append(cells, placed(err, at.Cell(d[0].Name)))
 		}
 	default:
 		return fmt.Errorf("cannot decode named values into %T: pass a pointer to a struct or map", target)
@@ -264,6 +270,8 @@ func (v Value) decodeBlank(rv reflect.Value) error {
 		return errEmpty
 	case t.Kind() == reflect.String:
 		rv.SetString(v.Text)
+	case t.Kind() == reflect.Interface && v.Kind == Text:
+		rv.Set(reflect.ValueOf(v.Text))
 	default:
 		rv.SetZero()
 	}
@@ -309,23 +317,30 @@ func (v Value) boolean() (bool, error) {
 	return false, badCell("%s is neither yes nor no. Enter TRUE or FALSE", v.described())
 }
 
-// decodeNested fills a slice, map or struct from JSON. Rows within it follow
-// the rules of Data.Decode, so that what DataOf wrote comes back.
+// decodeNested fills a slice, map or struct from JSON. Rows that JSON's own
+// rules do not fit follow those of Data.Decode, so that what DataOf wrote comes back.
 func (v Value) decodeNested(rv reflect.Value) error {
 	raw := v.appendPlain(nil)
 	if s := trim(v.Text); v.Kind == Text && (s[0] == '[' || s[0] == '{') {
 		raw = []byte(s)
 	}
+	if !json.Valid(raw) {
+		return badCell("%s is not valid JSON. Correct the value", v.described())
+	}
 	t := rv.Type()
-	if t.Kind() != reflect.Slice || !isRow(t.Elem()) || structOf(reflect.Zero(t.Elem()).Interface()) == nil {
-		if err := json.Unmarshal(raw, rv.Addr().Interface()); err != nil {
-			return badCell("%s is not JSON that fits %s: %v. Correct the value", v.described(), t, err)
-		}
+	isTable := t.Kind() == reflect.Slice && isRow(t.Elem()) && structOf(reflect.Zero(t.Elem()).Interface()) != nil
+	dec := json.NewDecoder(bytes.NewReader(raw))
+	if dec.UseNumber(); isTable {
+		dec.DisallowUnknownFields()
+	}
+	rv.SetZero()
+	err := dec.Decode(rv.Addr().Interface())
+	if err == nil {
 		return nil
 	}
 	var rows []Data
-	if err := json.Unmarshal(raw, &rows); err != nil {
-		return badCell("%s is not a JSON array of objects. Correct the value", v.described())
+	if !isTable || json.Unmarshal(raw, &rows) != nil {
+		return badCell("%s is not JSON that fits %s (%v). Correct the value", v.described(), t, err)
 	}
 	out := reflect.MakeSlice(t, len(rows), len(rows))
 	for i, row := range rows {

@@ -23,13 +23,16 @@ func decodeText(raw []byte) (string, error) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	bad := strings.IndexByte(text, 0)
+	bad, problem := strings.IndexByte(text, 0), "holds a NUL byte, so it is not UTF-8 text"
 	if i := strings.IndexRune(text, utf8.RuneError); i >= 0 && (!utf8.ValidString(text) || !bytes.Contains(raw, []byte("\uFFFD"))) {
-		bad = i
+		bad, problem = i, "is not UTF-8 text"
 	}
-	if err != nil || bad >= 0 {
-		return text, fmt.Errorf(`line %d is not UTF-8 text. Save the file as UTF-8 (in Excel: Save As, "CSV UTF-8"), or as a workbook (.xlsx)`,
-			1+strings.Count(text[:max(bad, 0)], "\n"))
+	if err != nil {
+		return "", fmt.Errorf("the text cannot be read (%w). Save the file as UTF-8", err)
+	}
+	if bad >= 0 {
+		return text, fmt.Errorf(`line %d %s. Save the file as UTF-8 (in Excel: Save As, "CSV UTF-8"), or as a workbook (.xlsx)`,
+			1+strings.Count(text[:bad], "\n"), problem)
 	}
 	return strings.TrimRight(text, "\x1a"), nil
 }
@@ -76,7 +79,7 @@ func findSeparator(text string) rune {
 			} else if n > 1 {
 				score++
 			} else {
-				score -= 2
+				score -= 4
 			}
 		}
 		if score > bestScore || score == bestScore && usual > bestWidth && separator != ',' {
@@ -183,7 +186,7 @@ func (g *grid) checkLines(want int) error {
 			continue
 		}
 		if slipped || g.cutLine && i == len(g.rows)-1 && short == nil {
-			return g.errorf(r.Number, "the line has %d values and the header has %d, so a value is missing or the file is cut off. Give every line a %q for each column",
+			return g.errorf(r.Number, "the line has only %d of the header's %d values, so one is missing or the file is cut off. Give every line a %q for each column",
 				r.fields, want, string(g.Separator))
 		}
 		short = append(short, strconv.Itoa(r.Number))

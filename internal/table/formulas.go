@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/xuri/efp"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -17,107 +19,209 @@ const (
 	maxFormulas        = 50_000
 	maxCalculatedBytes = 16 << 20
 	maxCalculatedCells = 2_000_000
-	maxCalculationTime = 20 * time.Second
+	maxCalculationTime = 30 * time.Second
 )
 
 const recalculate = "Open the workbook in Excel or LibreOffice and save it, which stores the results"
 
-// formulaCell is a formula with no saved result, as libraries write them.
-type formulaCell struct {
-	column, row int
-	formula     string // "" if it is shared from another cell
-	format      numberFormat
-	spills      bool
+type position struct{ column, row int }
+
+// uncachedCell is a formula with no saved result, as libraries write them.
+type uncachedCell struct {
+	position
+	formula string // "" if it is shared from another cell
+	format  numberFormat
+	spills  bool
 }
 
-var rangeRef = regexp.MustCompile(`\b[A-Z]{1,3}\d*:[A-Z]{1,3}\d*\b`)
+// calculator has excelize work out formulas. It first walks what each one
+// depends on, because excelize takes a circular reference, or a failure in
+// another cell, for a value.
+type calculator struct {
+	book     *workbook
+	file     *excelize.File
+	deadline time.Time
+	formulas map[string][]position // by sheet, in row order
+	settled  map[sheetArea]bool    // false while it is being walked
+	results  map[sheetArea]Value
+}
+
+type sheetArea struct {
+	sheet string
+	area
+}
 
 func (s *sheetReader) calculate() error {
-	start := time.Now()
-	for _, c := range s.uncached {
-		v, err := s.evaluate(c)
-		if err == nil && time.Since(start) > maxCalculationTime {
-			err = errors.New("the sheet's formulas take too long")
+	if s.uncached == nil {
+		return nil
+	}
+	c := &calculator{
+		book: s.book, deadline: time.Now().Add(maxCalculationTime),
+		formulas: map[string][]position{}, settled: map[sheetArea]bool{}, results: map[sheetArea]Value{},
+	}
+	defer func() {
+		if c.file != nil {
+			_ = c.file.Close() // it was only read
 		}
+	}()
+	for _, cell := range s.uncached {
+		v, err := c.value(s.Sheet, cell)
 		if err != nil {
 			formula := "the formula"
-			if c.formula != "" {
-				formula += " " + quote("="+c.formula)
+			if cell.formula != "" {
+				formula += " " + quote("="+cell.formula)
 			}
-			return s.cellErrorf(c.column, c.row, "%s has no saved result and cannot be calculated here (%v). %s", formula, err, recalculate)
+			return s.cellErrorf(cell.column, cell.row, "%s has no saved result and cannot be calculated here (%v). %s", formula, err, recalculate)
 		}
-		i, _ := s.rowIndex(c.row)
-		s.rows[i].Values[s.slots[c.column]] = v
+		i, _ := s.rowIndex(cell.row)
+		s.rows[i].Values[s.slots[cell.column]] = v
 	}
 	return nil
 }
 
-func (s *sheetReader) evaluate(c formulaCell) (v Value, err error) {
+func (c *calculator) value(sheet string, cell uncachedCell) (v Value, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	w := s.book
 	switch {
-	case c.spills:
+	case cell.spills:
 		return v, errors.New("it fills several cells")
-	case w.unzipped > maxCalculatedBytes || s.extent+s.column > maxCalculatedCells:
+	case c.book.unzipped > maxCalculatedBytes:
 		return v, errors.New("the workbook is too large")
-	}
-	if err := s.checkReferences(c); err != nil {
-		return v, err
-	}
-	if w.calculator == nil {
-		if w.calculator, err = excelize.OpenReader(bytes.NewReader(w.raw), excelize.Options{UnzipSizeLimit: maxCalculatedBytes}); err != nil {
+	case c.file == nil:
+		if c.file, err = excelize.OpenReader(bytes.NewReader(c.book.raw), excelize.Options{UnzipSizeLimit: maxCalculatedBytes}); err != nil {
 			return v, err
 		}
 	}
-	result, err := w.calculator.CalcCellValue(s.Sheet, CellName(c.column, c.row), excelize.Options{RawCellValue: true})
+	at := sheetArea{sheet, area{cell.column, cell.row, cell.column, cell.row}}
+	if err := c.settle(at); err != nil {
+		return v, err
+	}
+	if v = c.results[at]; v.Kind == Number {
+		return cell.format.value(v.Text, c.book.date1904)
+	}
+	return v, nil
+}
+
+// settle calculates every formula in an area, after those that it depends on.
+func (c *calculator) settle(a sheetArea) error {
+	switch done, seen := c.settled[a]; {
+	case done:
+		return nil
+	case seen:
+		return errors.New("it refers to itself")
+	case time.Now().After(c.deadline):
+		return errors.New("the sheet's formulas take too long")
+	}
+	c.settled[a] = false
+	formulas, err := c.formulasOf(a.sheet)
+	first, _ := slices.BinarySearchFunc(formulas, a.top, func(p position, row int) int { return p.row - row })
+	for _, p := range formulas[first:] {
+		if p.row > a.bottom || err != nil {
+			break
+		}
+		if cell := (sheetArea{a.sheet, area{p.column, p.row, p.column, p.row}}); cell == a {
+			c.results[a], err = c.evaluate(a.sheet, CellName(p.column, p.row))
+		} else if a.left <= p.column && p.column <= a.right {
+			err = c.settle(cell)
+		}
+	}
+	c.settled[a] = true
+	return err
+}
+
+func (c *calculator) formulasOf(sheet string) ([]position, error) {
+	if known, ok := c.formulas[sheet]; ok {
+		return known, nil
+	}
+	part := c.book.sheets[slices.IndexFunc(c.book.sheets, func(s sheetPart) bool { return s.name == sheet })]
+	s := &sheetReader{grid: newGrid("", sheet), book: c.book}
+	if err := c.book.scan(part.path, s.visit); err != nil {
+		return nil, err
+	}
+	if s.extent+s.column > maxCalculatedCells {
+		return nil, fmt.Errorf("sheet %s is too large", sheet)
+	}
+	c.formulas[sheet] = s.formulas
+	return s.formulas, nil
+}
+
+var (
+	// makesText matches formulas whose result is text even when it is all digits.
+	makesText    = regexp.MustCompile(`(?i)^=?(?:_xlfn\.)?(?:TEXT|CONCAT|CONCATENATE|TEXTJOIN|LEFT|RIGHT|MID|TRIM)\([^()]*\)$|^[^()]*&[^()]*$`)
+	dateFunction = regexp.MustCompile(`(?i)\b(?:DATE|DATEVALUE|TODAY|NOW|YEAR|MONTH|DAY|EDATE|EOMONTH|WEEKDAY|WORKDAY|TEXT)\(`)
+	wholeColumns = regexp.MustCompile(`^([A-Za-z]+):([A-Za-z]+)$`)
+	wholeRows    = regexp.MustCompile(`^(\d+):(\d+)$`)
+)
+
+func (c *calculator) evaluate(sheet, cell string) (Value, error) {
+	formula, err := c.file.GetCellFormula(sheet, cell)
+	if err != nil {
+		return Value{}, err
+	}
+	if formula == "" || c.book.date1904 && dateFunction.MatchString(formula) {
+		return Value{}, fmt.Errorf("%s!%s is of a kind that is not supported", sheet, cell)
+	}
+	parser := efp.ExcelParser()
+	for _, token := range parser.Parse(formula) {
+		if token.TSubType == efp.TokenSubTypeRange {
+			if err := c.settleReference(sheet, token.TValue); err != nil {
+				return Value{}, err
+			}
+		}
+	}
+	result, err := c.file.CalcCellValue(sheet, cell, excelize.Options{RawCellValue: true})
 	if err != nil {
 		// Other errors may only mean that excelize lacks a function.
 		for _, text := range []string{result, err.Error()} {
-			if slices.Contains([]string{"#N/A", "#DIV/0!"}, text) {
+			if text == "#N/A" || text == "#DIV/0!" {
 				return Value{Kind: Error, Text: text}, nil
 			}
 		}
-		return v, err
+		return Value{}, err
 	}
 	switch {
 	case result == "TRUE" || result == "FALSE":
 		return Value{Kind: Bool, Text: strings.ToLower(result)}, nil
 	case slices.Contains(errorTexts, result):
 		return Value{Kind: Error, Text: result}, nil
-	case isJSONNumber(result) && !makesText.MatchString(c.formula):
-		return c.format.value(result, w.date1904)
+	case isJSONNumber(result) && !makesText.MatchString(formula):
+		return Value{Kind: Number, Text: result}, nil
 	}
 	return TextValue(result), nil
 }
 
-// makesText matches formulas whose result is text even when it is all digits.
-var makesText = regexp.MustCompile(`(?i)^(?:_xlfn\.)?(?:TEXT|CONCAT|CONCATENATE|TEXTJOIN|LEFT|RIGHT|MID|TRIM)\([^()]*\)$|^[^()]*&[^()]*$`)
-
-var (
-	quotedText   = regexp.MustCompile(`"[^"]*"`)
-	cellRef      = regexp.MustCompile(`(?:^|[^!\w:])([A-Z]{1,3}\d+(?::[A-Z]{1,3}\d+)?)\b`)
-	dateFunction = regexp.MustCompile(`\b(?:DATE|DATEVALUE|TODAY|NOW|YEAR|MONTH|DAY|EDATE|EOMONTH|WEEKDAY|WORKDAY|TEXT)\(`)
-)
-
-// checkReferences refuses what excelize would get wrong without an error.
-func (s *sheetReader) checkReferences(c formulaCell) error {
-	formula := strings.ToUpper(strings.ReplaceAll(quotedText.ReplaceAllString(c.formula, `""`), "$", ""))
-	if s.book.date1904 && dateFunction.MatchString(formula) {
-		return errors.New("it works on dates in the 1904 system")
-	}
-	for _, ref := range rangeRef.FindAllString(formula, -1) {
-		if a, err := parseArea(ref); err == nil && (a.right-a.left+1)*(a.bottom-a.top+1) > maxCalculatedCells {
-			return errors.New("its range is too large")
+// settleReference takes A1, Rates!$A:$B, or a name that is defined as one of those.
+func (c *calculator) settleReference(sheet, ref string) error {
+	unknown := fmt.Errorf("it refers to %s", ref)
+	target, global := "", ""
+	for _, name := range c.file.GetDefinedName() {
+		if strings.EqualFold(name.Name, ref) && name.Scope == sheet {
+			target = name.RefersTo
+		} else if strings.EqualFold(name.Name, ref) && name.Scope == "Workbook" {
+			global = name.RefersTo
 		}
 	}
-	for _, m := range cellRef.FindAllStringSubmatch(formula, -1) {
-		if a, err := parseArea(m[1]); err == nil && a.left <= c.column && c.column <= a.right && a.top <= c.row && c.row <= a.bottom {
-			return errors.New("it refers to itself")
+	ref = cmp.Or(target, global, ref)
+	if i := strings.LastIndexByte(ref, '!'); i >= 0 {
+		name := strings.Trim(ref[:i], "'")
+		found := slices.IndexFunc(c.book.sheets, func(s sheetPart) bool { return strings.EqualFold(s.name, name) })
+		if found < 0 {
+			return unknown
 		}
+		sheet, ref = c.book.sheets[found].name, ref[i+1:]
 	}
-	return nil
+	ref = strings.ReplaceAll(ref, "$", "")
+	columns := wholeColumns.MatchString(ref) // which excelize cuts to the rows in use
+	ref = wholeColumns.ReplaceAllString(ref, "${1}1:${2}1048576")
+	a, err := parseArea(wholeRows.ReplaceAllString(ref, "A${1}:XFD${2}"))
+	if err != nil {
+		return unknown
+	}
+	if (a.right-a.left+1)*(a.bottom-a.top+1) > maxCalculatedCells && (!columns || a.right-a.left > 100) {
+		return errors.New("its range is too large")
+	}
+	return c.settle(sheetArea{sheet, a})
 }

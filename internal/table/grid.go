@@ -181,6 +181,10 @@ func (g *grid) table(o Options) (*Table, error) {
 	}
 	fields := g.rows[header].fields
 	g.takeHeader(header)
+	if own := g.ownColumns(); own < len(g.Columns) {
+		// A row that was cleared but for a bot's results is blank.
+		g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return filled(r.Values[:own]) == 0 && !r.Values[own].Blank() })
+	}
 	if err := g.applyHiddenRows(o.HiddenRows); err != nil {
 		return nil, err
 	}

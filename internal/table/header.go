@@ -12,8 +12,10 @@ import (
 const headerWindow = 50
 
 var (
-	ruleText = regexp.MustCompile(`^\s*[-=_]{3,}\s*$`)
-	yearText = regexp.MustCompile(`^(?:19|20)\d\d$`)
+	ruleText  = regexp.MustCompile(`^\s*[-=_]{3,}\s*$`)
+	notesName = regexp.MustCompile(`(?i)^(?:read ?me|notes?|cover|instructions?|info|about|help|title|contents)\b`)
+	address   = regexp.MustCompile(`\w@\w|://`)
+	yearText  = regexp.MustCompile(`^(?:19|20)\d\d$`)
 )
 
 // isLabel reports text that is not a number, date or time in disguise.
@@ -91,7 +93,7 @@ func (g *grid) findHeader(expect []string) (header, hits int) {
 	hits = count(window[header])
 	for i, r := range window {
 		// One name alone may be a value, unless it stands above the best guess.
-		if n := count(r); n > hits && (n > 1 || i < header || len(wanted) == 1 && labels(r.Values) == filled(r.Values)) {
+		if n := count(r); n > hits && (n > 1 || i < header || len(wanted) == 1 && labels(r.Values) == filled(r.Values) && g.contrasts(i, isTyped)) {
 			header, hits = i, n
 		}
 	}
@@ -104,7 +106,7 @@ func (g *grid) displaces(i, best int) bool {
 	row := g.rows[i].Values
 	width, names := filled(row), labels(row)
 	bestWidth, caption := filled(g.rows[best].Values), isCaption(g.rows[best].Values)
-	if names == 0 || isCaption(row) && width <= 2 {
+	if names == 0 || isCaption(row) && width <= 2 || slices.ContainsFunc(row, func(v Value) bool { return address.MatchString(v.Text) }) {
 		return false
 	}
 	if names < width && (bestWidth > 1 || !g.gapAbove(i) && names < 2 || g.isData(i)) {
@@ -130,7 +132,8 @@ func (g *grid) displaces(i, best int) bool {
 	}
 	mostlyWider := 2*wider > len(g.below(i))
 	return caption || g.contrasts(i, isTyped) || g.isGroupRow(g.rows[i-1], i) ||
-		g.gapAbove(i) && (mostlyWider || len(g.below(i)) == 0) || 2*bestWidth <= width && mostlyWider
+		mostlyWider && i-best <= 8 && (g.gapAbove(i) || 2*bestWidth <= width) ||
+		i == len(g.rows)-1 && bestWidth == 1 && g.gapAbove(i) && (i == best+1 || width > 2)
 }
 
 // isGroupRow reports whether merged cells tie upper to row i as one header.
@@ -190,13 +193,16 @@ func (g *grid) isNotes(header int) bool {
 	if filled(values) > 1 {
 		return filled(values) == 2 && isCaption(values)
 	}
+	if notesName.MatchString(g.Sheet) {
+		return true
+	}
 	sentences := 0
 	for _, r := range append(slices.Clone(g.below(header)), g.rows[header]) {
 		if s := r.Values[firstFilled(r.Values)].Text; len(strings.Fields(s)) > 3 || isCaption(r.Values) {
 			sentences++
 		}
 	}
-	return len(g.below(header)) == 0 || 3*sentences > len(g.below(header))
+	return 3*sentences > len(g.below(header))
 }
 
 // takeHeader names the columns after row h, and drops it and all above it.
@@ -215,8 +221,8 @@ func (g *grid) takeHeader(h int) {
 		for i, r := range above {
 			numbers[i] = strconv.Itoa(r.Number)
 		}
-		// A lone title needs no word; more than that could be someone's data.
-		if len(above) > 3 || slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }) {
+		// A plain title needs no word; more than that could be someone's data.
+		if len(above) > 3 || !g.gapAbove(h) && !g.contrasts(h, isTyped) || slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }) {
 			g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over", several(numbers, 8, ", "))
 		}
 	}
@@ -268,7 +274,7 @@ func addGroups(names []string, upper []Value) {
 		if !upper[c].Blank() {
 			group = headerText(upper[c])
 		}
-		if name == "" && isLabel(upper[c]) {
+		if name == "" && isLabel(upper[c]) && filled(upper) < len(upper) {
 			names[c] = group
 		} else if name != "" && count[Fold(name)] > 1 && group != "" && group != name {
 			names[c] = group + " " + name

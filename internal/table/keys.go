@@ -3,8 +3,8 @@ package table
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -21,7 +21,7 @@ type Key struct {
 // or order. A key of several parts is blank only if all of them are.
 //
 // A repeated key is an error, and so is one that could turn into another
-// between runs: a long number that Excel has cut.
+// between runs: a long number that Excel has cut, or a date whose order is in doubt.
 func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	names := []string{keyColumn}
 	if matchIn(trim(keyColumn), t.Columns) == nil {
@@ -57,11 +57,12 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 		blank, broken := true, false
 		for i, c := range sorted {
 			v := row.Values[c]
-			if v.lostDigits() {
-				return nil, "", placed(v.lostDigitsError(), t.Origin(r).Cell(t.Columns[c]))
+			id, err := v.identity()
+			if err != nil {
+				return nil, "", placed(err, t.Origin(r).Cell(t.Columns[c]))
 			}
 			blank, broken = blank && v.Blank(), broken || v.isError()
-			parts[i] = keyEscaper.Replace(v.identity())
+			parts[i] = keyEscaper.Replace(id)
 		}
 		if !blank && !broken {
 			keys[r].ID = strings.Join(parts, "|")
@@ -87,22 +88,25 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 
 var keyEscaper = strings.NewReplacer(`\`, `\\`, `|`, `\|`, "\x00", `\0`)
 
+// shortYear matches what is as likely a code as a date, such as 10-11-12 or 1.2.10.
+var shortYear = regexp.MustCompile(`^\d\d?[-. ]\d\d?[-. ]\d\d$`)
+
 // identity is v as part of a key. IDs are stored, so it must never change.
-func (v Value) identity() string {
-	if v.Kind == Text {
-		// A date with dots and a short year is as likely a number like 1.2.10.
-		s := trim(v.Text)
-		if !allDigits(s) && (strings.Count(s, ".") != 2 || len(s)-strings.LastIndexByte(s, '.') != 3 || digitRun(s) == 4) {
-			if t, err := v.date(); err == nil {
-				v = timeValue(t)
-			}
+func (v Value) identity() (string, error) {
+	if v.lostDigits() {
+		return "", v.lostDigitsError()
+	}
+	if s := trim(v.Text); v.Kind == Text && !allDigits(s) && !shortYear.MatchString(s) {
+		// A date in doubt would get another ID once a later row settled its column.
+		if t, err := v.date(); err == nil {
+			v = timeValue(t)
+		} else if isAmbiguous(err) {
+			return "", err
 		}
 		// Exports write the number 1001 as 1001.0.
-		if whole, zeros, _ := strings.Cut(s, "."); zeros == "0" || zeros == "00" {
-			if _, err := strconv.ParseUint(whole, 10, 64); err == nil {
-				return whole
-			}
+		if whole, zeros, _ := strings.Cut(s, "."); allDigits(whole) && (zeros == "0" || zeros == "00") {
+			return whole, nil
 		}
 	}
-	return strings.ToLower(norm.NFC.String(strings.Join(strings.FieldsFunc(v.Text, isSpace), " ")))
+	return strings.ToLower(norm.NFC.String(strings.Join(strings.FieldsFunc(v.Text, isSpace), " "))), nil
 }

@@ -14,7 +14,7 @@ import (
 const maxTyped = 80
 
 var (
-	typedNumber = regexp.MustCompile(`^([^\d.,]*|(?:Fr|Rs|kr)\. ?-?)([\d.,](?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|[eE]([-+]?\d{1,3}))?(\D*)$`)
+	typedNumber = regexp.MustCompile(`^((?:Fr|Rs|kr)\. ?-?|[^\d.,]*)([\d.,](?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|[eE]([-+]?\d{1,3}))?(\D*)$`)
 	localMoney  = regexp.MustCompile(`^(?:[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|lei|円|元)$`)
 )
 

@@ -19,7 +19,8 @@ type sheetReader struct {
 	row, column int
 	hidden      bool
 	extent      int // the cells that excelize would allocate
-	uncached    []formulaCell
+	uncached    []uncachedCell
+	formulas    []position
 	refusal     error // a limit was passed, which is no damage
 }
 
@@ -139,12 +140,15 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	if err != nil {
 		return fmt.Errorf("cell %s %w", CellName(s.column, s.row), err)
 	}
+	if isFormula && s.book.unzipped <= maxCalculatedBytes {
+		s.formulas = append(s.formulas, position{s.column, s.row})
+	}
 	if isFormula && (!cached || s.book.staleZeros && v.Kind != Text && text == "0") {
 		if len(s.uncached) == maxFormulas {
 			s.refusal = s.cellErrorf(s.column, s.row, "more than %d formulas have no saved result. %s", maxFormulas, recalculate)
 			return s.refusal
 		}
-		s.uncached = append(s.uncached, formulaCell{s.column, s.row, formula, format, spills})
+		s.uncached = append(s.uncached, uncachedCell{position{s.column, s.row}, formula, format, spills})
 	} else if v.Kind == Empty {
 		return nil
 	}

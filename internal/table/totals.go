@@ -33,6 +33,7 @@ type profile struct {
 
 func (p profile) usual() bool   { return 4*p.filled >= 3*p.rows && p.rows > 0 }
 func (p profile) isTyped() bool { return 2*p.typed > p.filled }
+func (p profile) isCoded() bool { return 10*p.digits >= 9*p.filled && p.filled > 0 }
 
 // ownColumns counts the columns before those that a bot wrote.
 func (g *grid) ownColumns() int {
@@ -81,18 +82,13 @@ func (g *grid) applyTotalsRows(setting string) error {
 		return nil
 	}
 	s := strays{grid: g, width: g.ownColumns(), budget: 20*len(g.rows) + 10_000}
-	plain := func(r gridRow) bool {
-		own := r.Values[:s.width]
-		return filled(own) >= min(2, s.width) && !r.sums && !s.repeatsHeader(own) && !slices.ContainsFunc(own, isTotalLabel)
-	}
-	// The first row is left out at first, in case it holds units.
-	s.columns = g.profiles(s.width, func(r gridRow) bool { return plain(r) && r.Number != g.rows[0].Number })
-	if len(g.rows) > 0 && s.units(g.rows[0].Values[:s.width]) == "" {
-		s.columns = g.profiles(s.width, plain)
-	}
 	var found []string
 	drop := map[int]bool{}
 	for i, r := range g.rows {
+		// A row must not vouch for itself, which in a long table it cannot.
+		if i < 2 || len(g.rows) <= 30 {
+			s.columns = g.profiles(s.width, func(other gridRow) bool { return other.Number != r.Number && s.isPlain(other) })
+		}
 		if what := s.classify(i); what != "" {
 			found = append(found, fmt.Sprintf("row %d looks like %s (%s)", r.Number, what, preview(r.Values[:s.width])))
 			drop[r.Number], s.since = true, i+1
@@ -107,6 +103,15 @@ func (g *grid) applyTotalsRows(setting string) error {
 	g.warnf(0, "passed over because TotalsRows is skip: %s", several(found, 20, "; "))
 	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return drop[r.Number] })
 	return nil
+}
+
+// isPlain reports a row that is fit to show what the columns hold.
+func (s *strays) isPlain(r gridRow) bool {
+	row := r.Values[:s.width]
+	if filled(row) == 1 && s.width > 1 && (isCaption(row) || strings.Contains(trim(row[firstFilled(row)].Text), " ")) {
+		return false
+	}
+	return !r.sums && !s.repeatsHeader(row) && !slices.ContainsFunc(row, isTotalLabel)
 }
 
 func (s *strays) classify(i int) string {
@@ -187,17 +192,18 @@ func (s *strays) isTotal(i int, row []Value) bool {
 	if at < 0 {
 		lead := slices.IndexFunc(s.columns, profile.usual)
 		bare := others == 0 && row[lead].Blank()
-		return (bare || others <= 1 && i == len(s.rows)-1 && s.lacksMost(row)) && s.addsUp(i, 2)
+		coded := s.columns[lead].isCoded() && hasDigits(row[lead])
+		return (bare || others <= 1 && i == len(s.rows)-1 && s.lacksMost(row) && !coded) && s.addsUp(i, 2)
 	}
 	leads, p := at == firstFilled(row), s.columns[at]
-	misfit := p.filled > 0 && p.digits == p.filled && !hasDigits(row[at]) // a word among numbers or codes
+	misfit := p.isCoded() && !hasDigits(row[at]) // a word among numbers or codes
 	if isTotalLabel(row[at]) {
 		return leads && (others == 0 || lacks || misfit) || others == 0 && lacks || (leads || lacks) && s.addsUp(i, 2)
 	}
 	return others == 0 && leads && (misfit || lacks && s.addsUp(i, 1) || i == len(s.rows)-1 && s.addsUp(i, 3))
 }
 
-// lacksMost reports whether row leaves blank at least half the usual columns but one.
+// lacksMost reports whether row leaves blank about half the usual columns.
 func (s *strays) lacksMost(row []Value) bool {
 	balance := 1
 	for c, v := range row {
@@ -292,7 +298,7 @@ func (s *strays) isNote(i int, row []Value) bool {
 	text, p := trim(row[c].Text), s.columns[c]
 	words := len(strings.Fields(text))
 	setOff := s.gapAbove(i) || i > 0 && s.since == i
-	misfit := p.filled > 0 && (p.isTyped() || p.digits == p.filled && !hasDigits(row[c]))
+	misfit := p.isTyped() || p.isCoded() && !hasDigits(row[c])
 	switch {
 	case isCaption(row):
 		return n < len(row) || setOff || misfit

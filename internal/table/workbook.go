@@ -9,8 +9,6 @@ import (
 	"io"
 	"path"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 )
 
 // maxIndexBytes limits the parts that are read whole: the list of sheets and the styles.
@@ -27,7 +25,6 @@ type workbook struct {
 	formats    []numberFormat // by style index
 	date1904   bool
 	staleZeros bool // the writer asks for a recalculation, so a cached 0 may be a stand-in
-	calculator *excelize.File
 }
 
 type sheetPart struct {
