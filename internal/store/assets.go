@@ -1,0 +1,199 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// AssetType is what an asset holds.
+type AssetType string
+
+// The types of asset.
+const (
+	TextAsset       AssetType = "text"
+	IntegerAsset    AssetType = "integer"
+	BoolAsset       AssetType = "bool"
+	CredentialAsset AssetType = "credential"
+)
+
+// AssetTypes lists them all.
+var AssetTypes = []AssetType{TextAsset, IntegerAsset, BoolAsset, CredentialAsset}
+
+// MaxAsset is the size in bytes of the longest value or password.
+const MaxAsset = 1 << 20
+
+// Asset is a value that bots fetch by name. Name and Folder match in any letter case. It never
+// holds a password: only FetchAsset gives one.
+type Asset struct {
+	// Version grows with every change.
+	ID, Version               int64
+	Name, Folder, Description string
+	Type                      AssetType
+	// Value is the value as text, or a credential's user name.
+	Value   string
+	Updated time.Time
+
+	sealed, keyID string
+}
+
+// Plain is the value as a string, an int64 or a bool. For a credential it is the user name.
+func (a *Asset) Plain() any {
+	switch a.Type {
+	case IntegerAsset:
+		if n, err := strconv.ParseInt(a.Value, 10, 64); err == nil {
+			return n
+		}
+	case BoolAsset:
+		return a.Value == "true"
+	}
+	return a.Value
+}
+
+func (a *Asset) label() string {
+	if a.Folder == "" {
+		return fmt.Sprintf("asset %q", a.Name)
+	}
+	return fmt.Sprintf("asset %q in the folder %q", a.Name, a.Folder)
+}
+
+// validate also gives the value its stored spelling. No message quotes the value, which may be secret.
+func (a *Asset) validate(password string) (err error) {
+	a.Name, a.Folder = strings.TrimSpace(a.Name), strings.TrimSpace(a.Folder)
+	if a.Type, err = Parse("type of asset", string(cmp.Or(a.Type, TextAsset)), AssetTypes); err != nil {
+		return err
+	}
+	switch {
+	case a.Name == "" || max(utf8.RuneCountInString(a.Name), utf8.RuneCountInString(a.Folder)) > 200 ||
+		strings.ContainsFunc(a.Name+a.Folder, unicode.IsControl) || !utf8.ValidString(a.Name+a.Folder):
+		return refuse(ErrInvalid, "an asset needs a name, and its name and folder may each have up to 200 characters on one line")
+	case len(a.Description) > maxText:
+		return refuse(ErrInvalid, "%s: a description may have at most %d bytes", a.label(), maxText)
+	case max(len(a.Value), len(password)) > MaxAsset:
+		return refuse(ErrInvalid, "%s: a value may have at most %d bytes", a.label(), MaxAsset)
+	case clean(a.Value) != a.Value:
+		return refuse(ErrInvalid, "%s: the value is not UTF-8 text", a.label())
+	case a.Type == CredentialAsset && password == "":
+		return refuse(ErrInvalid, "%s: a credential needs a password", a.label())
+	case a.Type != CredentialAsset && password != "":
+		return refuse(ErrInvalid, "%s: only a credential has a password", a.label())
+	case a.Type == IntegerAsset:
+		n, err := strconv.ParseInt(strings.TrimSpace(a.Value), 10, 64)
+		if err != nil {
+			return refuse(ErrInvalid, "%s: the value is not a whole number; write digits only, such as 1500", a.label())
+		}
+		a.Value = strconv.FormatInt(n, 10)
+	case a.Type == BoolAsset:
+		var on bool
+		if v := table.TextValue(a.Value); v.Blank() || v.Decode(&on) != nil {
+			return refuse(ErrInvalid, "%s: the value must be true or false", a.label())
+		}
+		a.Value = strconv.FormatBool(on)
+	}
+	return nil
+}
+
+const selectAssets = `SELECT id, version, name, folder, description, type, value, updated, sealed, key_id FROM assets `
+
+func scanAsset(r scanner) (*Asset, error) {
+	a := &Asset{}
+	return a, r.Scan(&a.ID, &a.Version, &a.Name, &a.Folder, &a.Description, (*string)(&a.Type), &a.Value, when{&a.Updated}, &a.sealed, &a.keyID)
+}
+
+func (t *tx) asset(folder, name string) (*Asset, error) {
+	found, err := all(t, scanAsset, selectAssets+`WHERE name_key = ? ORDER BY folder_key`, nameKey(name))
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(found, func(a *Asset) bool { return nameKey(a.Folder) == nameKey(folder) }); i >= 0 {
+		return found[i], nil
+	}
+	hint := "`reframe assets set` makes one"
+	if len(found) > 0 && found[0].Folder == "" {
+		hint = "it has one of that name outside any folder"
+	} else if len(found) > 0 {
+		hint = fmt.Sprintf("it has one in the folder %q", found[0].Folder)
+	}
+	return nil, refuse(ErrNotFound, "the store %s has no %s (%s)", t.store, (&Asset{Name: name, Folder: folder}).label(), hint)
+}
+
+// Asset finds an asset.
+func (s *Store) Asset(ctx context.Context, folder, name string) (*Asset, error) {
+	return reading(ctx, s, func(t *tx) (*Asset, error) { return t.asset(folder, name) })
+}
+
+// Assets lists the assets by folder and name.
+func (s *Store) Assets(ctx context.Context) ([]*Asset, error) {
+	return reading(ctx, s, func(t *tx) ([]*Asset, error) {
+		return all(t, scanAsset, selectAssets+`ORDER BY folder_key, name_key`)
+	})
+}
+
+// SetAsset makes or replaces the asset with a's name and folder. A Version other than 0 must be
+// the current one. password is for a credential, and is stored encrypted.
+func (s *Store) SetAsset(ctx context.Context, who string, a Asset, password string) (*Asset, error) {
+	if err := a.validate(password); err != nil {
+		return nil, err
+	}
+	return writing(ctx, s, func(t *tx) (*Asset, error) {
+		if a.sealed, a.keyID = "", ""; a.Type == CredentialAsset {
+			if err := t.seal(&a, password); err != nil {
+				return nil, err
+			}
+		}
+		n, err := t.change(`INSERT INTO assets (folder, folder_key, name, name_key, type, description, value, sealed, key_id, updated, version)
+			VALUES (`+marks(10)+`, 1) ON CONFLICT (name_key, folder_key) DO UPDATE SET folder = excluded.folder, name = excluded.name,
+			type = excluded.type, description = excluded.description, value = excluded.value, sealed = excluded.sealed,
+			key_id = excluded.key_id, updated = excluded.updated, version = assets.version + 1 WHERE ? OR assets.version = ?`,
+			a.Folder, nameKey(a.Folder), a.Name, nameKey(a.Name), string(a.Type), a.Description, a.Value, a.sealed, a.keyID, ms(t.now), a.Version == 0, a.Version)
+		if err == nil && n == 0 {
+			err = refuse(ErrStale, "the %s was changed by someone else meanwhile; look at it again", a.label())
+		}
+		if err == nil {
+			err = t.audit(0, 0, who, "set asset", a.label())
+		}
+		if err != nil {
+			return nil, err
+		}
+		return t.asset(a.Folder, a.Name)
+	})
+}
+
+// RemoveAsset removes an asset.
+func (s *Store) RemoveAsset(ctx context.Context, who, folder, name string) error {
+	return s.write(ctx, func(t *tx) error {
+		a, err := t.asset(folder, name)
+		if err == nil {
+			err = t.do(`DELETE FROM assets WHERE id = ?`, a.ID)
+		}
+		if err != nil {
+			return err
+		}
+		return t.audit(0, 0, who, "remove asset", a.label())
+	})
+}
+
+// FetchAsset gives a bot an asset's value: a string, an int64, a bool or a config.Credential.
+func (s *Store) FetchAsset(ctx context.Context, want config.Asset) (any, error) {
+	a, err := s.Asset(ctx, want.Folder, want.Asset)
+	if err != nil {
+		return nil, err
+	}
+	if a.Type != CredentialAsset {
+		return a.Plain(), nil
+	}
+	password, err := a.unseal()
+	if err != nil {
+		return nil, err
+	}
+	return config.Credential{Username: a.Value, Password: password}, nil
+}
