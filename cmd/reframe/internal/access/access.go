@@ -1,0 +1,170 @@
+// Package access decides who is calling the server, and what they may do. The API and the console
+// share one [Guard]. Users, roles and keys are listed and changed through the store itself
+// (Users, CreateUser, UpdateUser, DeleteUser, and the like for roles and keys), with [HashPassword].
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/reframe/reframe/internal/store"
+)
+
+// How long a login lasts.
+const (
+	SessionLife = 12 * time.Hour
+	TokenLife   = time.Hour
+)
+
+// ErrDenied is any failed login, and any secret that is unknown, expired or revoked. It never says which.
+var ErrDenied = errors.New("the name or the secret is wrong, or no longer valid")
+
+// Principal is a caller who has logged in. Name, Role and Folders are the user's.
+type Principal struct{ store.Holder }
+
+// Has says whether the role has a right, in whichever folders. It is the check for store.Admin.
+func (p *Principal) Has(right store.Right) bool { return slices.Contains(p.Rights, right) }
+
+// Can says whether the caller has a right in a queue's or asset's folder. Batches are in the folder "".
+func (p *Principal) Can(right store.Right, folder string) bool {
+	return p.Has(right) && p.Reaches(folder)
+}
+
+// Guard checks passwords, keys, tokens and sessions. It keeps only its count of failed logins:
+// a change in the store holds from the next request.
+type Guard struct {
+	store    *store.Store
+	failures failures
+	// hashing bounds the passwords being checked, so that guesses sent at once are counted too.
+	hashing chan struct{}
+}
+
+// New returns the guard of a store.
+func New(s *store.Store) *Guard {
+	return &Guard{store: s, hashing: make(chan struct{}, min(4, max(1, runtime.NumCPU()/2)))}
+}
+
+// HashPassword checks a new password, and returns it as store.User.PasswordHash takes it.
+func HashPassword(password string) (string, error) {
+	if utf8.RuneCountInString(password) < 8 || len(password) > maxPassword {
+		return "", &store.Refusal{Kind: store.ErrInvalid, Message: fmt.Sprintf("a password has at least 8 characters and at most %d bytes", maxPassword)}
+	}
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	return string(hash), err
+}
+
+// maxPassword is all that bcrypt reads.
+const maxPassword = 72
+
+// decoy is compared when there is no password to compare, so that every failure takes as long.
+var decoy = sync.OnceValue(func() string {
+	hash, _ := HashPassword("not anyone's password")
+	return hash
+})
+
+// Login checks a password. Its error is ErrDenied, a *Throttled, or a fault of the store.
+func (g *Guard) Login(ctx context.Context, name, password, remoteAddr string) (*Principal, error) {
+	select {
+	case g.hashing <- struct{}{}:
+		defer func() { <-g.hashing }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if err := g.failures.check(name, remoteAddr, g.store.Now()); err != nil {
+		return nil, err
+	}
+	u, err := g.store.User(ctx, name)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	hash, known := decoy(), err == nil && u.PasswordHash != "" && !u.Disabled
+	if known {
+		hash = u.PasswordHash
+	}
+	if bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) != nil || !known || len(password) > maxPassword {
+		g.failures.add(name, remoteAddr, g.store.Now())
+		return nil, ErrDenied
+	}
+	role, err := g.store.Role(ctx, u.Role)
+	if err != nil {
+		return nil, err
+	}
+	return &Principal{store.Holder{User: *u, Rights: role.Rights}}, nil
+}
+
+// LoginWithKey checks an API key, given with its ID or its user's name. A key cannot be guessed,
+// so the right one is let in even while wrong ones from its address are throttled.
+func (g *Guard) LoginWithKey(ctx context.Context, name, key, remoteAddr string) (*Principal, error) {
+	p, err := g.find(ctx, key, store.APIKey)
+	if err == nil && (name == p.KeyID || strings.EqualFold(name, p.Name)) {
+		return p, nil
+	}
+	if err != nil && !errors.Is(err, ErrDenied) {
+		return nil, err
+	}
+	if err := g.failures.check(name, remoteAddr, g.store.Now()); err != nil {
+		return nil, err
+	}
+	g.failures.add(name, remoteAddr, g.store.Now())
+	return nil, ErrDenied
+}
+
+// StartSession returns the secret for a browser's cookie. It lasts SessionLife, or until the user changes.
+func (g *Guard) StartSession(ctx context.Context, p *Principal) (string, error) {
+	return g.issue(ctx, p, store.Session, SessionLife)
+}
+
+// Session finds whose a cookie's secret is, or returns ErrDenied.
+func (g *Guard) Session(ctx context.Context, secret string) (*Principal, error) {
+	return g.find(ctx, secret, store.Session)
+}
+
+// EndSession logs a browser out.
+func (g *Guard) EndSession(ctx context.Context, secret string) error {
+	return g.store.DeleteToken(ctx, secret)
+}
+
+// IssueToken returns a bearer token. It lasts TokenLife, or until the user changes.
+func (g *Guard) IssueToken(ctx context.Context, p *Principal) (string, error) {
+	return g.issue(ctx, p, store.Bearer, TokenLife)
+}
+
+// Bearer finds whose a bearer token or an API key is, or returns ErrDenied.
+func (g *Guard) Bearer(ctx context.Context, secret string) (*Principal, error) {
+	if store.APIKey.Is(secret) {
+		return g.find(ctx, secret, store.APIKey)
+	}
+	return g.find(ctx, secret, store.Bearer)
+}
+
+func (g *Guard) issue(ctx context.Context, p *Principal, kind store.TokenKind, life time.Duration) (string, error) {
+	secret, err := g.store.CreateToken(ctx, &p.Holder, kind, life)
+	return secret, denied(err)
+}
+
+func (g *Guard) find(ctx context.Context, secret string, kind store.TokenKind) (*Principal, error) {
+	if !kind.Is(secret) {
+		return nil, ErrDenied
+	}
+	h, err := g.store.Holder(ctx, secret)
+	if err != nil {
+		return nil, denied(err)
+	}
+	return &Principal{*h}, nil
+}
+
+func denied(err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return ErrDenied
+	}
+	return err
+}

@@ -1,0 +1,172 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// User is a person or a program that may use the server.
+type User struct {
+	ID      int64  `json:"id"`
+	Version int64  `json:"-"`
+	Name    string `json:"name"`
+	Role    string `json:"role"`
+	// Folders limit the queues and assets that the user reaches, each with the folders under it.
+	// None means all. "/" stands for what is in no folder, as sheets' batches are.
+	Folders []string `json:"folders"`
+	// PasswordHash is empty for a user who has only API keys.
+	PasswordHash string    `json:"-"`
+	Disabled     bool      `json:"disabled"`
+	Created      time.Time `json:"created"`
+}
+
+// FolderKey is the form in which two spellings of one folder are equal.
+func FolderKey(folder string) string {
+	var parts []string
+	for part := range strings.FieldsFuncSeq(folder, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if part = nameKey(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+// Reaches says whether a folder is one of the user's, or under one.
+func (u *User) Reaches(folder string) bool {
+	folder = FolderKey(folder)
+	return len(u.Folders) == 0 || slices.ContainsFunc(u.Folders, func(own string) bool {
+		own = FolderKey(own)
+		return folder == own || strings.HasPrefix(folder, own+"/")
+	})
+}
+
+func (u *User) validate() error {
+	u.Name, u.Role = strings.TrimSpace(clean(u.Name)), nameKey(u.Role)
+	if u.Name == "" || utf8.RuneCountInString(u.Name) > 200 || strings.ContainsFunc(u.Name, unicode.IsControl) {
+		return refuse(ErrInvalid, "a user needs a name of 1 to 200 characters on one line")
+	}
+	folders := []string{}
+	for _, folder := range u.Folders {
+		// Passing over a blank one could leave none, which means all.
+		if folder = strings.TrimSpace(folder); folder == "" {
+			return refuse(ErrInvalid, `user %q: a folder's name is empty; write "/" for queues that are in no folder`, u.Name)
+		}
+		folders = append(folders, folder)
+	}
+	if u.Folders = folders; len(jsonOf(folders)) > maxText {
+		return refuse(ErrInvalid, "user %q: the list of folders may have at most %d bytes", u.Name, maxText)
+	}
+	return nil
+}
+
+func (u *User) describe() string {
+	return fmt.Sprintf("%s, role %s, folders %s, disabled %t", u.Name, u.Role, jsonOf(u.Folders), u.Disabled)
+}
+
+const userFields = `u.id, u.version, u.name, u.role, u.folders, u.password, u.disabled, u.created`
+
+func scanUser(r scanner) (*User, error) { return scanUserAnd(r) }
+
+func scanUserAnd(r scanner, more ...any) (*User, error) {
+	u := &User{}
+	var folders string
+	err := r.Scan(append([]any{&u.ID, &u.Version, &u.Name, &u.Role, &folders, &u.PasswordHash, &u.Disabled, when{&u.Created}}, more...)...)
+	if err == nil {
+		err = fromJSON(folders, &u.Folders)
+	}
+	return u, err
+}
+
+func (t *tx) user(name string) (*User, error) {
+	u, err := first(t, scanUser, `SELECT `+userFields+` FROM users u WHERE name_key = ?`, nameKey(clean(name)))
+	return u, notFound(err, "there is no user %q; `reframe users list` shows them", name)
+}
+
+// User finds a user by name, in any letter case.
+func (s *Store) User(ctx context.Context, name string) (*User, error) {
+	return reading(ctx, s, func(t *tx) (*User, error) { return t.user(name) })
+}
+
+// Users lists the users by name.
+func (s *Store) Users(ctx context.Context) ([]*User, error) {
+	return reading(ctx, s, func(t *tx) ([]*User, error) {
+		return all(t, scanUser, `SELECT `+userFields+` FROM users u ORDER BY name_key`)
+	})
+}
+
+// CreateUser adds a user. Names are unique in any letter case.
+func (s *Store) CreateUser(ctx context.Context, who string, u User) (*User, error) {
+	if err := u.validate(); err != nil {
+		return nil, err
+	}
+	var made *User
+	err := s.changeAccess(ctx, who, "create user", u.describe(), func(t *tx) error {
+		if _, err := t.role(u.Role); err != nil {
+			return err
+		}
+		n, err := t.change(`INSERT INTO users (name, name_key, role, folders, password, disabled, created, version) VALUES (`+marks(7)+`, 1) ON CONFLICT DO NOTHING`,
+			u.Name, nameKey(u.Name), u.Role, jsonOf(u.Folders), u.PasswordHash, u.Disabled, ms(t.now))
+		if err != nil {
+			return err
+		}
+		if n == 0 {
+			return refuse(ErrExists, "there is already a user %q", u.Name)
+		}
+		made, err = t.user(u.Name)
+		return err
+	})
+	return made, err
+}
+
+// UpdateUser stores the role, folders, password and Disabled of the user named u.Name, unless
+// u.Version is stale. It ends the user's sessions and tokens; the keys stay.
+func (s *Store) UpdateUser(ctx context.Context, who string, u User) error {
+	if err := u.validate(); err != nil {
+		return err
+	}
+	return s.changeAccess(ctx, who, "edit user", u.describe(), func(t *tx) error {
+		id, err := t.logOut(u.Name, u.Version)
+		if err == nil {
+			_, err = t.role(u.Role)
+		}
+		if err != nil {
+			return err
+		}
+		return t.do(`UPDATE users SET role = ?, folders = ?, password = ?, disabled = ?, version = version + 1 WHERE id = ?`,
+			u.Role, jsonOf(u.Folders), u.PasswordHash, u.Disabled, id)
+	})
+}
+
+// DeleteUser removes a user with all keys and tokens, unless version is stale.
+func (s *Store) DeleteUser(ctx context.Context, who, name string, version int64) error {
+	return s.changeAccess(ctx, who, "delete user", name, func(t *tx) error {
+		id, err := t.logOut(name, version)
+		if err == nil {
+			err = t.do(`DELETE FROM api_keys WHERE user_id = ?`, id)
+		}
+		if err != nil {
+			return err
+		}
+		return t.do(`DELETE FROM users WHERE id = ?`, id)
+	})
+}
+
+// logOut begins a change to a user. The lock on the row keeps a login from slipping past it.
+func (t *tx) logOut(name string, version int64) (int64, error) {
+	u, err := t.user(name)
+	if err != nil {
+		return 0, err
+	}
+	if u.Version != version {
+		return 0, refuse(ErrStale, "the user %q was changed by someone else meanwhile; look at it again", u.Name)
+	}
+	if err := t.one(`SELECT id FROM users WHERE id = ?`+t.store.forUpdate(), []any{u.ID}, &u.ID); err != nil {
+		return 0, err
+	}
+	return u.ID, t.do(`DELETE FROM tokens WHERE user_id = ?`, u.ID)
+}
