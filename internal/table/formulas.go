@@ -41,9 +41,9 @@ type calculator struct {
 	book     *workbook
 	file     *excelize.File
 	deadline time.Time
-	formulas map[string][]position // by sheet, in row order
+	formulas map[string][]position // and error cells, by sheet, in row order
 	settled  map[sheetArea]bool    // false while it is being walked
-	results  map[sheetArea]Value
+	results  map[sheetArea]Value   // of a range, only an error in it
 }
 
 type sheetArea struct {
@@ -125,7 +125,9 @@ func (c *calculator) settle(a sheetArea) error {
 		if cell := (sheetArea{a.sheet, area{p.column, p.row, p.column, p.row}}); cell == a {
 			c.results[a], err = c.evaluate(a.sheet, CellName(p.column, p.row))
 		} else if a.left <= p.column && p.column <= a.right {
-			err = c.settle(cell)
+			if err = c.settle(cell); c.results[cell].Kind == Error {
+				c.results[a] = c.results[cell]
+			}
 		}
 	}
 	c.settled[a] = true
@@ -161,18 +163,38 @@ func (c *calculator) evaluate(sheet, cell string) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
+	if kind, _ := c.file.GetCellType(sheet, cell); formula == "" && kind == excelize.CellTypeError {
+		return Value{Kind: Error}, nil
+	}
 	if formula == "" || c.book.date1904 && dateFunction.MatchString(formula) {
 		return Value{}, fmt.Errorf("%s!%s is of a kind that is not supported", sheet, cell)
 	}
-	parser := efp.ExcelParser()
+	parser, empty := efp.ExcelParser(), ""
 	for _, token := range parser.Parse(formula) {
 		if token.TSubType == efp.TokenSubTypeRange {
-			if err := c.settleReference(sheet, token.TValue); err != nil {
+			a, err := c.resolve(sheet, token.TValue)
+			if err == nil {
+				err = c.settle(a)
+			}
+			if err != nil {
 				return Value{}, err
+			}
+			// excelize passes over an error that Excel would pass on, as in SUM.
+			if c.results[a].Kind == Error {
+				return Value{}, fmt.Errorf("it depends on an error in %s", token.TValue)
+			}
+			if a.left == a.right && a.top == a.bottom && c.results[a].Kind == Empty {
+				if raw, _ := c.file.GetCellValue(a.sheet, CellName(a.left, a.top), excelize.Options{RawCellValue: true}); raw == "" {
+					empty = token.TValue
+				}
 			}
 		}
 	}
 	result, err := c.file.CalcCellValue(sheet, cell, excelize.Options{RawCellValue: true})
+	// In excelize an empty cell neither equals "" nor shows as 0.
+	if empty != "" && (result == "" || strings.ContainsAny(formula[1:], "=<>")) {
+		return Value{}, fmt.Errorf("it depends on the empty cell %s", empty)
+	}
 	if err != nil {
 		// Other errors may only mean that excelize lacks a function.
 		for _, text := range []string{result, err.Error()} {
@@ -193,8 +215,8 @@ func (c *calculator) evaluate(sheet, cell string) (Value, error) {
 	return TextValue(result), nil
 }
 
-// settleReference takes A1, Rates!$A:$B, or a name that is defined as one of those.
-func (c *calculator) settleReference(sheet, ref string) error {
+// resolve takes A1, Rates!$A:$B, or a name that is defined as one of those.
+func (c *calculator) resolve(sheet, ref string) (sheetArea, error) {
 	unknown := fmt.Errorf("it refers to %s", ref)
 	target, global := "", ""
 	for _, name := range c.file.GetDefinedName() {
@@ -209,7 +231,7 @@ func (c *calculator) settleReference(sheet, ref string) error {
 		name := strings.Trim(ref[:i], "'")
 		found := slices.IndexFunc(c.book.sheets, func(s sheetPart) bool { return strings.EqualFold(s.name, name) })
 		if found < 0 {
-			return unknown
+			return sheetArea{}, unknown
 		}
 		sheet, ref = c.book.sheets[found].name, ref[i+1:]
 	}
@@ -218,10 +240,10 @@ func (c *calculator) settleReference(sheet, ref string) error {
 	ref = wholeColumns.ReplaceAllString(ref, "${1}1:${2}1048576")
 	a, err := parseArea(wholeRows.ReplaceAllString(ref, "A${1}:XFD${2}"))
 	if err != nil {
-		return unknown
+		return sheetArea{}, unknown
 	}
 	if (a.right-a.left+1)*(a.bottom-a.top+1) > maxCalculatedCells && (!columns || a.right-a.left > 100) {
-		return errors.New("its range is too large")
+		return sheetArea{}, errors.New("its range is too large")
 	}
-	return c.settle(sheetArea{sheet, a})
+	return sheetArea{sheet, a}, nil
 }

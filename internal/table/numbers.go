@@ -48,7 +48,7 @@ func parseNumber(s string) (point, comma string) {
 	if !strings.ContainsFunc(s, func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ',' }) {
 		return ungroup(s, "."), ungroup(s, ",")
 	}
-	if strings.IndexAny(s, "0123456789") < 0 {
+	if !strings.ContainsAny(s, "0123456789") {
 		return "", ""
 	}
 	m := typedNumber.FindStringSubmatch(s)

@@ -140,7 +140,7 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	if err != nil {
 		return fmt.Errorf("cell %s %w", CellName(s.column, s.row), err)
 	}
-	if isFormula && s.book.unzipped <= maxCalculatedBytes {
+	if (isFormula || v.Kind == Error) && s.book.unzipped <= maxCalculatedBytes {
 		s.formulas = append(s.formulas, position{s.column, s.row})
 	}
 	if isFormula && (!cached || s.book.staleZeros && v.Kind != Text && text == "0") {

@@ -115,13 +115,18 @@ func TestCellForms(t *testing.T) {
 }
 
 func TestFormulasThatCannotBeTrustedAreRefused(t *testing.T) {
-	for _, formula := range []string{"NOSUCH(A2)", "B2+1", "SUM(C1:XFD1048576)", "SUM(C:XFD)", "[1]Other!A1", "Gone!A1", "Gone!A1+1"} {
+	for _, formula := range []string{"NOSUCH(A2)", "B2+1", "SUM(C1:XFD1048576)", "SUM(C:XFD)", "[1]Other!A1", "Gone!A1", "Gone!A1+1", "D1", `IF(D1="","none",1)`} {
 		_, err := Read(rawBook{}.withCell(t, `<c r="B2"><f>`+formula+`</f></c>`), Options{})
 		assert.ErrorContains(t, err, "sheet Data, cell B2: the formula", formula)
 		assert.ErrorContains(t, err, recalculate, formula)
 	}
 	_, err := Read(sheetFile(t, "Id|A|B / 1|=C2+1|=B2+1"), Options{})
 	assert.ErrorContains(t, err, "refers to itself")
+
+	_, err = Read(sheetFile(t, "Id|A|B / 1|=1/0|=SUM(A2:B2)"), Options{})
+	assert.ErrorContains(t, err, "depends on an error in A2:B2")
+	_, err = Read(rawBook{}.withCell(t, `<c r="B2" t="e"><v>#N/A</v></c><c r="C2"><f>SUM(A2:B2)</f></c>`), Options{})
+	assert.ErrorContains(t, err, "depends on an error in A2:B2")
 
 	f := excelize.NewFile()
 	fill(t, f, "Sheet1", "Id|Amount", "1|=Rates!A1+1")
