@@ -90,8 +90,12 @@ func (b *workbook) addStyles() {
 		styleText: "@", styleWhole: "0", styleDate: "yyyy-mm-dd", styleDateTime: "yyyy-mm-dd hh:mm:ss",
 		styleTime: "hh:mm:ss", styleDuration: "[h]:mm:ss",
 	} {
+		look := excelize.Style{CustomNumFmt: &format}
+		if style(s) == styleDate || style(s) == styleDateTime {
+			look.Alignment = &excelize.Alignment{Horizontal: "left"}
+		}
 		if format != "" {
-			b.styles[s] = b.style(excelize.Style{CustomNumFmt: &format})
+			b.styles[s] = b.style(look)
 		}
 	}
 	for i, s := range statuses {
@@ -145,6 +149,7 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 		}
 	}
 
+	centred := b.style(excelize.Style{Alignment: &excelize.Alignment{Horizontal: "center"}})
 	counts := &tally{}
 	var values []table.Value
 	out := make([]any, len(headers))
@@ -163,6 +168,7 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 			}
 		}
 		out[len(r.Columns)] = b.value(statusCell(row.Status))
+		out[len(r.Columns)+1] = excelize.Cell{StyleID: centred, Value: row.Retries}
 		if written > 0 {
 			put(out)
 		} else if held = append(held, slices.Clone(out)); len(held) == sampleRows {
