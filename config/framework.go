@@ -222,8 +222,8 @@ func asBool(v table.Value) (any, error) { return decode[bool](v) }
 func asCount(least int) func(table.Value) (any, error) {
 	return func(v table.Value) (any, error) {
 		n, err := decode[int](v)
-		if err == nil && n < 0 {
-			err = fmt.Errorf("%d is negative; it must be 0 or more", n)
+		if err != nil || n < 0 {
+			err = fmt.Errorf("%q is not a count; enter a whole number, 0 or more", v.Text)
 		}
 		return max(n, least), err
 	}

@@ -31,6 +31,7 @@ func WriteSheet(path, sheet string, header []string, rows [][]any) error {
 	}
 	b.addSheet(sheet, columns, rows)
 	b.keep(b.file.AutoFilter(sheet, "A1:"+b.cell(len(header), len(rows)+1), nil))
+	b.keep(b.file.SetSheetProps(sheet, &excelize.SheetPropsOptions{FitToPage: new(true)})) // AutoFilter resets it
 	return b.save(path)
 }
 
@@ -154,6 +155,8 @@ func (b *book) set(sheet, at string, v any, l look) {
 		} else if utf8.RuneCountInString(x) > excelize.TotalCellChars {
 			b.keep(fmt.Errorf("the text for %s!%s is too long for a cell", sheet, at))
 		}
+	case bool:
+		l.format = `"TRUE";"TRUE";"FALSE"` // or LibreOffice shows 1 and 0
 	case time.Duration:
 		v = x.String()
 	case time.Time:

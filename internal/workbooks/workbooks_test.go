@@ -70,7 +70,7 @@ func TestConfigReadsBack(t *testing.T) {
 	assert.False(t, rules.Rules[0].Active || rules.Rules[1].Active)
 
 	assert.ErrorContains(t, WriteConfig(path, Config{Values: map[string]any{"Limit": 1}}), "not a framework key")
-	assert.ErrorContains(t, WriteConfig(path, Config{Values: map[string]any{"MaxRetryNumber": "two"}}), "not a number")
+	assert.ErrorContains(t, WriteConfig(path, Config{Values: map[string]any{"MaxRetryNumber": "two"}}), "not a count")
 }
 
 func TestSheetReadsBack(t *testing.T) {
