@@ -189,11 +189,13 @@ func describeType(kind, own string) string {
 	return own + " (" + kind + ")"
 }
 
+var typeNoise = strings.NewReplacer(" ", "", "exceptions", "", "exception", "")
+
 // errorType folds the spellings of the two built-in types.
 func errorType(name string) string {
 	name = fold(name)
-	switch strings.TrimSuffix(strings.TrimSuffix(strings.ReplaceAll(name, " ", ""), "s"), "exception") {
-	case "busines", "business", "businessrule":
+	switch typeNoise.Replace(name) {
+	case "business", "businessrule":
 		return typeBusiness
 	case "system", "application":
 		return typeSystem

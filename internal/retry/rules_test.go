@@ -89,12 +89,12 @@ func TestFallback(t *testing.T) {
 func TestValidateReportsEverything(t *testing.T) {
 	err := Rules{
 		Errors:   []Definition{{Code: "A", Pattern: "(open"}, {Code: "a"}, {}},
-		Policies: []Policy{{Name: "p", MaxRetries: 51, Eligible: []string{"sytem"}}, {Name: "P"}},
+		Policies: []Policy{{Name: "p", MaxRetries: 51, Eligible: []string{"weather"}}, {Name: "P"}},
 		Rules:    []Rule{{Active: true, Code: "A", Policy: "q"}, {Active: true, Bot: "*", Code: "a", Policy: "p"}, {Policy: "p"}},
 	}.Validate()
 	for _, want := range []string{
 		`pattern "(open" of error A`, "error a is defined twice", "definition 3 has no code", `policy "p": max retries is 51`,
-		`type "sytem"`, `policy "P" is defined twice`, `unknown policy "q"; the policies are p`, "is given twice", "rule 3 has no error code",
+		`type "weather"`, `policy "P" is defined twice`, `unknown policy "q"; the policies are p`, "is given twice", "rule 3 has no error code",
 	} {
 		assert.ErrorContains(t, err, want)
 	}
