@@ -1,0 +1,93 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// keySeparator joins the parts of a key, as in table.Key.
+const keySeparator = " / "
+
+// Add puts the drafts in a queue in one commit, or refuses and adds none. With a key it passes
+// over the references that the queue already has, so repeating it is safe.
+func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID int64) (added, skipped int, err error) {
+	mode, known := store.AllOrNothing, map[int]bool{}
+	if in.keyed {
+		mode = store.SkipKnown
+	}
+	if in.keyed && in.typed {
+		if known, err = in.known(ctx, s, queueID); err != nil {
+			return 0, 0, err
+		}
+	}
+	var drafts []store.Draft
+	var origins []int
+	var bad problems
+	for i, d := range in.Drafts {
+		switch {
+		case known[i]:
+		case in.worked[i]:
+			bad.add(in.place(i, ""), errors.New("its column Bot Status says that it was worked already; remove the row, or clear that cell to have it done again"))
+		default:
+			drafts, origins = append(drafts, d), append(origins, i)
+		}
+	}
+	if err := bad.err(); err != nil {
+		return 0, 0, err
+	}
+	result, err := s.Add(ctx, who, queueID, drafts, mode)
+	for i, refusal := range result.Refused {
+		if in.place != nil {
+			err = &store.Refusal{Kind: errors.Unwrap(refusal), Message: fmt.Sprintf("%s: %v. Nothing was added", in.place(origins[i], ""), refusal)}
+		}
+	}
+	if err != nil {
+		return 0, 0, err
+	}
+	return result.Count, result.Skipped + len(known), nil
+}
+
+// known finds the drafts whose key the queue has in any spelling that a batch would also take for
+// the same, such as 1001.0 for 1001. The store itself compares references exactly.
+func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[int]bool, error) {
+	byIdentity := make(map[string]int, len(in.Drafts))
+	for i, d := range in.Drafts {
+		byIdentity[identity(d.Reference)] = i
+	}
+	known, spelt := map[int]bool{}, map[int]string{}
+	err := s.EachReference(ctx, queueID, func(reference string) {
+		if i, ok := byIdentity[identity(reference)]; ok {
+			if known[i] = true; spelt[i] != in.Drafts[i].Reference {
+				spelt[i] = reference
+			}
+		}
+	})
+	var respelt []int
+	for i, d := range in.Drafts {
+		if known[i] && spelt[i] != d.Reference {
+			respelt = append(respelt, i)
+		}
+	}
+	if len(respelt) > 0 {
+		i := respelt[0]
+		in.Warnings = append(in.Warnings, fmt.Sprintf("%s: %q was skipped as the same key as the queue's %q (%d in all differ only in spelling)",
+			in.place(i, ""), in.Drafts[i].Reference, spelt[i], len(respelt)))
+	}
+	return known, err
+}
+
+func identity(reference string) string {
+	parts := strings.Split(reference, keySeparator)
+	for i, part := range parts {
+		cell := table.Table{Columns: []string{"k"}, ColumnNumbers: []int{1}, Rows: []table.Row{{Values: []table.Value{table.TextValue(part)}}}}
+		if keys, _, err := cell.Keys("k"); err == nil {
+			parts[i] = keys[0].ID
+		}
+	}
+	return strings.Join(parts, keySeparator)
+}

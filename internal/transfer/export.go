@@ -1,0 +1,142 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/internal/report"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// itemColumns come before the data in a queue's export.
+var itemColumns = []string{"Bot Item", "Bot Reference", "Bot Queue Status", "Bot Priority", "Bot Deadline", "Bot Tags", "Bot Created"}
+
+// Export writes a queue or batch as a workbook or CSV, by the name of path, and counts its rows.
+func Export(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter, path string) (int, error) {
+	results, err := Results(ctx, s, q, f)
+	if err != nil {
+		return 0, err
+	}
+	n, rows := 0, results.Rows
+	results.Rows = func(yield func(report.Row, error) bool) {
+		n = 0
+		rows(func(row report.Row, err error) bool { n++; return yield(row, err) })
+	}
+	err = report.Write(path, results)
+	return n, err
+}
+
+// Results describes the items of q that f chooses, for package report. Unless f asks for a status,
+// a retry chain is its last item and deleted items are left out. It reads the items twice, first
+// for their columns, and holds only a page of them at a time.
+func Results(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter) (report.Results, error) {
+	kind := "Queue"
+	var columns, outputs names
+	if q.IsBatch() {
+		kind = "Batch"
+		columns.add(q.Sheet.Columns...)
+	} else {
+		columns.add(itemColumns...)
+	}
+	for it, err := range chosen(ctx, s, q, f) {
+		if err != nil {
+			return report.Results{}, err
+		}
+		columns.add(it.Data.Names()...)
+		outputs.add(it.Output.Names()...)
+	}
+	results := report.Results{
+		Title: q.Name, Columns: slices.Clip(columns.list), Outputs: slices.Clip(outputs.list),
+		Facts: [][2]string{{kind, q.Name}, {"Exported", s.Now().Local().Format(time.DateTime)}},
+	}
+	results.Rows = func(yield func(report.Row, error) bool) {
+		for it, err := range chosen(ctx, s, q, f) {
+			if err == nil && (columns.add(it.Data.Names()...) || outputs.add(it.Output.Names()...)) {
+				err = errors.New("the items gained a column while they were being exported; export them again")
+			}
+			if err != nil {
+				yield(report.Row{}, err)
+				return
+			}
+			if !yield(rowOf(it), nil) {
+				return
+			}
+		}
+	}
+	return results, nil
+}
+
+func chosen(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter) iter.Seq2[*store.Item, error] {
+	if f.QueueIDs = nil; q.IsBatch() && reflect.ValueOf(f).IsZero() {
+		return s.Rows(ctx, q.ID) // in the order of its sheet
+	}
+	f.QueueIDs = []int64{q.ID}
+	return func(yield func(*store.Item, error) bool) {
+		for it, err := range s.Items(ctx, f) {
+			if err == nil && f.Status == "" && (it.Status == store.Retried || it.Status == store.Deleted) {
+				continue
+			}
+			if !yield(it, err) {
+				return
+			}
+		}
+	}
+}
+
+func rowOf(it *store.Item) report.Row {
+	v := it.Verdict()
+	row := report.Row{
+		Number: it.Row, Key: it.Key, Reference: it.Reference, Data: it.Data, Output: it.Output,
+		Status: string(v.Status), Retries: it.Retry, Step: it.Step, Code: v.Code, Message: v.Message, Finished: it.Ended,
+	}
+	if it.IsRow() {
+		return row
+	}
+	local := func(t time.Time) table.Value {
+		if t.IsZero() {
+			return table.Value{}
+		}
+		return table.Value{Kind: table.DateTime, Text: t.Local().Format("2006-01-02T15:04:05")}
+	}
+	row.Data = nil
+	for i, value := range []table.Value{
+		{Kind: table.Number, Text: strconv.FormatInt(it.ID, 10)}, table.TextValue(it.Reference), table.TextValue(string(it.Status)),
+		table.TextValue(string(it.Priority)), local(it.Deadline), table.TextValue(strings.Join(it.Tags, ", ")), local(it.Created),
+	} {
+		row.Data = append(row.Data, table.Field{Name: itemColumns[i], Value: value})
+	}
+	row.Data = append(row.Data, it.Data...)
+	return row
+}
+
+// names keeps names in the order first seen. Those that differ only in case or spacing are one,
+// unless they come together.
+type names struct {
+	list          []string
+	exact, folded map[string]bool
+}
+
+// add says whether any was new.
+func (n *names) add(given ...string) (grew bool) {
+	if n.exact == nil {
+		n.exact, n.folded = map[string]bool{}, map[string]bool{}
+	}
+	for i, name := range given {
+		if n.exact[name] {
+			continue
+		}
+		key := table.Fold(name)
+		twin := func(other string) bool { return table.Fold(other) == key }
+		if !n.folded[key] || slices.ContainsFunc(given[:i], twin) || slices.ContainsFunc(given[i+1:], twin) {
+			n.list, n.exact[name], n.folded[key], grew = append(n.list, name), true, true, true
+		}
+	}
+	return grew
+}

@@ -1,0 +1,168 @@
+// Package transfer moves items between files and the store: a sheet or JSON into a queue, and a
+// queue or batch out to a workbook or CSV.
+package transfer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/internal/report"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// maxProblems is how many of an input's problems are spelt out.
+const maxProblems = 20
+
+// Options say what, beside its data, an item takes from a row or a JSON object.
+type Options struct {
+	// Key names the column that gives the reference, or several separated by commas. With it,
+	// references that the queue already has are skipped.
+	Key string
+	// Defaults are every item's settings. Its Data is not used.
+	Defaults store.Draft
+	// These name columns that replace a default wherever they are not blank.
+	PriorityColumn, DeadlineColumn, PostponeColumn string
+	// Zone is that of times with no offset. Nil is the local one.
+	Zone *time.Location
+}
+
+// Input is drafts that have been read and checked, and knows where each came from.
+type Input struct {
+	Drafts []store.Draft
+	// Warnings are for the person who asked. Add may append to them.
+	Warnings []string
+
+	keyed bool
+	// typed is true for a sheet, where people spell one key in several ways.
+	typed bool
+	// worked holds the drafts whose own result column says that they were done.
+	worked map[int]bool
+	// place names a draft's row or line, or with a column its cell.
+	place func(i int, column string) string
+}
+
+// Read reads a .json, .jsonl or .ndjson file as JSON, and any other as a table.
+func Read(path string, sheet table.Options, o Options) (*Input, error) {
+	if !IsJSON(path) {
+		t, err := table.Read(path, sheet)
+		if err != nil {
+			return nil, err
+		}
+		return FromTable(t, o)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return FromJSON(f, path, o)
+}
+
+// IsJSON says whether Read takes a file of this name for JSON.
+func IsJSON(name string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// FromTable makes a draft of each row. The error names every bad cell, up to a limit.
+func FromTable(t *table.Table, o Options) (*Input, error) {
+	in := &Input{Warnings: slices.Clone(t.Warnings), keyed: o.Key != "", typed: true, worked: map[int]bool{}}
+	in.place = func(i int, column string) string {
+		if c, err := t.Column(column); column != "" && err == nil {
+			return t.Origin(i).Cell(t.Columns[c])
+		}
+		return t.Origin(i).String()
+	}
+	for _, column := range []string{o.PriorityColumn, o.DeadlineColumn, o.PostponeColumn} {
+		if _, err := t.Column(column); column != "" && err != nil {
+			return nil, err
+		}
+	}
+	var keys []table.Key
+	if in.keyed {
+		var err error
+		if keys, _, err = t.Keys(o.Key); err != nil {
+			return nil, err
+		}
+	}
+	ours := map[string]bool{}
+	for _, column := range t.Columns {
+		ours[column] = isOurs(column)
+	}
+	var bad problems
+	for i := range t.Rows {
+		data := t.Data(i)
+		reference := ""
+		if in.keyed {
+			if reference = keys[i].Reference; keys[i].ID == "" {
+				bad.add(in.place(i, o.Key), errors.New("the key is blank or holds an error; give the row a key, or remove it"))
+			}
+		}
+		if status, _ := data.Get(report.BotColumns[0]); status.Text == "Successful" || status.Text == "In doubt" {
+			in.worked[i] = true
+		}
+		in.draft(reference, data, o, &bad)
+		in.Drafts[i].Data = slices.DeleteFunc(data, func(f table.Field) bool { return ours[f.Name] })
+	}
+	return in, bad.err()
+}
+
+// isOurs is true for the columns of a results file or an export, which are not data.
+func isOurs(column string) bool {
+	return slices.ContainsFunc(slices.Concat(report.BotColumns, itemColumns), func(c string) bool { return table.Fold(c) == table.Fold(column) })
+}
+
+// draft appends one draft, and notes what is wrong with it.
+func (in *Input) draft(reference string, data table.Data, o Options, bad *problems) {
+	i, d := len(in.Drafts), o.Defaults
+	d.Reference, d.Data = cmp.Or(reference, d.Reference), data
+	read := func(column string, set func(table.Value) error) {
+		if column == "" {
+			return
+		}
+		if v, _ := data.Get(column); !v.Blank() {
+			if err := set(v); err != nil {
+				bad.add(in.place(i, column), err)
+			}
+		}
+	}
+	zone := cmp.Or(o.Zone, time.Local)
+	read(o.PriorityColumn, func(v table.Value) (err error) {
+		d.Priority, err = store.Parse("priority", v.Text, store.Priorities)
+		return err
+	})
+	read(o.DeadlineColumn, func(v table.Value) (err error) { d.Deadline, err = timeOf(v, zone); return err })
+	read(o.PostponeColumn, func(v table.Value) (err error) { d.NotBefore, err = timeOf(v, zone); return err })
+	if err := d.Validate(); err != nil {
+		bad.add(in.place(i, ""), err)
+	}
+	in.Drafts = append(in.Drafts, d)
+}
+
+type problems struct {
+	lines []string
+	count int
+}
+
+func (p *problems) add(place string, err error) {
+	if p.count++; p.count <= maxProblems {
+		p.lines = append(p.lines, place+": "+strings.TrimPrefix(err.Error(), ": "))
+	}
+}
+
+func (p *problems) err() error {
+	if p.count == 0 {
+		return nil
+	}
+	text := strings.Join(p.lines, "\n")
+	if p.count > maxProblems {
+		text += fmt.Sprintf("\nand %d more", p.count-maxProblems)
+	}
+	return &store.Refusal{Kind: store.ErrInvalid, Message: text + "\nNothing was added."}
+}

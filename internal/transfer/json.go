@@ -1,0 +1,130 @@
+package transfer
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+// FromJSON makes a draft of each object in an array, or in a series such as JSON lines. The object
+// is the item's data. Errors give name and the line.
+func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
+	// PowerShell writes a byte order mark, and often UTF-16.
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if !utf8.Valid(text) {
+		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
+	}
+	var lines []int
+	in := &Input{keyed: o.Key != ""}
+	in.place = func(i int, field string) string {
+		if field == "" {
+			return fmt.Sprintf("%s, line %d", name, lines[i])
+		}
+		return fmt.Sprintf("%s, line %d (%s)", name, lines[i], field)
+	}
+	var bad problems
+	unseen := slices.DeleteFunc([]string{o.PriorityColumn, o.DeadlineColumn, o.PostponeColumn}, func(s string) bool { return s == "" })
+	first := map[string]int{}
+	err = eachValue(text, func(raw []byte, line int) {
+		i := len(lines)
+		lines = append(lines, line)
+		var data table.Data
+		var reference string
+		var err error
+		if raw[0] != '{' {
+			err = errors.New(`an item must be an object of named values, such as {"Amount": 12.5}`)
+		} else if err = data.UnmarshalJSON(raw); err == nil && in.keyed {
+			reference, err = referenceOf(data, o.Key)
+		}
+		if earlier, repeated := first[reference]; repeated && reference != "" {
+			err = fmt.Errorf("the key %q is repeated from line %d; remove or correct one of them", reference, earlier)
+		}
+		if first[reference] = line; err != nil {
+			bad.add(in.place(i, ""), err)
+		}
+		unseen = slices.DeleteFunc(unseen, func(field string) bool { _, ok := data.Get(field); return ok })
+		in.draft(reference, data, o, &bad)
+	})
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s, %w", name, err)
+	case len(unseen) > 0 && len(lines) > 0:
+		return nil, fmt.Errorf("%s: no object has the field %q", name, unseen[0])
+	}
+	return in, bad.err()
+}
+
+// eachValue visits the elements of a text that is one array, or else its top-level values.
+func eachValue(text []byte, visit func(raw []byte, line int)) error {
+	line, counted := 1, 0
+	lineAt := func(offset int) int {
+		line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
+		return line
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	malformed := func(err error) error {
+		offset := int(decoder.InputOffset())
+		offset = len(text) - len(bytes.TrimLeft(text[offset:], ", \t\r\n"))
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errors.New("the text is cut off")
+		}
+		return fmt.Errorf("line %d: this is not valid JSON (%w). Give an array of objects, or one object on each line", lineAt(offset), err)
+	}
+	array := bytes.HasPrefix(bytes.TrimSpace(text), []byte("["))
+	if array {
+		_, _ = decoder.Token()
+	} else if len(bytes.TrimSpace(text)) == 0 {
+		return errors.New("line 1: it is empty; for no items, write []")
+	}
+	for decoder.More() {
+		var raw json.RawMessage
+		if err := decoder.Decode(&raw); err != nil {
+			return malformed(err)
+		}
+		visit(raw, lineAt(int(decoder.InputOffset())-len(raw)))
+	}
+	if array {
+		if _, err := decoder.Token(); err != nil {
+			return malformed(err)
+		}
+	}
+	if len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+		return malformed(errors.New("there is more after its end"))
+	}
+	return nil
+}
+
+func referenceOf(data table.Data, key string) (string, error) {
+	names := []string{key}
+	if _, whole := data.Get(key); !whole {
+		names = strings.Split(key, ",")
+	}
+	var parts []string
+	for _, name := range names {
+		v, ok := data.Get(strings.TrimSpace(name))
+		if !ok || v.Kind == table.Nested || v.Kind == table.Error {
+			return "", fmt.Errorf("the key %q is missing, or is not a text or a number", strings.TrimSpace(name))
+		}
+		if v.Kind == table.Number { // some programs write every number with a fraction
+			v.Text = strings.TrimSuffix(v.Text, ".0")
+		}
+		parts = append(parts, strings.TrimSpace(v.Text))
+	}
+	if strings.Join(parts, "") == "" {
+		return "", fmt.Errorf("the key %q is blank", key)
+	}
+	return strings.Join(parts, keySeparator), nil
+}

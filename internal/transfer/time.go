@@ -1,0 +1,68 @@
+package transfer
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/internal/table"
+)
+
+var (
+	days  = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
+	inUTC = regexp.MustCompile(`(?i):\d\d.*(?:Z|UTC|GMT|[-+]00(?::?00)?)$`)
+)
+
+// ParseAge reads a length of time such as 90s, 45m, 12h or 30d. A bare number other than 0 is
+// refused, since its unit would be a guess.
+func ParseAge(text string) (time.Duration, error) {
+	rest, whole := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(0)
+	if m := days.FindStringSubmatch(rest); m != nil {
+		n, _ := strconv.Atoi(m[1])
+		if whole, rest = time.Duration(n)*24*time.Hour, m[2]; rest == "" {
+			rest = "0"
+		}
+	}
+	d, err := time.ParseDuration(rest)
+	if err != nil || d < 0 || whole+d < 0 {
+		return 0, fmt.Errorf("%q is not a length of time; write it like 90s, 45m, 12h or 30d", text)
+	}
+	return whole + d, nil
+}
+
+// ParseTime reads a date, a date and time, or a length of time from now. With no offset it is in
+// now's zone. Blank text and "none" give the zero time.
+func ParseTime(text string, now time.Time) (time.Time, error) {
+	if text = strings.TrimSpace(text); strings.EqualFold(text, "none") {
+		return time.Time{}, nil
+	}
+	if d, err := ParseAge(text); err == nil {
+		return now.Add(d), nil
+	}
+	t, err := timeOf(table.TextValue(text), now.Location())
+	if err != nil || text != "" && strings.Trim(text, "0123456789.") == "" && strings.Count(text, ".") < 2 {
+		return time.Time{}, fmt.Errorf("%q is not a time that can only be read one way; write it like 2026-03-04, \"2026-03-04 14:30\", or 2h for two hours from now", text)
+	}
+	return t, nil
+}
+
+// timeOf reads a cell. Spreadsheets hold wall-clock times, so one with no offset is in zone.
+func timeOf(v table.Value, zone *time.Location) (time.Time, error) {
+	var t time.Time
+	if v.Blank() {
+		return t, nil
+	}
+	if err := v.Decode(&t); err != nil {
+		return t, err
+	}
+	if t.Year() < 1971 {
+		return t, errors.New(v.Text + " is not a day after 1970; write a date such as 2026-03-04")
+	}
+	if _, offset := t.Zone(); offset != 0 || inUTC.MatchString(strings.TrimSpace(v.Text)) {
+		return t, nil
+	}
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone), nil
+}
