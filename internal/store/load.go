@@ -20,7 +20,7 @@ const missingKey = "MISSING_KEY"
 type Row struct {
 	// Number is its place in the sheet, from 1.
 	Number int
-	// Ident is what it is known by from run to run; see Identify.
+	// Ident is what it is known by from run to run; see Identify. A row with none is passed over.
 	Ident, Reference string
 	Data             table.Data
 	// Problem, if set, fails the row as a business exception, MISSING_KEY.
@@ -129,6 +129,9 @@ func (d *Desk) merge(t *tx, n int, rows func(i int) Row) error {
 	var fresh []*Item
 	for i := 0; i < n && err == nil; i++ {
 		row := rows(i)
+		if row.Ident == "" {
+			continue
+		}
 		k, exists := stored[row.Ident]
 		delete(stored, row.Ident)
 		switch {
