@@ -95,10 +95,7 @@ func (w *worker) open() error {
 // admit ends the job unless the bot is well formed and its source takes it.
 func (w *worker) admit() bool {
 	_, checkpoints := w.source.(framework.Checkpointer)
-	err := checkSteps("the bot", w.bot.Steps, checkpoints)
-	for name, steps := range w.bot.Workflows {
-		err = errors.Join(err, checkSteps(fmt.Sprintf("workflow %q", name), steps, checkpoints))
-	}
+	err := validate(w.bot, checkpoints)
 	if source, ok := w.source.(admitter); ok && err == nil {
 		err = source.Admit(w.abort, w.bot)
 	}
@@ -106,25 +103,4 @@ func (w *worker) admit() bool {
 		w.conclude(Refused, err)
 	}
 	return err == nil
-}
-
-func checkSteps(owner string, steps []framework.Step, checkpoints bool) error {
-	if len(steps) == 0 {
-		return fmt.Errorf("%s has no steps", owner)
-	}
-	seen := map[string]bool{}
-	for i, s := range steps {
-		switch {
-		case s.Name == "" || s.Run == nil:
-			return fmt.Errorf("step %d of %s needs a Name and a Run", i+1, owner)
-		case seen[s.Name]:
-			return fmt.Errorf("%s has two steps named %q; give each its own name", owner, s.Name)
-		case s.Verify != nil && !s.Once:
-			return fmt.Errorf("step %q has a Verify but is not marked Once, so it would repeat; mark it Once", s.Name)
-		case s.Once && !checkpoints:
-			return fmt.Errorf("step %q is marked Once, but the source cannot keep checkpoints; use sources/list, or implement framework.Checkpointer", s.Name)
-		}
-		seen[s.Name] = true
-	}
-	return nil
 }

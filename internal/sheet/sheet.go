@@ -35,6 +35,9 @@ func Options(s config.Framework, row any) table.Options {
 
 // Read reads a file and its keys. key may be empty.
 func Read(path string, o table.Options, key string) (*Sheet, error) {
+	if len(o.Expect) == 0 && key != "" {
+		o.Expect = strings.Split(key, ",")
+	}
 	t, err := table.Read(path, o)
 	if err != nil {
 		return nil, err

@@ -106,8 +106,8 @@ func (it *Item) IsRow() bool { return it.Ident != "" }
 // Doubt returns the Once step that is not known to have happened, or nil.
 func (it *Item) Doubt() *framework.Checkpoint { return retry.Doubt(it.Checkpoints) }
 
-// counted is false for a row that has left its sheet and left no unfinished Once step behind.
-func (it *Item) counted() bool {
+// Counted is false for a row that has left its sheet and left no unfinished Once step behind.
+func (it *Item) Counted() bool {
 	return !it.IsRow() || it.Row > 0 || len(it.Checkpoints) > 0 && it.Status != Successful && it.Resolution == ""
 }
 
@@ -121,7 +121,7 @@ func (it *Item) Fallout() Fallout {
 		return Waiting
 	case it.Resolution != "":
 		return it.Resolution
-	case !it.counted():
+	case !it.Counted():
 		return ""
 	case it.Status == Failed, it.Status == Abandoned:
 		return Waiting

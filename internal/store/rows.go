@@ -27,7 +27,7 @@ func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*Item, error]
 				break
 			}
 			for _, id := range chunk {
-				if it := page[id]; it != nil && it.counted() && !yield(it, nil) {
+				if it := page[id]; it != nil && it.Counted() && !yield(it, nil) {
 					return
 				}
 			}
@@ -114,7 +114,7 @@ func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 		}
 		return tally, t.each(selectItems+`WHERE queue_id = ? AND status <> 'Deleted' AND NOT `+plainRow+` AND (sheet_row > 0 OR once AND status <> 'Successful') ORDER BY id`, []any{batchID}, func(r scanner) error {
 			it, err := scanItem(r)
-			if err != nil || !it.counted() {
+			if err != nil || !it.Counted() {
 				return err
 			}
 			note(it.Output)

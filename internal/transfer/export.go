@@ -91,11 +91,7 @@ func chosen(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter)
 }
 
 func rowOf(it *store.Item) report.Row {
-	v := it.Verdict()
-	row := report.Row{
-		Number: it.Row, Key: it.Key, Reference: it.Reference, Data: it.Data, Output: it.Output,
-		Status: string(v.Status), Retries: it.Retry, Step: it.Step, Code: v.Code, Message: v.Message, Finished: it.Ended,
-	}
+	row := ReportRow(it)
 	if it.IsRow() {
 		return row
 	}

@@ -1,0 +1,37 @@
+// Package cli turns a bot into a program with the commands run (the default), check, items, report,
+// replay and record.
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/app"
+	"github.com/reframe/reframe/internal/command"
+)
+
+// Main runs the command in os.Args and exits with its code. newBot is called once for each worker,
+// so it should only make the bot: applications are started in Open.
+func Main(newBot func() framework.Bot) {
+	first := newBot()
+	name := first.Name
+	unused := &first
+	bots := app.Bots{Name: name, Find: func(_ *cobra.Command, args []string) (func() framework.Bot, []string, error) {
+		return func() framework.Bot {
+			if bot := unused; bot != nil {
+				unused = nil
+				return *bot
+			}
+			return newBot()
+		}, args, nil
+	}}
+	root := app.RunCommand(bots)
+	root.Use = strings.ReplaceAll(strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), " ", "_")
+	root.Long = "The bot " + name + ". With no command, it runs.\n\n" + root.Long
+	root.AddCommand(app.Commands(bots)...)
+	os.Exit(command.Execute(root))
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/command"
+)
+
+func init() { commands = append(commands, configCommand) }
+
+func configCommand() *cobra.Command {
+	var asJSON, reveal bool
+	show := &cobra.Command{
+		Use:   "show [FILE]",
+		Short: "Show what a Config workbook holds, as a bot would read it; assets are not fetched",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := "Config.xlsx"
+			if found := new(command.Place).ConfigPath(); len(args) > 0 {
+				path = args[0]
+			} else if found != "" {
+				path = found
+			}
+			c, err := config.Load(path, config.Overrides{})
+			if err != nil {
+				return err
+			}
+			for _, warning := range c.Warnings() {
+				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", command.OneLine(warning))
+			}
+			entries, masked := c.Entries(), c.Values(false)
+			for i, e := range entries {
+				if e.Secret && !reveal {
+					entries[i].Value = masked[e.Name]
+				}
+			}
+			if asJSON {
+				return printConfigJSON(cmd, entries, c.Assets())
+			}
+			table := command.NewTable(cmd.OutOrStdout(), "NAME", "FROM", "VALUE")
+			for _, e := range entries {
+				if e.Value == nil {
+					e.Value = ""
+				}
+				table.Row(e.Name, e.Origin, e.Value)
+			}
+			for _, a := range c.Assets() {
+				table.Row(a.Name, "the asset "+a.Asset, "(fetched when a job starts)")
+			}
+			return table.Flush()
+		},
+	}
+	show.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	show.Flags().BoolVar(&reveal, "reveal", false, "show secrets too")
+	return command.Group("config", "Look at a Config workbook", show)
+}
+
+func printConfigJSON(cmd *cobra.Command, entries []config.Entry, assets []config.Asset) error {
+	values, named := map[string]any{}, map[string]any{}
+	for _, e := range entries {
+		values[e.Name] = e.Value
+	}
+	for _, a := range assets {
+		named[a.Name] = map[string]string{"asset": a.Asset, "folder": a.Folder}
+	}
+	return command.PrintJSON(cmd.OutOrStdout(), map[string]any{"values": values, "assets": named})
+}

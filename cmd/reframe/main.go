@@ -1,0 +1,53 @@
+// Command reframe runs bots written in any language, and manages queues, rules, users and the server.
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/cmd/reframe/internal/plugin"
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/app"
+	"github.com/reframe/reframe/internal/command"
+)
+
+// commands are those that only reframe has. Each adds itself from its own file.
+var commands []func() *cobra.Command
+
+func main() {
+	plugin.Supervise()
+	root := &cobra.Command{Use: "reframe", Short: "A runtime for software robots: no item lost, none done twice, and the truth at the end"}
+	root.AddCommand(app.Commands(app.Bots{AddFlags: addPluginFlags, Find: findPlugin})...)
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	os.Exit(command.Execute(root))
+}
+
+func addPluginFlags(cmd *cobra.Command) {
+	cmd.Use += " [-- COMMAND...]"
+	cmd.Flags().String("name", "bot", "the bot's name, which ties it to its history")
+	cmd.Flags().String("http", "", "post each step to this `URL`, in place of starting a command")
+}
+
+// findPlugin takes the bot from --http, or from what follows "--".
+func findPlugin(cmd *cobra.Command, args []string) (func() framework.Bot, []string, error) {
+	name, _ := cmd.Flags().GetString("name")
+	url, _ := cmd.Flags().GetString("http")
+	var argv []string
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, argv = args[:dash], args[dash:]
+	}
+	switch {
+	case url != "" && len(argv) > 0:
+		return nil, nil, errors.New("give --http or a command after --, not both")
+	case url != "":
+		newBot, err := plugin.HTTP(name, url)
+		return newBot, args, err
+	case len(argv) > 0:
+		return plugin.Command(name, argv), args, nil
+	}
+	return nil, args, nil
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/sheet"
+	"github.com/reframe/reframe/internal/table"
+)
+
+func init() { commands = append(commands, rowsCommand) }
+
+func rowsCommand() *cobra.Command {
+	var asJSON bool
+	var sheetName, key, configPath string
+	var set []string
+	cmd := &cobra.Command{
+		Use:   "rows FILE",
+		Short: "Show a sheet's rows as a bot would see them",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := config.Load(configPath, config.Overrides{Environ: os.Environ(), Set: set})
+			if err != nil {
+				return err
+			}
+			options := sheet.Options(c.Framework(), nil)
+			if sheetName != "" {
+				options.Sheet = sheetName
+			}
+			s, err := sheet.Read(args[0], options, key)
+			if err != nil {
+				return err
+			}
+			for _, warning := range s.Warnings {
+				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", command.OneLine(warning))
+			}
+			return command.Fault(printRows(bufio.NewWriter(cmd.OutOrStdout()), s.Table, asJSON))
+		},
+	}
+	f := cmd.Flags()
+	f.StringVar(&sheetName, "sheet", "", "the sheet (default the first that holds a table)")
+	f.StringVar(&key, "key", "", "also check that this `column` can identify the rows")
+	f.StringVar(&configPath, "config", "", "take HiddenRows, TotalsRows, DateOrder and DecimalMark from this workbook")
+	f.StringArrayVar(&set, "set", nil, "give one of those settings: `Name=Value`")
+	f.BoolVar(&asJSON, "json", false, "print a line of JSON for each row")
+	return cmd
+}
+
+func printRows(out *bufio.Writer, t *table.Table, asJSON bool) error {
+	if asJSON {
+		for i, row := range t.Rows {
+			line := struct {
+				Row  int        `json:"row"`
+				Data table.Data `json:"data"`
+			}{row.Number, t.Data(i)}
+			if err := command.PrintJSON(out, line); err != nil {
+				return err
+			}
+		}
+		return out.Flush()
+	}
+	cells := []any{"ROW"}
+	for _, name := range t.Columns {
+		cells = append(cells, name)
+	}
+	shown := command.NewTable(out, cells...)
+	for _, row := range t.Rows {
+		cells = append(cells[:0], row.Number)
+		for _, v := range row.Values {
+			cells = append(cells, v)
+		}
+		shown.Row(cells...)
+	}
+	if err := shown.Flush(); err != nil {
+		return err
+	}
+	return out.Flush()
+}
