@@ -9,6 +9,8 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/scaffold"
 )
 
+func init() { commands = append(commands, newCommand) }
+
 func newCommand() *cobra.Command {
 	var project scaffold.Project
 	cmd := &cobra.Command{
