@@ -1,0 +1,63 @@
+package sourcetest_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/sources/excel"
+	"github.com/reframe/reframe/sources/list"
+	"github.com/reframe/reframe/sources/queue"
+	"github.com/reframe/reframe/sources/sourcetest"
+)
+
+// onBothDatabases runs the suite with a fresh store for each check.
+func onBothDatabases(t *testing.T, fill func(t *testing.T, location string, rows []sourcetest.Row, maxRetries int) sourcetest.Backlog) {
+	t.Parallel()
+	for name, fresh := range map[string]func(testing.TB) string{"sqlite": storetest.SQLite, "postgres": storetest.Postgres} {
+		t.Run(name, func(t *testing.T) {
+			fresh(t) // keeps one server for all the checks
+			sourcetest.Run(t, func(t *testing.T, rows []sourcetest.Row, maxRetries int) sourcetest.Backlog {
+				return fill(t, fresh(t), rows, maxRetries)
+			})
+		})
+	}
+}
+
+func TestQueue(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, location string, rows []sourcetest.Row, maxRetries int) sourcetest.Backlog {
+		d, err := queue.Open(t.Context(), location)
+		require.NoError(t, err)
+		defer d.Close()
+		require.NoError(t, d.Ensure(t.Context(), "work", queue.Settings{MaxRetries: maxRetries, Unique: true}))
+		var items []queue.Item
+		for _, row := range rows {
+			items = append(items, queue.Item{Reference: row.Key, Data: row})
+		}
+		require.NoError(t, d.Add(t.Context(), "work", items...))
+		return sourcetest.Backlog{Source: queue.Source("work", queue.Filter{}), Store: location}
+	})
+}
+
+func TestList(t *testing.T) {
+	onBothDatabases(t, func(_ *testing.T, location string, rows []sourcetest.Row, _ int) sourcetest.Backlog {
+		return sourcetest.Backlog{Source: list.Of(func(row sourcetest.Row) string { return row.Key }, rows...), Store: location}
+	})
+}
+
+func TestExcel(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, location string, rows []sourcetest.Row, _ int) sourcetest.Backlog {
+		book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "work.xlsx")
+		defer book.Close()
+		require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]any{"Key", "Amount", "Note"}))
+		for i, row := range rows {
+			require.NoError(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+2), &[]any{row.Key, row.Amount, row.Note}))
+		}
+		require.NoError(t, book.SaveAs(path))
+		return sourcetest.Backlog{Source: excel.Source(path, excel.Options{Key: "Key"}), Store: location}
+	})
+}
