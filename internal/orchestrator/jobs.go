@@ -1,0 +1,184 @@
+package orchestrator
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// The messages here are those of reframe's own routes, and a released format. Every one of these
+// calls may be repeated.
+const (
+	// OffersHeader is on every reply of a server that has the routes. It lists their versions.
+	OffersHeader = "X-Reframe-Api"
+	Version      = "v1"
+	// JobsPath is followed by a GUID that the robot chooses.
+	JobsPath = "/reframe/" + Version + "/jobs/"
+)
+
+// Job starts a job.
+type Job struct {
+	Queue  string         `json:"queue"`
+	Bot    string         `json:"bot"`
+	Host   string         `json:"host"`
+	Config map[string]any `json:"config,omitempty"`
+	// Patience is the silence after which the job counts as dead.
+	Patience int64 `json:"heartbeat_timeout_ms,omitempty"`
+}
+
+// Steps declares what a job's bot can do.
+type Steps struct {
+	Steps     []store.StepInfo `json:"steps"`
+	Workflows []string         `json:"workflows"`
+}
+
+// Heartbeat says that a job lives.
+type Heartbeat struct {
+	Activity string `json:"activity"`
+}
+
+// End ends a job.
+type End struct {
+	State   string `json:"state"`
+	Reason  string `json:"reason"`
+	Message string `json:"message,omitempty"`
+}
+
+// Claim is a robot's hold on an item. The robot chooses the token.
+type Claim struct {
+	Item  int64 `json:"item"`
+	Token int64 `json:"token,string"`
+}
+
+// Exchange reports a result, asks for an item, or does both in one commit.
+type Exchange struct {
+	Report *Report `json:"report,omitempty"`
+	Take   *Take   `json:"take,omitempty"`
+}
+
+// Take asks for an item. The same token gets the same item, for as long as it is held.
+type Take struct {
+	Token     int64    `json:"token,string"`
+	Reference string   `json:"reference,omitempty"`
+	Prefix    string   `json:"prefix,omitempty"`
+	Tags      []string `json:"tags,omitempty"`
+}
+
+// Report is the result of an attempt.
+type Report struct {
+	Claim
+	Outcome
+	Final       bool                `json:"final,omitempty"`
+	Checkpoints Checkpoints         `json:"checkpoints,omitempty"`
+	Output      Data                `json:"output,omitempty"`
+	FollowUps   []FollowUp          `json:"follow_ups,omitempty"`
+	Screenshot  string              `json:"screenshot,omitempty"`
+	Worker      int                 `json:"worker,omitempty"`
+	Number      int                 `json:"number,omitempty"`
+	Started     time.Time           `json:"started,omitzero"`
+	Ended       time.Time           `json:"ended,omitzero"`
+	Steps       []framework.StepRun `json:"steps,omitempty"`
+}
+
+// Outcome is the part of a result that the queue may amend.
+type Outcome struct {
+	Status    framework.Status `json:"status"`
+	Step      string           `json:"step,omitempty"`
+	Code      string           `json:"code,omitempty"`
+	Cause     string           `json:"cause,omitempty"`
+	Message   string           `json:"message,omitempty"`
+	Then      framework.Sequel `json:"then,omitempty"`
+	At        time.Time        `json:"at,omitzero"`
+	Exhausted bool             `json:"exhausted,omitempty"`
+}
+
+// OutcomeOf takes an Outcome from r.
+func OutcomeOf(r *framework.Result) Outcome {
+	return Outcome{r.Status, r.Step, r.Code, r.Cause, r.Message, r.Then, r.At, r.Exhausted}
+}
+
+// Into puts o in r.
+func (o Outcome) Into(r *framework.Result) {
+	r.Status, r.Step, r.Code, r.Cause, r.Message, r.Then, r.At, r.Exhausted = o.Status, o.Step, o.Code, o.Cause, o.Message, o.Then, o.At, o.Exhausted
+}
+
+// FollowUp is an item to add with a success.
+type FollowUp struct {
+	Queue     string `json:"queue"`
+	Reference string `json:"reference,omitempty"`
+	Data      Data   `json:"data,omitempty"`
+}
+
+// Reply answers every call on a job.
+type Reply struct {
+	// Stop is true once a person has asked the job to stop.
+	Stop bool `json:"stop,omitempty"`
+	// Lost is true when the robot no longer holds the item that it wrote for.
+	Lost    bool     `json:"lost,omitempty"`
+	Outcome *Outcome `json:"outcome,omitempty"`
+	Next    *Taken   `json:"next,omitempty"`
+}
+
+// Taken is an item that the robot now holds.
+type Taken struct {
+	Item        int64       `json:"item"`
+	Reference   string      `json:"reference"`
+	Key         string      `json:"key"`
+	Workflow    string      `json:"workflow,omitempty"`
+	Retry       int         `json:"retry,omitempty"`
+	Spent       int         `json:"spent,omitempty"`
+	Data        Data        `json:"data,omitempty"`
+	Checkpoints Checkpoints `json:"checkpoints,omitempty"`
+}
+
+// Save stores a held item's checkpoints.
+type Save struct {
+	Claim
+	Checkpoints Checkpoints `json:"checkpoints,omitempty"`
+}
+
+// Progress stores a held item's progress.
+type Progress struct {
+	Claim
+	Text string `json:"text"`
+}
+
+// Screenshot stores a picture ahead of the Report that names it.
+type Screenshot struct {
+	Claim
+	Name    string `json:"name"`
+	Picture []byte `json:"picture"`
+}
+
+// Data travels as a string that holds its stored form, which loses nothing.
+type Data table.Data
+
+// MarshalText writes the stored form.
+func (d Data) MarshalText() ([]byte, error) { return []byte(table.Data(d).Encode()), nil }
+
+// UnmarshalText reads the stored form.
+func (d *Data) UnmarshalText(b []byte) error {
+	data, err := table.ParseData(string(b))
+	*d = Data(data)
+	return err
+}
+
+// Checkpoints travel in their stored form.
+type Checkpoints []framework.Checkpoint
+
+// MarshalJSON writes the stored form.
+func (c Checkpoints) MarshalJSON() ([]byte, error) {
+	if len(c) == 0 {
+		return json.Marshal(nil)
+	}
+	return []byte(store.EncodeCheckpoints(c)), nil
+}
+
+// UnmarshalJSON reads the stored form.
+func (c *Checkpoints) UnmarshalJSON(b []byte) (err error) {
+	*c, err = store.ParseCheckpoints(string(b))
+	return err
+}

@@ -1,0 +1,75 @@
+package uipath
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/orchestrator"
+)
+
+const assetCalls = "/odata/Assets/UiPath.Server.Configuration.OData."
+
+// Assets returns a function for Config.FetchAssets. An asset with no folder of its own is looked
+// for in the folder of o. Credentials and secrets come as a [config.Credential].
+func Assets(o Options) func(context.Context, config.Asset) (any, error) {
+	connect := sync.OnceValues(func() (*client, error) { return newClient(o, "OR.Assets", zap.NewNop()) })
+	return func(ctx context.Context, want config.Asset) (any, error) {
+		c, err := connect()
+		if err != nil {
+			return nil, err
+		}
+		defer c.http.CloseIdleConnections()
+		return c.asset(ctx, want)
+	}
+}
+
+func (c *client) asset(ctx context.Context, want config.Asset) (any, error) {
+	found, err := list[orchestrator.ListedAsset](ctx, c, assetCalls+"GetFiltered", want.Folder, "Name eq "+literal(want.Asset), orchestrator.MaxPage)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(found, func(a orchestrator.ListedAsset) bool { return strings.EqualFold(a.Name, want.Asset) })
+	if i < 0 {
+		return nil, fmt.Errorf("%s has no asset %q%s", c.base, want.Asset, inFolder(cmp.Or(want.Folder, c.folder)))
+	}
+	a := found[i].Asset
+	// The list has neither secrets nor the value that is meant for this robot.
+	if !slices.Contains([]string{"Text", "Integer", "Bool"}, a.ValueType) || found[i].ValueScope == "PerRobot" {
+		request := orchestrator.AssetRequest{RobotKey: c.login.robotKey, AssetName: a.Name}
+		a = orchestrator.Asset{}
+		if err := c.do(ctx, call{path: assetCalls + "GetRobotAssetByNameForRobotKey", body: request, into: &a, folder: want.Folder}); err != nil {
+			if request.RobotKey == "" && !c.offers.Load() {
+				err = fmt.Errorf("%w; Orchestrator gives this asset only with UIPATH_ROBOT_KEY, or if it allows direct API access", err)
+			}
+			return nil, err
+		}
+	}
+	switch a.ValueType {
+	case "Text":
+		return a.StringValue, nil
+	case "Integer":
+		return a.IntValue, nil
+	case "Bool":
+		return a.BoolValue, nil
+	case "Credential", "WindowsCredential", "Secret":
+		if password := cmp.Or(a.CredentialPassword, a.SecretValue); password != "" {
+			return config.Credential{Username: a.CredentialUsername, Password: password}, nil
+		}
+		return nil, fmt.Errorf("%s gave the asset %q without its password; one in an external credential store cannot be read", c.base, want.Asset)
+	}
+	return nil, fmt.Errorf("the asset %q has the type %q; use Text, Integer, Bool, Credential or Secret", want.Asset, a.ValueType)
+}
+
+func inFolder(folder string) string {
+	if folder == "" {
+		return " that this login can see"
+	}
+	return fmt.Sprintf(" that this login can see in the folder %q", folder)
+}

@@ -1,0 +1,230 @@
+package uipath
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+const queueCalls = "/odata/Queues/UiPathODataSvc."
+
+// forbidden are the characters that Orchestrator does not take in a value's name.
+const forbidden = `:.,@#"`
+
+var (
+	// ErrDuplicate matches the refusal of a reference that a queue with unique references already has.
+	ErrDuplicate = store.ErrDuplicate
+	// ErrUnknown matches the error of an Add whose items may or may not be in the queue.
+	ErrUnknown = errors.New("the items may or may not have been added")
+)
+
+// Queue is a dispatcher's way to a queue. It is safe for concurrent use.
+type Queue struct{ q *queue }
+
+// Item is a piece of work to add.
+type Item struct {
+	Reference string
+	// Data is anything that framework.NewData takes, with flat values: no lists or objects.
+	Data any
+	// Priority is Low, Normal or High. Empty is Normal.
+	Priority            string
+	Deadline, NotBefore time.Time
+}
+
+// Open logs in and finds the queue, which must exist.
+func Open(ctx context.Context, o Options) (*Queue, error) {
+	q, err := open(ctx, o, zap.NewNop())
+	if err != nil {
+		return nil, err
+	}
+	return &Queue{q}, nil
+}
+
+// Close releases the queue's connections.
+func (q *Queue) Close() error {
+	q.q.http.CloseIdleConnections()
+	return nil
+}
+
+// Add adds all the items or none, and never adds one twice. After any error but [ErrUnknown], none
+// was added.
+func (q *Queue) Add(ctx context.Context, items ...Item) error {
+	var drafts []orchestrator.NewItem
+	for i, item := range items {
+		draft, err := q.q.draft(item)
+		if err != nil {
+			return fmt.Errorf("item %d (%q): %w", i+1, item.Reference, err)
+		}
+		drafts = append(drafts, draft)
+	}
+	if len(drafts) == 0 {
+		return nil
+	}
+	return q.q.add(ctx, drafts)
+}
+
+type queue struct {
+	*client
+	definition orchestrator.Queue
+	// ours is true when the server is `reframe serve`.
+	ours bool
+}
+
+func open(ctx context.Context, o Options, log *zap.Logger) (*queue, error) {
+	name := strings.TrimSpace(o.Queue)
+	if name == "" {
+		return nil, errors.New("name the Orchestrator queue, with --queue or OrchestratorQueueName in Config")
+	}
+	c, err := newClient(o, "OR.Queues", log)
+	if err != nil {
+		return nil, err
+	}
+	found, err := list[orchestrator.Queue](ctx, c, "/odata/QueueDefinitions", "", "Name eq "+literal(name), orchestrator.MaxPage)
+	if i := slices.IndexFunc(found, func(q orchestrator.Queue) bool { return strings.EqualFold(q.Name, name) }); i >= 0 {
+		return &queue{client: c, definition: found[i], ours: c.offers.Load()}, nil
+	}
+	c.http.CloseIdleConnections()
+	return nil, cmp.Or(err, fmt.Errorf("%s has no queue %q%s", c.base, name, inFolder(o.Folder)))
+}
+
+// items lists up to limit of the queue's items that meet a filter.
+func (q *queue) items(ctx context.Context, filter string, limit int) ([]orchestrator.Item, error) {
+	return list[orchestrator.Item](ctx, q.client, "/odata/QueueItems", "", fmt.Sprintf("QueueDefinitionId eq %d and %s", q.definition.ID, filter), limit)
+}
+
+func (q *queue) item(ctx context.Context, id int64) (*orchestrator.Item, error) {
+	var it orchestrator.Item
+	err := q.do(ctx, call{method: http.MethodGet, path: fmt.Sprintf("/odata/QueueItems(%d)", id), into: &it})
+	if err == nil && it.ID != id {
+		err = fmt.Errorf("%s did not give item %d", q.base, id)
+	}
+	return &it, err
+}
+
+// justBefore is a time on the server's clock that is before anything that is sent from now on.
+func (q *queue) justBefore() orchestrator.Time {
+	return orchestrator.Time{Time: q.now().Add(-time.Second)}
+}
+
+func (q *queue) draft(item Item) (orchestrator.NewItem, error) {
+	data, err := framework.NewData(item.Data)
+	if err != nil {
+		return orchestrator.NewItem{}, err
+	}
+	priority, err := store.Parse("priority", cmp.Or(item.Priority, "Normal"), []orchestrator.Text{"Low", "Normal", "High"})
+	content := orchestrator.Content(slices.Clone(data))
+	for i, f := range content {
+		content[i].Value = unambiguous(f.Value)
+		if !q.ours && strings.ContainsAny(f.Name, forbidden) {
+			err = fmt.Errorf("Orchestrator takes none of %s in the name %q; rename it", forbidden, f.Name) //nolint:staticcheck // a proper noun
+		}
+	}
+	return orchestrator.NewItem{
+		Name: orchestrator.Text(q.definition.Name), Priority: priority, Reference: orchestrator.Text(item.Reference), SpecificContent: content,
+		DueDate: orchestrator.Time{Time: item.Deadline}, DeferDate: orchestrator.Time{Time: item.NotBefore},
+	}, cmp.Or(err, content.CheckFlat(), store.Draft{Reference: item.Reference, Data: table.Data(content)}.Validate())
+}
+
+// unambiguous spells out a sheet's text, such as 03/04/2026 or 1.234, whose meaning only its
+// column settled: that knowledge does not travel.
+func unambiguous(v table.Value) table.Value {
+	bare := table.TextValue(v.Text)
+	if v.Kind != table.Text || v == bare {
+		return v
+	}
+	var meant any
+	var at, bareAt time.Time
+	var n, bareN decimal.Decimal
+	switch {
+	case v.Decode(&n) == nil:
+		if meant = n; bare.Decode(&bareN) == nil && bareN.Equal(n) {
+			return v
+		}
+	case v.Decode(&at) == nil:
+		if meant = at; bare.Decode(&bareAt) == nil && bareAt.Equal(at) {
+			return v
+		}
+	default:
+		return v
+	}
+	plain, _ := table.ValueOf(meant) // both types have a form
+	return plain
+}
+
+func (q *queue) add(ctx context.Context, drafts []orchestrator.NewItem) error {
+	var reply orchestrator.BulkReply[orchestrator.FailedItem]
+	k := call{
+		path: queueCalls + "BulkAddQueueItems", into: &reply, once: true, requestID: uuid.NewString(),
+		body: orchestrator.BulkRequest{QueueName: q.definition.Name, CommitType: "AllOrNothing", QueueItems: drafts},
+	}
+	if len(drafts) == 1 {
+		k.path, k.body, k.into = queueCalls+"AddQueueItem", orchestrator.AddRequest{ItemData: &drafts[0]}, nil
+	}
+	since, p, unsure := q.justBefore(), q.patience(), false
+	for {
+		err := q.do(ctx, k)
+		r, refused := errors.AsType[*refusal](err)
+		if refused && r.code == orchestrator.CodeDuplicate {
+			err = fmt.Errorf("%w: %w", ErrDuplicate, err)
+		} else if err == nil && k.into != nil && (!reply.Success || len(reply.FailedItems) > 0) {
+			err = bulkRefusal(reply, drafts)
+		}
+		lost := isUnanswered(err) || refused && r.status < 300
+		if unsure = unsure || lost; err == nil || !unsure {
+			return err
+		}
+		// Our server knows a repeat by its request ID, and a queue with unique references refuses it.
+		giveUp := !lost || p.pause(ctx, err) != nil
+		if !q.ours && q.arrived(ctx, drafts, since) {
+			return nil
+		}
+		if giveUp || !q.ours && !q.definition.EnforceUniqueReference {
+			return fmt.Errorf("%w; look in queue %q before adding them again: %s", ErrUnknown, q.definition.Name, err.Error())
+		}
+	}
+}
+
+func bulkRefusal(reply orchestrator.BulkReply[orchestrator.FailedItem], drafts []orchestrator.NewItem) error {
+	for _, f := range reply.FailedItems {
+		if f.Ordinal < 1 || f.Ordinal > len(drafts) {
+			continue
+		}
+		err := fmt.Errorf("item %d (%q) was refused, so none was added: %s", f.Ordinal, drafts[f.Ordinal-1].Reference, f.ErrorMessage)
+		if f.ErrorCode == "DuplicateReference" {
+			return fmt.Errorf("%w: %w", ErrDuplicate, err)
+		}
+		return err
+	}
+	return fmt.Errorf("the items were refused: %s", reply.Message)
+}
+
+// arrived looks for the first and the last of some items that were sent together.
+func (q *queue) arrived(ctx context.Context, drafts []orchestrator.NewItem, since orchestrator.Time) bool {
+	for _, i := range slices.Compact([]int{0, len(drafts) - 1}) {
+		d := drafts[i]
+		if d.Reference == "" {
+			return false
+		}
+		found, _ := q.items(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s", literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
+		if !slices.ContainsFunc(found, func(it orchestrator.Item) bool {
+			return it.AncestorID == nil && table.Data(it.SpecificContent).Hash() == table.Data(d.SpecificContent).Hash()
+		}) {
+			return false
+		}
+	}
+	return true
+}
