@@ -72,14 +72,26 @@ func sharedServer(t testing.TB) string {
 	if shared.server == nil {
 		shared.server = start(t)
 	}
+	use(t)
+	return shared.server.URL
+}
+
+// Keep makes a test's subtests share one throwaway server, by keeping it once one of them starts it.
+func Keep(t testing.TB) {
+	shared.Lock()
+	defer shared.Unlock()
+	use(t)
+}
+
+// use counts a test among the server's users. The caller holds the lock.
+func use(t testing.TB) {
 	shared.users++
 	t.Cleanup(func() {
 		shared.Lock()
 		defer shared.Unlock()
-		if shared.users--; shared.users == 0 {
+		if shared.users--; shared.users == 0 && shared.server != nil {
 			shared.server.remove(t)
 			shared.server = nil
 		}
 	})
-	return shared.server.URL
 }
