@@ -6,6 +6,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/items"
+	"github.com/reframe/reframe/internal/replay"
 )
 
 // Bots is how a program finds the bot that its commands work with.
@@ -20,11 +21,11 @@ type Bots struct {
 
 // Commands returns run, check, items, report, replay and record.
 func Commands(bots Bots) []*cobra.Command {
-	run, check := RunCommand(bots), checkCommand(bots)
+	run, check, replays := RunCommand(bots), checkCommand(bots), replay.Command(bots.Find)
 	if bots.AddFlags != nil {
-		for _, cmd := range []*cobra.Command{run, check} {
+		for _, cmd := range []*cobra.Command{run, check, replays} {
 			bots.AddFlags(cmd)
 		}
 	}
-	return []*cobra.Command{run, check, items.Command(bots.Name), reportCommand(bots.Name)}
+	return []*cobra.Command{run, check, items.Command(bots.Name), reportCommand(bots.Name), replays}
 }

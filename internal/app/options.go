@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/internal/command"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/sources/uipath"
 )
 
 const maxWorkers = 256
@@ -111,6 +112,9 @@ func (o *options) read(cmd *cobra.Command, newBot func() framework.Bot, first fr
 }
 
 func (s *setup) assetFetcher() func(context.Context, config.Asset) (any, error) {
+	if s.orchestrator != "" {
+		return uipath.Assets(uipath.Options{URL: s.orchestrator, Folder: s.settings.OrchestratorQueueFolder})
+	}
 	if !s.place.Exists() {
 		return nil
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/sources/excel"
 	"github.com/reframe/reframe/sources/queue"
+	"github.com/reframe/reframe/sources/uipath"
 	"github.com/reframe/reframe/states"
 )
 
@@ -190,6 +191,8 @@ func (j *job) sourceOf(bot framework.Bot) func(context.Context, *framework.Env) 
 		return bot.Source
 	case j.input != "":
 		return excel.Source(j.input, excel.Options{})
+	case j.orchestrator != "":
+		return uipath.Source(uipath.Options{URL: j.orchestrator, Queue: j.queue, Folder: j.settings.OrchestratorQueueFolder, Wait: j.wait})
 	}
 	return queue.Source(j.queue, queue.Filter{})
 }
