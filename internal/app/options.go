@@ -151,6 +151,12 @@ func (s *setup) chooseSource() error {
 	return checkOutputs(s.output, s.html, s.input, s.place.ConfigPath())
 }
 
+// sheetIsKnown says whether the source is a sheet that can be read without any asset.
+func (s *setup) sheetIsKnown() bool {
+	needed := []string{"inputfile", "inputsheet", "keycolumn", "batch", "hiddenrows", "totalsrows", "dateorder", "decimalmark", "maxretrynumber"}
+	return s.input != "" && !slices.ContainsFunc(s.config.Assets(), func(a config.Asset) bool { return slices.Contains(needed, strings.ToLower(a.Name)) })
+}
+
 func (s *setup) sourceName() string {
 	if s.queue != "" {
 		return fmt.Sprintf("the queue %q", s.queue)

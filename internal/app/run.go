@@ -141,8 +141,8 @@ func (j *job) prepare(ctx context.Context, spec *states.Job, onStop func()) erro
 		}
 		spec.Workers = append(spec.Workers, states.Worker{Bot: bot})
 	}
-	if j.assetErr != nil {
-		return nil // Init fails before it would need a source, whose name may be the missing asset
+	if j.assetErr != nil && !j.sheetIsKnown() {
+		return nil // Init fails before it would need a source
 	}
 
 	named := j.settings.Batch != ""

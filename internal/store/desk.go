@@ -218,7 +218,10 @@ func (d *Desk) Next(ctx context.Context) (*framework.Item, error) {
 		return item, err
 	}
 	if d.batch != nil {
-		_, err := d.Ready(ctx)
+		ready, err := d.Ready(ctx)
+		if ready { // it came due just now
+			err = framework.Postpone(d.robotTime(d.store.Now().Add(time.Millisecond)))
+		}
 		return nil, err
 	}
 	now := d.store.Now()

@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/outcome"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
+	"github.com/reframe/reframe/internal/workbooks"
 )
 
 func TestRunningAgain(t *testing.T) {
@@ -108,6 +109,18 @@ func TestExitCodes(t *testing.T) {
 	assert.Equal(t, "Faulted", o.expect(1, o.run("--set", "ShouldMarkJobAsFaulted=true")).State)
 	o.handle(nil)
 	assert.Equal(t, "limit", o.expect(0, o.run("--max-items", "1")).Reason)
+}
+
+func TestAMissingAssetFailsInitByName(t *testing.T) {
+	o := newOffice(t)
+	o.sheet("in.xlsx", "A=10")
+	require.NoError(t, workbooks.WriteConfig(o.path("Config.xlsx"), workbooks.Config{Assets: [][3]string{{"Url", "BankUrl", ""}}}))
+	r := o.expect(5, o.run())
+	assert.Contains(t, r.errors, "REFRAME_ASSET_")
+	assert.Equal(t, outcome.Counts{Pending: 1}, r.Counts)
+	assert.Equal(t, "close", o.seen())
+	o.env = append(o.env, "REFRAME_ASSET_BankUrl=somewhere")
+	o.expect(0, o.run())
 }
 
 func TestTwoStageStop(t *testing.T) {
