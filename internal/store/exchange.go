@@ -125,7 +125,7 @@ func (d *Desk) commit(ctx context.Context, members []*exchange) {
 	}
 	var claimed []*Item
 	if wanted > 0 {
-		statements = append(statements, d.claim(wanted, token, now, &claimed))
+		statements = append(statements, d.claim(wanted, token, now, &claimed)...)
 	}
 	if err := d.store.db.batch(ctx, statements); err != nil {
 		d.commitCarefully(ctx, members, token)
@@ -168,7 +168,7 @@ func (d *Desk) commitCarefully(ctx context.Context, members []*exchange, token i
 		if err != nil || len(claimed) > 0 {
 			return err
 		}
-		return run(t, d.claim(wanted, token, t.now, &claimed))
+		return run(t, d.claim(wanted, token, t.now, &claimed)...)
 	})
 	for i, e := range members {
 		if e.err = cmp.Or(err, refusals[i]); e.err == nil && e.item != nil {
@@ -207,41 +207,42 @@ func (d *Desk) succeed(item *framework.Item, r *framework.Result, now time.Time,
 }
 
 // claim takes up to n items that are due. It reads only what an ordinary attempt needs.
-func (d *Desk) claim(n int, token int64, now time.Time, into *[]*Item) statement {
-	w := where{args: []any{d.job.ID, d.job.Bot, token, ms(now), ms(now)}}
+func (d *Desk) claim(n int, token int64, now time.Time, into *[]*Item) []statement {
+	const columns = `id, chain_key, reference, workflow, retry, spent, sheet_row, data, once`
+	const take = `UPDATE items SET status = 'InProgress', turn = 0, job_id = ?, bot = ?, token = ?, started = ?, updated = ?,
+		version = version + 1 WHERE id `
+	var w where
 	w.add(`queue_id = ? AND status = 'New' AND turn < `+strconv.FormatInt(asleep, 10), d.queue.ID)
 	w.addIf(d.batch == nil, `EXISTS (SELECT 1 FROM queues WHERE queues.id = ? AND NOT paused)`, d.queue.ID)
 	w.addIf(d.want.Reference != "", `reference = ?`, d.want.Reference)
 	w.addPrefix(`reference`, d.want.Prefix)
 	w.addTags(d.want.Tags)
-	pick := `(SELECT id FROM items ` + w.String() + ` ORDER BY turn, id LIMIT ` + strconv.Itoa(n) + d.store.skipLocked() + `)`
-	switch {
-	case n == 1:
-		pick = `= ` + pick
-	case d.store.postgres:
-		pick = `= ANY (ARRAY ` + pick + `)` // which the planner cannot run more than once
-	default:
-		pick = `IN ` + pick
+	due := ` FROM items ` + w.String() + ` ORDER BY turn, id LIMIT ` + strconv.Itoa(n)
+	args := append([]any{d.job.ID, d.job.Bot, token, ms(now), ms(now)}, w.args...)
+	row := func(r scanner) error {
+		it := &Item{Token: token}
+		var data string
+		err := r.Scan(&it.ID, &it.Key, &it.Reference, &it.Workflow, &it.Retry, &it.Spent, &it.Row, &data, &it.partial)
+		if err == nil {
+			it.Data, err = table.ParseData(data)
+		}
+		if err != nil && it.ID == 0 {
+			return err
+		}
+		it.partial = it.partial || err != nil
+		*into = append(*into, it)
+		return nil
 	}
-	return statement{
-		sql: `UPDATE items SET status = 'InProgress', turn = 0, job_id = ?, bot = ?, token = ?, started = ?, updated = ?, version = version + 1
-			WHERE id ` + pick + ` RETURNING id, chain_key, reference, workflow, retry, spent, sheet_row, data, once`,
-		args: w.args,
-		row: func(r scanner) error {
-			it := &Item{Token: token}
-			var data string
-			err := r.Scan(&it.ID, &it.Key, &it.Reference, &it.Workflow, &it.Retry, &it.Spent, &it.Row, &data, &it.partial)
-			if err == nil {
-				it.Data, err = table.ParseData(data)
-			}
-			if err != nil && it.ID == 0 {
-				return err
-			}
-			it.partial = it.partial || err != nil
-			*into = append(*into, it)
-			return nil
-		},
+	if d.store.postgres {
+		// The planner cannot run an ARRAY's query more than once.
+		return []statement{{sql: take + `= ANY (ARRAY (SELECT id` + due + d.store.skipLocked() + `)) RETURNING ` + columns, args: args, row: row}}
 	}
+	// In SQLite both RETURNING and IN make a temporary table, which costs more than asking twice.
+	among := `IN`
+	if n == 1 {
+		among = `=`
+	}
+	return []statement{{sql: `SELECT ` + columns + due, args: w.args, row: row}, {sql: take + among + ` (SELECT id` + due + `)`, args: args}}
 }
 
 // inspect reads the rest of a claimed item that has a history. One that cannot be read is failed,

@@ -109,14 +109,7 @@ func (db *sqliteDB) transact(ctx context.Context, f func(session) error) (err er
 }
 
 func (db *sqliteDB) batch(ctx context.Context, statements []statement) error {
-	return db.transact(ctx, func(c session) error {
-		for _, s := range statements {
-			if err := run(c, s); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return db.transact(ctx, func(c session) error { return run(c, statements...) })
 }
 
 func (db *sqliteDB) read(ctx context.Context, f func(session) error) error {

@@ -32,7 +32,16 @@ type tx struct {
 	now   time.Time
 }
 
-func run(c session, s statement) error {
+func run(c session, statements ...statement) error {
+	for _, s := range statements {
+		if err := s.run(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s statement) run(c session) error {
 	if s.row == nil {
 		result, err := c.exec(s.sql, s.args...)
 		if err == nil && s.changed != nil {
