@@ -217,7 +217,10 @@ func (r *rig) run(workers, maxItems int, steps ...framework.Step) (history, erro
 					halt()
 				}
 			case states.Finished:
-				h.statuses[keyOf(e.Item)], h.outputs[keyOf(e.Item)] = e.Result.Status, e.Result.Output
+				// Another worker may have finished the retry before this event is sent.
+				if k := keyOf(e.Item); !slices.ContainsFunc(h.retries[k], func(n int) bool { return n > e.Item.Retry }) {
+					h.statuses[k], h.outputs[k] = e.Result.Status, e.Result.Output
+				}
 				fault = cmp.Or(fault, e.Err)
 			}
 		}

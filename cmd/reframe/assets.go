@@ -1,0 +1,212 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/store"
+)
+
+func init() { commands = append(commands, assetsCommand) }
+
+func assetsCommand() *cobra.Command {
+	t := &storeTool{}
+	return t.group("assets", "Keep the values and credentials that Config's Assets sheet names", t.assetsList(), t.assetSet(), t.assetShow(), t.assetRemove())
+}
+
+type assetJSON struct {
+	Name        string          `json:"name"`
+	Folder      string          `json:"folder"`
+	Type        store.AssetType `json:"type"`
+	Value       any             `json:"value"`
+	Description string          `json:"description"`
+	Version     int64           `json:"version"`
+	Updated     time.Time       `json:"updated"`
+}
+
+// assetView masks a value as Config would: a password, and whatever has a secret's name or look.
+func assetView(a *store.Asset) assetJSON {
+	const mask = "****"
+	view := assetJSON{a.Name, a.Folder, a.Type, a.Plain(), a.Description, a.Version, a.Updated.UTC()}
+	if a.Type == store.CredentialAsset {
+		view.Value = assetCredential{a.Value, mask}
+	} else if c, err := config.New(map[string]any{a.Name: view.Value}); err == nil && c.Entries()[0].Secret {
+		view.Value = mask
+	}
+	return view
+}
+
+type assetCredential struct {
+	Username string `json:"username"`
+	Password string `json:"password"`
+}
+
+func (c assetCredential) String() string { return c.Username + " / " + c.Password }
+
+func assetFolderFlag(cmd *cobra.Command, folder *string) {
+	cmd.Flags().StringVar(folder, "folder", "", "the asset's folder, as in the column OrchestratorAssetFolder")
+}
+
+func (t *storeTool) assetsList() *cobra.Command {
+	return &cobra.Command{
+		Use: "list", Short: "List the assets, with secrets masked", Args: cobra.NoArgs,
+		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
+			assets, err := s.Assets(cmd.Context())
+			if err != nil {
+				return err
+			}
+			rows := command.NewTable(cmd.OutOrStdout())
+			if !t.json {
+				rows.Row("ASSET", "FOLDER", "TYPE", "VALUE", "VERSION", "DESCRIPTION")
+			}
+			for _, a := range assets {
+				if view := assetView(a); !t.json {
+					rows.Row(a.Name, a.Folder, a.Type, fmt.Sprintf("%.60s", fmt.Sprint(view.Value)), a.Version, a.Description)
+				} else if err := t.tell(cmd, view, ""); err != nil {
+					return err
+				}
+			}
+			return command.Fault(rows.Flush())
+		}),
+	}
+}
+
+func (t *storeTool) assetShow() *cobra.Command {
+	var folder string
+	var reveal bool
+	cmd := &cobra.Command{
+		Use: "show NAME", Short: "Show an asset, and check that this user's key opens a credential", Args: cobra.ExactArgs(1),
+		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
+			a, err := s.Asset(cmd.Context(), folder, args[0])
+			if err != nil {
+				return err
+			}
+			value, err := s.FetchAsset(cmd.Context(), config.Asset{Asset: a.Name, Folder: a.Folder})
+			if err != nil {
+				return err
+			}
+			view := assetView(a)
+			if c, ok := value.(config.Credential); ok && reveal {
+				view.Value = assetCredential(c)
+			} else if reveal {
+				view.Value = value
+			}
+			if t.json {
+				return t.tell(cmd, view, "")
+			}
+			rows := command.NewTable(cmd.OutOrStdout())
+			for _, row := range [][2]any{
+				{"Asset", a.Name}, {"Folder", a.Folder}, {"Type", a.Type}, {"Value", view.Value},
+				{"Description", a.Description}, {"Version", a.Version}, {"Updated", a.Updated.Local().Format(time.DateTime)},
+			} {
+				if row[1] != "" {
+					rows.Row(row[0], row[1])
+				}
+			}
+			return command.Fault(rows.Flush())
+		}),
+	}
+	assetFolderFlag(cmd, &folder)
+	cmd.Flags().BoolVar(&reveal, "reveal", false, "show a secret in clear")
+	return cmd
+}
+
+func (t *storeTool) assetSet() *cobra.Command {
+	var v store.Asset
+	var username string
+	var passwordStdin, valueStdin bool
+	cmd := &cobra.Command{
+		Use: "set NAME [VALUE]", Short: "Make an asset, or give it a new value", Args: cobra.RangeArgs(1, 2),
+		Long: "Make an asset, or give it a new value.\n\nA credential's password comes from standard input, and is encrypted with the key in $REFRAME_SECRET_KEY,\n" +
+			"or else in a file in your own configuration folder, which is made on first use. Other types are not encrypted.",
+		Example: "  reframe assets set ErpUrl https://erp.example.com\n  reframe assets set Limit 1500 --type integer\n" +
+			"  reframe assets set ErpLogin --username robot --password-stdin < password.txt",
+		RunE: t.creating(func(cmd *cobra.Command, s *store.Store, args []string) error {
+			a, err := s.Asset(cmd.Context(), v.Folder, args[0])
+			if errors.Is(err, store.ErrNotFound) {
+				a = &store.Asset{Name: args[0], Folder: v.Folder}
+			} else if err != nil {
+				return err
+			}
+			was := a.Type
+			if passwordStdin {
+				a.Type = store.CredentialAsset
+			}
+			if a.Type, err = store.Parse("type of asset", string(cmp.Or(v.Type, a.Type, store.TextAsset)), store.AssetTypes); err != nil {
+				return err
+			}
+			takeFlag(cmd, "description", &a.Description, v.Description)
+			password := ""
+			switch credential := a.Type == store.CredentialAsset; {
+			case credential != passwordStdin, credential && len(args) > 1, !credential && username != "",
+				credential && was != store.CredentialAsset && !cmd.Flags().Changed("username"):
+				return errors.New("a credential is set with --username NAME and --password-stdin, so that its password stays out of the shell's history")
+			case credential:
+				takeFlag(cmd, "username", &a.Value, username)
+				password, err = readAssetSecret(cmd, "Password")
+			case valueStdin == (len(args) > 1):
+				return errors.New("give the value after the name, or --value-stdin")
+			case valueStdin:
+				a.Value, err = readAssetSecret(cmd, "Value")
+			default:
+				a.Value = args[1]
+			}
+			if err == nil {
+				a, err = s.SetAsset(cmd.Context(), command.Who(), *a, password)
+			}
+			if err != nil {
+				return err
+			}
+			return t.tell(cmd, assetView(a), "Set the %s asset %q, version %d.", a.Type, a.Name, a.Version)
+		}),
+	}
+	assetFolderFlag(cmd, &v.Folder)
+	f := cmd.Flags()
+	f.StringVar((*string)(&v.Type), "type", "", "text, integer, bool or credential (default text, or the type that it has)")
+	f.StringVar(&v.Description, "description", "", "a description")
+	f.StringVar(&username, "username", "", "a credential's user name")
+	f.BoolVar(&passwordStdin, "password-stdin", false, "read a credential's password from standard input")
+	f.BoolVar(&valueStdin, "value-stdin", false, "read the value from standard input")
+	cmd.MarkFlagsMutuallyExclusive("password-stdin", "value-stdin")
+	return cmd
+}
+
+// readAssetSecret reads standard input less its last line break, or asks at a terminal without echo.
+func readAssetSecret(cmd *cobra.Command, what string) (string, error) {
+	if command.IsTerminal(cmd.InOrStdin()) {
+		fmt.Fprint(cmd.ErrOrStderr(), what+": ")
+		defer fmt.Fprintln(cmd.ErrOrStderr())
+		typed, err := term.ReadPassword(int(cmd.InOrStdin().(*os.File).Fd()))
+		return string(typed), err
+	}
+	// PowerShell adds a byte order mark. It reads just enough past the limit to be refused.
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), store.MaxAsset+3))
+	return strings.TrimSuffix(strings.TrimSuffix(string(text), "\n"), "\r"), err
+}
+
+func (t *storeTool) assetRemove() *cobra.Command {
+	var folder string
+	cmd := &cobra.Command{
+		Use: "remove NAME", Short: "Remove an asset", Args: cobra.ExactArgs(1),
+		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
+			if err := s.RemoveAsset(cmd.Context(), command.Who(), folder, args[0]); err != nil {
+				return err
+			}
+			return t.tell(cmd, map[string]any{"name": args[0], "folder": folder, "removed": true}, "Removed the asset %q.", args[0])
+		}),
+	}
+	assetFolderFlag(cmd, &folder)
+	return cmd
+}

@@ -1,0 +1,285 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/transfer"
+)
+
+func init() { commands = append(commands, queueCommand) }
+
+// storeTool holds the flags that the commands for queues, rules and assets share.
+type storeTool struct {
+	place command.Place
+	json  bool
+}
+
+func (t *storeTool) group(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := command.Group(use, short, children...)
+	t.place.AddFlags(cmd)
+	cmd.PersistentFlags().BoolVar(&t.json, "json", false, "print JSON, a line for each result")
+	return cmd
+}
+
+type storeAction func(cmd *cobra.Command, s *store.Store, args []string) error
+
+// opening runs f on a store that must exist, and creating on one that it makes if need be.
+func (t *storeTool) opening(f storeAction) func(*cobra.Command, []string) error {
+	return t.with(false, f)
+}
+
+func (t *storeTool) creating(f storeAction) func(*cobra.Command, []string) error {
+	return t.with(true, f)
+}
+
+func (t *storeTool) with(create bool, f storeAction) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		open := t.place.Open
+		if create {
+			open = t.place.Create
+		}
+		s, err := open(cmd.Context())
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		return f(cmd, s, args)
+	}
+}
+
+// onQueue runs f on the queue that the first argument names.
+func (t *storeTool) onQueue(f func(*cobra.Command, *store.Store, *store.Queue) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if !t.place.Exists() {
+			return fmt.Errorf("there is no queue %q, since there is no store at %s; make it with `reframe queue create`, or give --store", args[0], store.Name(t.place.Location()))
+		}
+		return t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
+			q, err := s.Queue(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return f(cmd, s, q)
+		})(cmd, args)
+	}
+}
+
+// tell prints a result as JSON, or else as a sentence.
+func (t *storeTool) tell(cmd *cobra.Command, result any, format string, args ...any) error {
+	if t.json {
+		return command.Fault(command.PrintJSON(cmd.OutOrStdout(), result))
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), command.OneLine(fmt.Sprintf(format, args...)))
+	return command.Fault(err)
+}
+
+func (*storeTool) warn(cmd *cobra.Command, text string) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", command.OneLine(text))
+}
+
+// takeFlag sets field only if its flag was given, so that one set of flags serves to make and to edit.
+func takeFlag[T any](cmd *cobra.Command, name string, field *T, value T) bool {
+	given := cmd.Flags().Changed(name)
+	if given {
+		*field = value
+	}
+	return given
+}
+
+func yesOrNo(b bool) string {
+	if b {
+		return "yes"
+	}
+	return "no"
+}
+
+func queueCommand() *cobra.Command {
+	t := &storeTool{}
+	return t.group("queue", "Create, fill, watch and export queues",
+		t.queueCreate(), t.queueEdit(), t.queueList(), t.queueStats(), t.queuePause(true), t.queuePause(false),
+		t.queueAdd(), t.queueExport(), t.queuePurge(), t.queueDelete())
+}
+
+type queueJSON struct {
+	Name        string `json:"name"`
+	GUID        string `json:"guid"`
+	Folder      string `json:"folder"`
+	Description string `json:"description"`
+	Paused      bool   `json:"paused"`
+	store.Settings
+	Created time.Time `json:"created"`
+}
+
+func queueView(q *store.Queue) queueJSON {
+	return queueJSON{q.Name, q.GUID, q.Folder, q.Description, q.Paused, q.Settings, q.Created.UTC()}
+}
+
+// queueFlags adds a queue's settings as flags. Its result applies those that were given.
+func queueFlags(cmd *cobra.Command) func(q *store.Queue) (changed bool) {
+	v, f := store.Queue{Settings: store.DefaultSettings()}, cmd.Flags()
+	f.SortFlags = false
+	f.IntVar(&v.MaxRetries, "max-retries", 0, "automatic retries, from 0 to 50; above 0 it switches on --retry-application")
+	f.BoolVar(&v.RetryApplication, "retry-application", false, "retry system exceptions")
+	f.BoolVar(&v.RetryBusiness, "retry-business", false, "retry business exceptions")
+	f.BoolVar(&v.RetryAbandoned, "retry-abandoned", false, "retry abandoned items")
+	f.BoolVar(&v.Unique, "unique", false, "refuse an item whose reference the queue already has")
+	f.IntVar(&v.AbandonNew, "abandon-new-minutes", v.AbandonNew, "abandon an item that is New for this long; 0 is never")
+	f.IntVar(&v.AbandonInProgress, "abandon-in-progress-minutes", v.AbandonInProgress, "abandon an item that is InProgress for this long; 0 is never")
+	f.BoolVar(&v.FailDead, "fail-dead", v.FailDead, "fail the item of a robot that has died; switch it off with --fail-dead=false")
+	f.BoolVar(&v.AllowEdit, "allow-edit", v.AllowEdit, "let a person edit a failed item's data, where no rule decides")
+	f.StringVar(&v.Folder, "folder", "", "the queue's folder")
+	f.StringVar(&v.Description, "description", "", "a description")
+	return func(q *store.Queue) bool {
+		q.RetryApplication = q.RetryApplication || v.MaxRetries > 0
+		return slices.Contains([]bool{
+			takeFlag(cmd, "max-retries", &q.MaxRetries, v.MaxRetries),
+			takeFlag(cmd, "retry-application", &q.RetryApplication, v.RetryApplication),
+			takeFlag(cmd, "retry-business", &q.RetryBusiness, v.RetryBusiness),
+			takeFlag(cmd, "retry-abandoned", &q.RetryAbandoned, v.RetryAbandoned),
+			takeFlag(cmd, "unique", &q.Unique, v.Unique),
+			takeFlag(cmd, "abandon-new-minutes", &q.AbandonNew, v.AbandonNew),
+			takeFlag(cmd, "abandon-in-progress-minutes", &q.AbandonInProgress, v.AbandonInProgress),
+			takeFlag(cmd, "fail-dead", &q.FailDead, v.FailDead),
+			takeFlag(cmd, "allow-edit", &q.AllowEdit, v.AllowEdit),
+			takeFlag(cmd, "folder", &q.Folder, v.Folder),
+			takeFlag(cmd, "description", &q.Description, v.Description),
+		}, true)
+	}
+}
+
+// queueRetries says in words what a queue retries.
+func queueRetries(s store.Settings) string {
+	var kinds []string
+	for i, on := range []bool{s.RetryApplication, s.RetryBusiness, s.RetryAbandoned} {
+		if on {
+			kinds = append(kinds, []string{"application", "business", "abandoned"}[i])
+		}
+	}
+	if s.MaxRetries == 0 || kinds == nil {
+		return "none"
+	}
+	return fmt.Sprintf("%d (%s)", s.MaxRetries, strings.Join(kinds, ", "))
+}
+
+func (t *storeTool) tellQueue(cmd *cobra.Command, s *store.Store, q *store.Queue, did string) error {
+	for _, flag := range []string{"retry-application", "retry-business", "retry-abandoned"} {
+		if on, _ := cmd.Flags().GetBool(flag); on && q.MaxRetries == 0 {
+			t.warn(cmd, "--"+flag+" has no effect until --max-retries is above 0.")
+		}
+	}
+	return t.tell(cmd, queueView(q), "%s the queue %q in %s. Automatic retries: %s.", did, q.Name, s, queueRetries(q.Settings))
+}
+
+func (t *storeTool) queueCreate() *cobra.Command {
+	cmd := &cobra.Command{Use: "create NAME", Short: "Make a queue, and the store if there is none", Args: cobra.ExactArgs(1)}
+	apply := queueFlags(cmd)
+	cmd.RunE = t.creating(func(cmd *cobra.Command, s *store.Store, args []string) error {
+		draft := store.Queue{Name: args[0], Settings: store.DefaultSettings()}
+		apply(&draft)
+		q, err := s.CreateQueue(cmd.Context(), command.Who(), draft)
+		if errors.Is(err, store.ErrExists) {
+			return fmt.Errorf("%w; `reframe queue edit` changes it", err)
+		} else if err != nil {
+			return err
+		}
+		return t.tellQueue(cmd, s, q, "Created")
+	})
+	return cmd
+}
+
+func (t *storeTool) queueEdit() *cobra.Command {
+	cmd := &cobra.Command{Use: "edit NAME", Short: "Change the settings that are given; items that have failed stay as they are", Args: cobra.ExactArgs(1)}
+	apply := queueFlags(cmd)
+	name := cmd.Flags().String("rename", "", "a new name; bots must then ask for it")
+	cmd.RunE = t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+		if renamed := takeFlag(cmd, "rename", &q.Name, *name); !apply(q) && !renamed {
+			return errors.New("say what to change, such as --max-retries 2; see `reframe queue edit --help`")
+		}
+		q, err := s.UpdateQueue(cmd.Context(), command.Who(), *q)
+		if err != nil {
+			return err
+		}
+		return t.tellQueue(cmd, s, q, "Changed")
+	})
+	return cmd
+}
+
+func (t *storeTool) queuePause(pause bool) *cobra.Command {
+	use, short, says := "resume NAME", "Let a paused queue hand out items again", "The queue %q hands out items again."
+	if pause {
+		use, short, says = "pause NAME", "Stop handing out a queue's items", "The queue %q is paused. Items in progress will finish, and items can still be added."
+	}
+	return &cobra.Command{
+		Use: use, Short: short, Args: cobra.ExactArgs(1),
+		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+			q.Paused = pause
+			q, err := s.UpdateQueue(cmd.Context(), command.Who(), *q)
+			if err != nil {
+				return err
+			}
+			return t.tell(cmd, queueView(q), says, q.Name)
+		}),
+	}
+}
+
+func (t *storeTool) queuePurge() *cobra.Command {
+	var older string
+	cmd := &cobra.Command{
+		Use: "purge NAME --older-than AGE", Short: "Remove finished items for good, by age", Args: cobra.ExactArgs(1),
+		Long: "Remove finished items for good, by age.\n\nItems that are unfinished or wait for a person stay. A purged reference can be added, and so done, again.",
+		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+			age, err := transfer.ParseAge(older)
+			if err != nil {
+				return fmt.Errorf("--older-than: %w", err)
+			}
+			n, err := s.Purge(cmd.Context(), command.Who(), q.ID, age)
+			if err != nil {
+				return err
+			}
+			return t.tell(cmd, map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.", command.Plural(int(n), "item"), q.Name)
+		}),
+	}
+	cmd.Flags().StringVar(&older, "older-than", "", "how long an item must have been unchanged, such as 90d or 12h")
+	_ = cmd.MarkFlagRequired("older-than")
+	return cmd
+}
+
+func (t *storeTool) queueDelete() *cobra.Command {
+	var force, yes bool
+	cmd := &cobra.Command{
+		Use: "delete NAME", Short: "Remove a queue with all its items and their history", Args: cobra.ExactArgs(1),
+		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+			f, err := s.QueueFigures(cmd.Context(), q.ID)
+			if err != nil {
+				return err
+			}
+			total := 0
+			for _, n := range f.Counts {
+				total += n
+			}
+			// With work left the store refuses, and there is nothing to ask.
+			question := fmt.Sprintf("This removes the queue %q and the record of its %s for good.", q.Name, command.Plural(total, "item"))
+			if left := cmp.Or(f.Counts[store.New], f.Counts[store.InProgress], f.Waiting); total > 0 && left == 0 && !yes && !force && !command.Confirm(cmd, question+" Go on?") {
+				return fmt.Errorf("%s Give --yes to go on", question)
+			}
+			err = s.DeleteQueue(cmd.Context(), command.Who(), q.ID, force)
+			if errors.Is(err, store.ErrState) && f.Counts[store.InProgress] == 0 && !force {
+				return fmt.Errorf("%w; give --force to delete it all the same", err)
+			} else if err != nil {
+				return err
+			}
+			return t.tell(cmd, map[string]any{"queue": q.Name, "deleted": total}, "Deleted the queue %q with %s.", q.Name, command.Plural(total, "item"))
+		}),
+	}
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
+	cmd.Flags().BoolVar(&force, "force", false, "do not ask, and delete it even if items are New or wait for a person")
+	return cmd
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/items"
+	"github.com/reframe/reframe/internal/sheet"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/transfer"
+)
+
+// queueInput holds the flags of `queue add`.
+type queueInput struct {
+	transfer.Options
+	input, data, sheet string
+	set                []string
+}
+
+func (t *storeTool) queueAdd() *cobra.Command {
+	var o queueInput
+	cmd := &cobra.Command{
+		Use: "add NAME --input FILE | --data JSON", Short: "Add items from a sheet or JSON, all or none", Args: cobra.ExactArgs(1),
+		Example: "  reframe queue add invoices --input invoices.xlsx --key \"Invoice No\"\n" +
+			"  reframe queue add invoices --reference INV-7 --priority High --data '{\"Amount\": 12.5}'",
+		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+			if err := items.ApplyDraftFlags(cmd, &o.Defaults, s.Now()); err != nil {
+				return err
+			}
+			if o.Key = strings.TrimSpace(o.Key); q.Unique && o.Key == "" && o.Defaults.Reference == "" {
+				return fmt.Errorf("the queue %q has unique references, so each item needs one; give --key COLUMN, or with --data give --reference", q.Name)
+			}
+			in, err := o.read(cmd, t.place.ConfigPath())
+			if err != nil {
+				return err
+			}
+			added, skipped, err := in.Add(cmd.Context(), s, command.Who(), q.ID)
+			if err != nil {
+				return err
+			}
+			for _, warning := range in.Warnings {
+				t.warn(cmd, warning)
+			}
+			more := ""
+			if o.Key != "" {
+				more = fmt.Sprintf(" Skipped %d that it already has.", skipped)
+			} else if o.input != "" {
+				more = " Without --key, adding this input again would add them again."
+			}
+			return t.tell(cmd, map[string]any{"queue": q.Name, "added": added, "skipped": skipped}, "Added %s to the queue %q.%s", command.Plural(added, "item"), q.Name, more)
+		}),
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&o.input, "input", "", "an xlsx, xlsm, CSV, TSV, .json or .jsonl `file`, or - for JSON on standard input")
+	f.StringVar(&o.data, "data", "", "one item's data, as a JSON object")
+	f.StringVar(&o.Key, "key", "", "the `column` that gives each item's reference; those that the queue already has are skipped")
+	f.StringVar(&o.sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
+	f.StringArrayVar(&o.set, "set", nil, "override HiddenRows, TotalsRows, DateOrder or DecimalMark of Config: `Name=Value`")
+	items.AddDraftFlags(cmd)
+	f.StringVar(&o.PriorityColumn, "priority-column", "", "the `column` that gives each item's priority")
+	f.StringVar(&o.DeadlineColumn, "deadline-column", "", "the `column` that gives each item's deadline")
+	f.StringVar(&o.PostponeColumn, "postpone-column", "", "the `column` that gives the time before which no robot takes each item")
+	cmd.MarkFlagsMutuallyExclusive("input", "data")
+	cmd.MarkFlagsMutuallyExclusive("input", "reference")
+	cmd.MarkFlagsMutuallyExclusive("key", "reference")
+	return cmd
+}
+
+func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Input, error) {
+	switch {
+	case o.input == "-":
+		return transfer.FromJSON(cmd.InOrStdin(), "standard input", o.Options)
+	case o.data != "":
+		return transfer.FromJSON(strings.NewReader(o.data), "--data", o.Options)
+	case o.input == "" && o.Defaults.Reference != "":
+		return transfer.FromJSON(strings.NewReader("{}"), "--reference", o.Options)
+	case o.input == "":
+		return nil, errors.New("say what to add: --input FILE, or one item with --data and --reference")
+	}
+	c, err := config.Load(configPath, config.Overrides{Environ: os.Environ(), Set: o.set})
+	if err != nil {
+		return nil, err
+	}
+	reading := sheet.Options(c.Framework(), nil)
+	if reading.Sheet = o.sheet; o.Key != "" {
+		reading.Expect = strings.Split(o.Key, ",")
+	}
+	return transfer.Read(o.input, reading, o.Options)
+}
+
+func (t *storeTool) queueExport() *cobra.Command {
+	var output, status string
+	var tags []string
+	cmd := &cobra.Command{
+		Use: "export NAME --output FILE", Short: "Write a queue's items and their outcomes as a workbook or CSV", Args: cobra.ExactArgs(1),
+		Long: "Write a queue's items and their outcomes as a workbook or CSV.\n\nA retried item is one row, that of its last copy. For JSON, use `reframe items list --queue NAME --json`.",
+		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+			filter := store.Filter{Tags: tags}
+			if status != "" {
+				var err error
+				if filter.Fallout, err = store.Parse("status", status, store.Fallouts); err != nil {
+					filter.Status, err = store.Parse("status", status, store.Statuses)
+				}
+				if err != nil {
+					return fmt.Errorf("%w, or of retrying, waiting, resolved, discarded", err)
+				}
+			}
+			if a, err := os.Stat(output); err == nil {
+				if b, err := os.Stat(t.place.ConfigPath()); err == nil && os.SameFile(a, b) {
+					return fmt.Errorf("%s is Config, and would be replaced; name another file", output)
+				}
+			}
+			n, err := transfer.Export(cmd.Context(), s, q, filter, output)
+			if err != nil {
+				return err
+			}
+			return t.tell(cmd, map[string]any{"queue": q.Name, "exported": n, "file": output}, "Wrote %s of the queue %q to %s.", command.Plural(n, "item"), q.Name, output)
+		}),
+	}
+	cmd.Flags().StringVar(&output, "output", "", "the `file` to write, .xlsx or .csv")
+	cmd.Flags().StringVar(&status, "status", "", "only items with this status, such as Failed or waiting")
+	cmd.Flags().StringSliceVar(&tags, "tag", nil, "only items with this tag; may be repeated")
+	_ = cmd.MarkFlagRequired("output")
+	return cmd
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/transfer"
+)
+
+func init() { commands = append(commands, rulesCommand) }
+
+func rulesCommand() *cobra.Command {
+	t := &storeTool{}
+	return t.group("rules", "Manage the retry rules of a store's queues",
+		t.rulesList(), t.ruleSet(), t.ruleRemove(), t.rulesImport(), t.rulesPreview(), t.rulesMatch(),
+		command.Group("policy", "Manage the policies that rules name", t.policySet(), t.policyRemove()),
+		command.Group("error", "Manage error definitions", t.definitionSet(), t.definitionRemove()))
+}
+
+// rulesView has lists that are never null in JSON.
+func rulesView(r retry.Rules) retry.Rules {
+	return retry.Rules{Errors: append([]retry.Definition{}, r.Errors...), Rules: append([]retry.Rule{}, r.Rules...), Policies: append([]retry.Policy{}, r.Policies...)}
+}
+
+func (t *storeTool) rulesList() *cobra.Command {
+	return &cobra.Command{
+		Use: "list", Short: "List the rules, policies and error definitions", Args: cobra.NoArgs,
+		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
+			r, _, err := s.Rules(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if t.json || len(r.Rules)+len(r.Policies)+len(r.Errors) == 0 {
+				return t.tell(cmd, rulesView(r), "There are no rules, so each queue's own settings decide its retries.")
+			}
+			rows := command.NewTable(cmd.OutOrStdout(), "RULE FOR", "STEP", "BOT", "POLICY", "ACTIVE", "ALLOW EDIT")
+			for _, rule := range r.Rules {
+				rows.Row(rule.Code, cmp.Or(rule.Step, "*"), cmp.Or(rule.Bot, "*"), rule.Policy, yesOrNo(rule.Active), yesOrNo(rule.AllowEdit))
+			}
+			rows.Row()
+			rows.Row("POLICY", "WHAT IT DOES")
+			for _, p := range r.Policies {
+				rows.Row(p.Name, p.Describe())
+			}
+			if len(r.Errors) > 0 {
+				rows.Row()
+				rows.Row("ERROR", "TYPE", "PATTERN", "DESCRIPTION")
+			}
+			for _, d := range r.Errors {
+				rows.Row(d.Code, d.Type, d.Pattern, d.Description)
+			}
+			return command.Fault(rows.Flush())
+		}),
+	}
+}
+
+const rulesClock = "Mon 2006-01-02 15:04:05 MST"
+
+// rulesTime reads --at, which is now if empty.
+func rulesTime(s *store.Store, text string) (time.Time, error) {
+	at, err := transfer.ParseTime(text, s.Now())
+	if err != nil {
+		return at, fmt.Errorf("--at: %w", err)
+	}
+	return cmp.Or(at, s.Now()).Truncate(time.Second), nil
+}
+
+func (t *storeTool) rulesPreview() *cobra.Command {
+	var at string
+	cmd := &cobra.Command{
+		Use: "preview POLICY", Short: "Show when a policy would retry an item that keeps failing", Args: cobra.ExactArgs(1),
+		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
+			r, _, err := s.Rules(cmd.Context())
+			if err != nil {
+				return err
+			}
+			i, err := findPolicy(r, args[0])
+			if err != nil {
+				return err
+			}
+			failed, err := rulesTime(s, at)
+			if err != nil {
+				return err
+			}
+			p, times := r.Policies[i], []time.Time{}
+			for _, due := range p.Preview(failed) {
+				times = append(times, due.UTC())
+			}
+			if err := t.tell(cmd, map[string]any{"policy": p, "failed": failed.UTC(), "retries": times}, "%s: %s.", p.Name, p.Describe()); err != nil || t.json {
+				return err
+			}
+			zone, err := time.LoadLocation(cmp.Or(strings.TrimSpace(p.TimeZone), "Local"))
+			if err != nil {
+				zone = time.Local
+			}
+			rows := command.NewTable(cmd.OutOrStdout(), "Failure", failed.In(zone).Format(rulesClock))
+			for n, due := range times {
+				rows.Row(fmt.Sprint("Retry ", n+1), due.In(zone).Format(rulesClock))
+			}
+			return command.Fault(rows.Flush())
+		}),
+	}
+	cmd.Flags().StringVar(&at, "at", "", `the time of the first failure, such as "2026-03-06 17:30" (default now)`)
+	return cmd
+}
+
+func (t *storeTool) rulesMatch() *cobra.Command {
+	var failure retry.Failure
+	var queue, at string
+	var spent uint
+	cmd := &cobra.Command{
+		Use: "match [CODE]", Short: "Say which rule a failure would meet, and what would follow", Args: cobra.MaximumNArgs(1),
+		Example: "  reframe rules match ERP_DOWN --bot invoices --step post --queue invoices\n  reframe rules match --message \"connection refused\"",
+		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
+			if failure.Code = strings.Join(args, ""); failure.Code == "" && failure.Message == "" {
+				return errors.New("give an error code, or --message for an error that has none")
+			}
+			r, _, err := s.Rules(cmd.Context())
+			if err != nil {
+				return err
+			}
+			q := &store.Queue{}
+			if queue != "" {
+				if q, err = s.Queue(cmd.Context(), queue); err != nil {
+					return err
+				}
+			}
+			now, err := rulesTime(s, at)
+			if err != nil {
+				return err
+			}
+			d := r.Decide(failure, int(spent), q.Policy(), now)
+			text := strings.ToUpper(d.Why[:1]) + d.Why[1:] + "."
+			if d.Rule == nil && queue == "" {
+				d.Why = "no rule matches, so the queue's own settings decide"
+				text = "No rule matches, so the queue's own settings decide; give --queue to see how."
+			} else if d.Rule == nil {
+				text = "No rule matches, so the queue's own settings decide. " + text
+			}
+			if d.At = d.At.UTC(); failure.Code == "" && r.Name(failure) != "" {
+				text = "The message gives it the code " + r.Name(failure) + ". " + text
+			}
+			return t.tell(cmd, struct {
+				Code string `json:"code"`
+				retry.Decision
+			}{r.Name(failure), d}, "%s", text)
+		}),
+	}
+	f := cmd.Flags()
+	f.StringVar(&failure.Bot, "bot", "", "the bot that fails")
+	f.StringVar(&failure.Step, "step", "", "the step that fails")
+	f.StringVar(&failure.Message, "message", "", "the error's text, in which definitions look for their patterns")
+	f.BoolVar(&failure.Business, "business", false, "it is a business exception")
+	f.StringVar(&queue, "queue", "", "the queue whose settings apply where no rule does")
+	f.UintVar(&spent, "retries-used", 0, "the automatic retries that the item has had")
+	f.StringVar(&at, "at", "", "the time of the failure (default now)")
+	return cmd
+}
