@@ -45,5 +45,13 @@ CREATE TABLE remote_jobs (
     user_id BIGINT NOT NULL
 );
 
+-- What became of a request to add items, so that repeating it adds nothing.
+CREATE TABLE requests (
+    hash    TEXT PRIMARY KEY,
+    reply   TEXT   NOT NULL, -- JSON
+    expires BIGINT NOT NULL
+);
+CREATE INDEX requests_expires ON requests (expires);
+
 -- Makes changes to users and roles take turns.
 CREATE TABLE access_lock (id BIGINT PRIMARY KEY);

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// requestLife is how long the repeat of a request to add items is recognised.
+const requestLife = 24 * time.Hour
+
+// Delivery is a request to add items that came over the network.
+type Delivery struct {
+	Who     string
+	QueueID int64
+	Drafts  []Draft
+	Mode    AddMode
+	// Request, unless empty, is the same in a repeat of this request and in no other.
+	Request string
+	// StartAs, unless empty, is the robot that holds the items from the start. It sends no heartbeats.
+	StartAs string
+}
+
+// receipt is an Added in its stored form.
+type receipt struct {
+	IDs     []int64             `json:"ids"`
+	Refused map[int]refusedItem `json:"refused,omitempty"`
+}
+
+type refusedItem struct {
+	Message   string `json:"message"`
+	Duplicate bool   `json:"duplicate,omitempty"`
+}
+
+// Deliver is Add for a caller whose reply may be lost: a repeat gets the first answer again.
+func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		q, err := t.queueByID(d.QueueID, s.forUpdate())
+		if err != nil {
+			return err
+		}
+		if added, err = t.recall(d.Request); err != nil || added.IDs != nil {
+			return err
+		}
+		var items []*Item
+		if added, items, err = t.vet(q, d.Drafts, d.Mode); err != nil {
+			return err
+		}
+		if err := t.insertAll(items); err != nil {
+			return err
+		}
+		for i, it := range items {
+			if it == nil {
+				continue
+			}
+			added.IDs[i] = it.ID
+			if added.Count++; d.StartAs == "" {
+				continue
+			}
+			err := t.do(`UPDATE items SET status = 'InProgress', turn = 0, postponed = FALSE, bot = ?, token = ?, started = ? WHERE id = ?`, d.StartAs, NewToken(), ms(t.now), it.ID)
+			if err != nil {
+				return err
+			}
+		}
+		switch {
+		case added.Count == 0:
+			return nil
+		case len(items) == 1:
+			err = t.audit(q.ID, added.IDs[0], d.Who, "add", "")
+		default:
+			err = t.audit(q.ID, 0, d.Who, "add", fmt.Sprintf("%d items", added.Count))
+		}
+		if err != nil || d.Request == "" {
+			return err
+		}
+		return t.remember(d.Request, added)
+	})
+	return added, err
+}
+
+func (t *tx) recall(request string) (Added, error) {
+	if request == "" {
+		return Added{}, nil
+	}
+	var r receipt
+	err := t.each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`, []any{digest(request), ms(t.now)}, func(row scanner) error {
+		text, err := scanOne[string](row)
+		return cmp.Or(err, fromJSON(text, &r))
+	})
+	added := Added{IDs: r.IDs, Refused: map[int]error{}}
+	for _, id := range r.IDs {
+		added.Count += int(min(id, 1))
+	}
+	for i, why := range r.Refused {
+		added.Refused[i] = &Refusal{Kind: map[bool]error{true: ErrDuplicate, false: ErrInvalid}[why.Duplicate], Message: why.Message}
+	}
+	return added, err
+}
+
+func (t *tx) remember(request string, added Added) error {
+	r := receipt{IDs: added.IDs, Refused: map[int]refusedItem{}}
+	for i, err := range added.Refused {
+		r.Refused[i] = refusedItem{err.Error(), errors.Is(err, ErrDuplicate)}
+	}
+	if err := t.do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.store.skipLocked()+`)`, ms(t.now)); err != nil {
+		return err
+	}
+	return t.do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, digest(request), jsonOf(r), ms(t.now.Add(requestLife)))
+}
+
+// StartRemoteJob is StartJob for a user, under a GUID that the robot chose. A repeat starts no other.
+func (s *Store) StartRemoteJob(ctx context.Context, userID int64, j Job) error {
+	return s.write(ctx, func(t *tx) error {
+		if _, err := t.queueByID(j.QueueID, s.forUpdate()); err != nil {
+			return err
+		}
+		owners, err := all(t, scanOne[int64], `SELECT user_id FROM remote_jobs WHERE guid = ?`, j.GUID)
+		switch {
+		case err != nil, len(owners) > 0 && owners[0] == userID:
+			return err
+		case len(owners) > 0:
+			return refuse(ErrExists, "there is already a job %s", j.GUID)
+		}
+		if err := t.insertJob(&j); err != nil {
+			return err
+		}
+		return t.do(`INSERT INTO remote_jobs (job_id, guid, user_id) VALUES (?, ?, ?)`, j.ID, j.GUID, userID)
+	})
+}
+
+// RemoteJob is what must be known before a remote robot is believed.
+type RemoteJob struct {
+	// Job has only ID, QueueID, Bot, State, Reason and StopRequested.
+	Job
+	// Folder is the queue's. HasItem is true when the item asked about is in that queue.
+	Folder  string
+	HasItem bool
+}
+
+// RemoteJob finds a job that a user started.
+func (s *Store) RemoteJob(ctx context.Context, userID int64, guid string, itemID int64) (*RemoteJob, error) {
+	return reading(ctx, s, func(t *tx) (*RemoteJob, error) {
+		j := &RemoteJob{}
+		err := t.one(`SELECT j.id, j.queue_id, j.bot, j.state, j.reason, j.stop, q.folder, EXISTS (SELECT 1 FROM items WHERE id = ? AND queue_id = q.id)
+			FROM remote_jobs r JOIN jobs j ON j.id = r.job_id JOIN queues q ON q.id = j.queue_id WHERE r.guid = ? AND r.user_id = ?`,
+			[]any{itemID, clean(guid), userID}, &j.ID, &j.QueueID, &j.Bot, &j.State, &j.Reason, &j.StopRequested, &j.Folder, &j.HasItem)
+		return j, notFound(err, "there is no such job, or its queue was deleted")
+	})
+}
+
+// ExcuseRemoteJobs starts the silence of running remote jobs anew. While no server ran, they could
+// send no heartbeats.
+func (s *Store) ExcuseRemoteJobs(ctx context.Context) error {
+	return s.write(ctx, func(t *tx) error {
+		return t.do(`UPDATE jobs SET heartbeat = ? WHERE state = 'Running' AND id IN (SELECT job_id FROM remote_jobs)`, ms(t.now))
+	})
+}
+
+// Pressure counts a queue's items that wait for a person, and its running jobs.
+func (s *Store) Pressure(ctx context.Context, queueID int64) (waiting, running int, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		return t.one(`SELECT (SELECT COUNT(*) FROM items WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ?),
+			(SELECT COUNT(*) FROM jobs WHERE state = 'Running' AND queue_id = ?)`, []any{queueID, queueID}, &waiting, &running)
+	})
+	return waiting, running, err
+}
