@@ -195,7 +195,7 @@ func (s *session) send(ctx context.Context, env *framework.Env, tx *framework.Tr
 		return nil, framework.NotDone(err)
 	}
 	req.Worker = env.Worker
-	if deadline, ok := ctx.Deadline(); ok {
+	if deadline, ok := ctx.Deadline(); ok && !env.Replay { // a replay's time is virtual
 		req.Deadline = deadline.UTC().Format(time.RFC3339)
 	}
 	return s.via.exchange(ctx, &call{request: req, env: env, tx: tx, cancellable: s.declared.Cancel})
