@@ -54,7 +54,8 @@ func TestArchiveRunsOutsideTheRepository(t *testing.T) {
 	for _, program := range programs {
 		assert.Equal(t, program+" version v1.2.3-test\n", string(run(dir, filepath.Join(dir, program), "--version")))
 		for shell, file := range map[string]string{"bash": program + ".bash", "zsh": "_" + program, "fish": program + ".fish", "powershell": program + ".ps1"} {
-			assert.Contains(t, string(read(folder, "completions", file)), shell+" completion for "+program)
+			script := run(dir, filepath.Join(dir, program), "completion", shell)
+			assert.True(t, len(script) > 0 && bytes.Equal(script, read(folder, "completions", file)), file)
 		}
 	}
 	assert.FileExists(t, filepath.Join(dir, "README.md"))
