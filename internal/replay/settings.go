@@ -1,0 +1,89 @@
+package replay
+
+import (
+	"context"
+	"maps"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/reframe/reframe/config"
+)
+
+// frameworkKeys gives each framework key's spelling, by its folded name.
+var frameworkKeys = sync.OnceValue(func() map[string]string {
+	keys := map[string]string{}
+	for name := range new(config.Config).Values(false) {
+		keys[fold(name)] = name
+	}
+	return keys
+})
+
+// Settings is what this machine adds to a scenario's config. The zero value adds nothing.
+type Settings struct {
+	// own holds the bot's own settings, which a scenario may replace, and set what replaces those.
+	own, set map[string]any
+	local    *config.Config
+}
+
+// LoadSettings reads the local Config, whose path may be empty. Its framework keys are left out,
+// since a scenario that does not name one means its default. Assets come from the environment only.
+func LoadSettings(path string, set []string) (Settings, error) {
+	local, err := config.Load(path, config.Overrides{Environ: os.Environ(), Set: set})
+	if err != nil {
+		return Settings{}, err
+	}
+	var missing []string
+	err = local.FetchAssets(context.Background(), func(_ context.Context, a config.Asset) (any, error) {
+		missing = append(missing, a.Name)
+		return "", nil
+	})
+	s := Settings{own: local.Values(true), set: map[string]any{}, local: local}
+	maps.DeleteFunc(s.own, func(name string, _ any) bool { return frameworkKeys()[fold(name)] != "" })
+	for _, name := range missing {
+		drop(s.own, name)
+	}
+	for _, e := range local.Entries() {
+		if strings.HasPrefix(e.Origin, "--set") {
+			s.set[e.Name] = e.Value
+		}
+	}
+	return s, err
+}
+
+func drop(values map[string]any, name string) {
+	maps.DeleteFunc(values, func(other string, _ any) bool { return fold(other) == fold(name) })
+}
+
+// with returns the Config of a run, from a scenario's layers of values.
+func (s Settings) with(layers ...Data) (*config.Config, error) {
+	values := map[string]any{}
+	maps.Copy(values, s.own)
+	for _, layer := range layers {
+		for _, f := range layer {
+			drop(values, f.Name)
+			values[f.Name] = f.Value
+		}
+	}
+	for name, value := range s.set {
+		drop(values, name)
+		values[name] = value
+	}
+	return config.New(values)
+}
+
+// misspelt returns the framework key that a name in a scenario was meant to be, or "".
+func (s Settings) misspelt(name string) string {
+	folded := fold(name)
+	if _, own := s.own[name]; own || frameworkKeys()[folded] != "" || len(folded) < 8 || strings.TrimRight(folded, "0123456789") != folded {
+		return ""
+	}
+	for key, spelling := range frameworkKeys() {
+		if levenshtein.ComputeDistance(folded, key) <= 1+len(folded)/12 {
+			return spelling
+		}
+	}
+	return ""
+}
