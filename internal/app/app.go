@@ -27,5 +27,5 @@ func Commands(bots Bots) []*cobra.Command {
 			bots.AddFlags(cmd)
 		}
 	}
-	return []*cobra.Command{run, check, items.Command(bots.Name), reportCommand(bots.Name), replays}
+	return []*cobra.Command{run, check, items.Command(bots.Name), reportCommand(bots.Name), replays, replay.RecordCommand(bots.Name)}
 }

@@ -121,7 +121,9 @@ func (c *checker) checkSheet(hasOnce bool) {
 	for _, cell := range cells {
 		c.problem(cell)
 	}
-	if c.bot.Row == nil {
+	if c.bot.Describe != nil {
+		c.Warnings = append(c.Warnings, "A plugin declares its columns only once it is started, so the cells' types were not checked.")
+	} else if c.bot.Row == nil {
 		c.Warnings = append(c.Warnings, "The bot declares no Row, so the cells' types were not checked.")
 	}
 }
