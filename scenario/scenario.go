@@ -41,13 +41,13 @@ func Config(path string, set ...string) Option {
 // default is 30 seconds.
 func Patience(d time.Duration) Option { return func(o *options) { o.Patience = d } }
 
-func prepare(newBot func() framework.Bot, opts []Option) (_ replay.Options, err error) {
-	o := options{Options: replay.Options{NewBot: newBot}}
+func prepare(hasBot bool, opts []Option) (_ replay.Options, err error) {
+	var o options
 	for _, apply := range opts {
 		apply(&o)
 	}
 	path := ""
-	if newBot != nil {
+	if hasBot {
 		path = o.place.ConfigPath()
 	}
 	o.Settings, err = replay.LoadSettings(path, o.set)
@@ -61,7 +61,8 @@ func prepare(newBot func() framework.Bot, opts []Option) (_ replay.Options, err 
 // file's expect is rewritten to what happens.
 func Run(t *testing.T, folder string, newBot func() framework.Bot, opts ...Option) {
 	t.Helper()
-	o, err := prepare(newBot, opts)
+	o, err := prepare(newBot != nil, opts)
+	o.NewBot = newBot
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +92,8 @@ func Run(t *testing.T, folder string, newBot func() framework.Bot, opts ...Optio
 
 // Replay replays one file as [Run] does, and returns the first difference. It never rewrites the file.
 func Replay(ctx context.Context, file string, newBot func() framework.Bot, opts ...Option) error {
-	o, err := prepare(newBot, opts)
+	o, err := prepare(newBot != nil, opts)
+	o.NewBot = newBot
 	if err == nil {
 		_, err = verify(ctx, file, o, false)
 	}

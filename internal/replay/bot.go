@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -170,7 +171,11 @@ func (j *job) runStep(ctx context.Context, tx *framework.Transaction, own framew
 	return j.pass(ctx, p, tx, func() (err error) {
 		var outputs Data
 		if real {
-			err = j.really(ctx, p, func() error { return own.Run(ctx, tx) })
+			was := s.unsure[own.Name]
+			s.unsure[own.Name] = true // if it panics
+			if err = j.really(ctx, p, func() error { return own.Run(ctx, tx) }); !j.dead.Load() {
+				s.unsure[own.Name] = was || err != nil && !errors.Is(err, framework.ErrNotDone)
+			}
 		} else if result := j.result(p); result != nil {
 			outputs, err = result.Outputs, j.answer(result, tx)
 		} else if !j.Scripted {

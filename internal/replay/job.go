@@ -66,6 +66,12 @@ func (p *player) job(i int, r run) error {
 		return err
 	}
 
+	p.timesOut = j.cfg.Framework().TransactionTimeout > 0
+	p.allowance = max(p.allowance, map[bool]int{true: plan.Fallback.MaxRetries, false: p.queue.MaxRetries}[p.queue.IsBatch()])
+	for _, policy := range plan.Rules.Policies {
+		p.allowance = max(p.allowance, policy.MaxRetries)
+	}
+
 	ctx, abort := context.WithCancel(p.ctx)
 	defer abort()
 	stop, requestStop := context.WithCancel(context.Background())

@@ -32,6 +32,8 @@ type Options struct {
 
 	// settle adds runs until no work is left, and notes the points that were passed.
 	settle bool
+	// added counts the first faults, which exploration put there.
+	added int
 }
 
 const (
@@ -54,6 +56,9 @@ type Played struct {
 	zone          *time.Location
 	redact        func(string) string
 	steps         []store.StepInfo
+	// allowance is the most retries that any run could give, and timesOut whether steps have a limit.
+	allowance int
+	timesOut  bool
 }
 
 // ended is how one job ended.
@@ -66,7 +71,7 @@ type ended struct {
 	open bool
 }
 
-// visit is a point that was passed, for the how-manieth time, and after how many faults.
+// visit is a point that was passed, for the how-manieth time, and after how many added faults.
 type visit struct {
 	point
 	call, struck int
@@ -80,6 +85,8 @@ type subject struct {
 	attempts int
 	// ran counts the times that each step had its effect.
 	ran map[string]int
+	// unsure holds the real steps that failed in a way that leaves their effect unknown.
+	unsure map[string]bool
 	// effects holds the outputs of the steps whose last start had its effect.
 	effects   map[string]Data
 	followUps []framework.FollowUp
@@ -110,6 +117,18 @@ type player struct {
 
 // Play runs a scenario's jobs. The error is for one that could not be played to its end.
 func (f *File) Play(ctx context.Context, o Options) (*Played, error) {
+	p, err := f.player(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	defer p.close()
+	if err := p.play(); err != nil {
+		return nil, errors.New(p.redact(err.Error()))
+	}
+	return &p.Played, nil
+}
+
+func (f *File) player(ctx context.Context, o Options) (*player, error) {
 	zone, err := f.zone()
 	if err != nil {
 		return nil, err
@@ -122,19 +141,15 @@ func (f *File) Play(ctx context.Context, o Options) (*Played, error) {
 		config: []Data{f.Config}, rules: f.Rules,
 	}
 	p.redact = o.Settings.local.Redact
-	if p.store, err = store.OpenMemory(p.clock.Now); err != nil {
-		return nil, err
+	p.store, err = store.OpenMemory(p.clock.Now)
+	return p, err
+}
+
+func (p *player) close() {
+	_ = p.store.Close()
+	if p.folder != "" {
+		_ = os.RemoveAll(p.folder)
 	}
-	defer p.store.Close()
-	defer func() {
-		if p.folder != "" {
-			_ = os.RemoveAll(p.folder)
-		}
-	}()
-	if err := p.play(); err != nil {
-		return nil, errors.New(p.redact(err.Error()))
-	}
-	return &p.Played, nil
 }
 
 func (p *player) play() error {

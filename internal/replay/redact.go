@@ -1,9 +1,17 @@
 package replay
 
 import (
-	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
+	"time"
+	"unicode"
+
+	"github.com/shopspring/decimal"
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/table"
@@ -22,15 +30,214 @@ func looksSecret(name string) bool {
 	return secret
 }
 
-// maskSecrets hides the values with secret-looking names, and applies redact to the rest.
-func maskSecrets(d table.Data, redact func(string) string) Data {
+func isSecret(name string, v table.Value) bool {
+	return !v.Blank() && v.Kind != table.Bool && looksSecret(name)
+}
+
+// maskEmbedded hides the password in a URL or a connection string.
+func maskEmbedded(s string) string {
+	if !strings.ContainsAny(s, "@=") {
+		return s
+	}
+	c, err := config.New(map[string]any{"text": s})
+	if err != nil {
+		return s
+	}
+	masked, ok := c.Values(false)["text"].(string)
+	if !ok {
+		return mask // it is a whole credential
+	}
+	return masked
+}
+
+// rewrite applies change to each value, and to those inside a table or other nested value.
+func rewrite(d table.Data, change func(name string, v table.Value) table.Value) Data {
 	out := slices.Clone(d)
 	for i, f := range out {
-		if looksSecret(f.Name) && !f.Value.Blank() && f.Value.Kind != table.Bool {
-			out[i].Value = table.TextValue(mask)
-		} else if masked := redact(f.Value.Text); masked != f.Value.Text {
-			out[i].Value = table.TextValue(cmp.Or(masked, mask))
-		}
+		out[i].Value = rewriteValue(f.Name, f.Value, change)
 	}
 	return Data(out)
+}
+
+func rewriteValue(name string, v table.Value, change func(string, table.Value) table.Value) table.Value {
+	if v.Kind != table.Nested {
+		return change(name, v)
+	}
+	var object table.Data
+	var array []table.Value
+	var inner any
+	if json.Unmarshal([]byte(v.Text), &object) == nil {
+		changed := rewrite(object, change)
+		if slices.Equal(changed, Data(object)) {
+			return change(name, v)
+		}
+		inner = table.Data(changed)
+	} else if json.Unmarshal([]byte(v.Text), &array) == nil {
+		for i := range array {
+			array[i] = rewriteValue("", array[i], change)
+		}
+		inner = array
+	}
+	if rewritten, err := table.ValueOf(inner); err == nil {
+		return change(name, rewritten)
+	}
+	return table.TextValue(mask)
+}
+
+// maskSecrets hides the values with secret-looking names, and applies redact to the rest.
+func maskSecrets(d table.Data, redact func(string) string) Data {
+	return rewrite(d, func(name string, v table.Value) table.Value {
+		if isSecret(name, v) {
+			return table.TextValue(mask)
+		}
+		return edited(v, func(s string) string { return maskEmbedded(redact(s)) })
+	})
+}
+
+// edited is v with its text changed. A nested value is left, since its parts have been seen.
+func edited(v table.Value, edit func(string) string) table.Value {
+	if v.Kind == table.Nested || v.Kind == table.Bool {
+		return v
+	}
+	if s := edit(v.Text); s != v.Text {
+		return table.TextValue(s)
+	}
+	return v
+}
+
+// redactor keeps secrets and chosen columns out of a recording.
+type redactor struct {
+	// chosen holds the folded names to redact, and whether each was seen.
+	chosen map[string]bool
+	config func(string) string
+	// standIns maps each hidden value, in lower case, to what stands for it.
+	standIns map[string]table.Value
+	lengths  []int // of its keys in runes, the longest first
+	count    int
+}
+
+// learn notes the values to hide. It must see all data before any is hidden.
+func (r *redactor) learn(d table.Data) {
+	rewrite(d, func(name string, v table.Value) table.Value {
+		_, chosen := r.chosen[fold(name)]
+		if chosen {
+			r.chosen[fold(name)] = true
+		}
+		value := strings.TrimSpace(v.Text)
+		if _, known := r.standIns[lower(value)]; v.Blank() || v.Kind == table.Bool || known && !isSecret(name, v) {
+			return v
+		}
+		standIn := table.TextValue(mask)
+		if !isSecret(name, v) {
+			if !chosen {
+				return v
+			}
+			r.count++
+			standIn = standInFor(name, v, r.count)
+		}
+		quoted := strconv.Quote(value)
+		for _, form := range []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value), url.PathEscape(value), plainNumber(v)} {
+			if n := len([]rune(form)); n > 0 {
+				if r.standIns[lower(form)] = standIn; !slices.Contains(r.lengths, n) {
+					r.lengths = append(r.lengths, n)
+					slices.SortFunc(r.lengths, func(a, b int) int { return b - a })
+				}
+			}
+		}
+		return v
+	})
+}
+
+func lower(s string) string { return strings.Map(unicode.ToLower, s) }
+
+// plainNumber is how a step would print v as a number, or "".
+func plainNumber(v table.Value) string {
+	var d decimal.Decimal
+	if v.Decode(&d) != nil {
+		return ""
+	}
+	return d.String()
+}
+
+// standInFor is of the same kind as v, so that a step can still decode it.
+func standInFor(name string, v table.Value, n int) table.Value {
+	switch {
+	case v.Kind == table.Number:
+		return table.Value{Kind: table.Number, Text: strconv.Itoa(n)}
+	case plainNumber(v) != "" && v.Kind == table.Text:
+		return table.TextValue(strconv.Itoa(n))
+	case v.Kind == table.Time:
+		return table.Value{Kind: table.Time, Text: "00:00:00"}
+	case v.Decode(new(time.Time)) == nil:
+		return table.Value{Kind: table.Date, Text: time.Date(2000, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)}
+	}
+	return table.TextValue(fmt.Sprintf("%s-%d", name, n))
+}
+
+// replace finds hidden values of at least least runes, in any letter case. A short one counts only
+// as a whole word.
+func (r *redactor) replace(s string, least int, with func(standIn table.Value) string) string {
+	s = maskEmbedded(r.config(s))
+	if len(r.lengths) == 0 {
+		return s
+	}
+	runes, low := []rune(s), []rune(lower(s))
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	var b strings.Builder
+	changed := false
+	for i := 0; i < len(runes); {
+		out, length := string(runes[i]), 1
+		for _, n := range r.lengths {
+			if i+n > len(runes) || n < least || n < 6 && (inWord(i-1) || inWord(i+n)) {
+				continue
+			}
+			if standIn, ok := r.standIns[string(low[i:i+n])]; ok {
+				out, length, changed = with(standIn), n, true
+				break
+			}
+		}
+		b.WriteString(out)
+		i += length
+	}
+	if !changed {
+		return s
+	}
+	return b.String()
+}
+
+func masked(table.Value) string { return mask }
+
+func (r *redactor) message(s string) string { return r.replace(s, 1, masked) }
+
+func (r *redactor) reference(s string) string { return r.replace(s, 1, table.Value.String) }
+
+// data gives stand-ins. Another column is changed only where it quotes a hidden value of some length.
+func (r *redactor) data(d table.Data) Data {
+	return rewrite(d, func(name string, v table.Value) table.Value {
+		switch _, chosen := r.chosen[fold(name)]; {
+		case isSecret(name, v):
+			return table.TextValue(mask)
+		case chosen && v.Kind == table.Bool:
+			return table.Value{Kind: table.Bool, Text: "false"}
+		case chosen && v.Kind == table.Nested:
+			return table.TextValue(mask)
+		case chosen && !v.Blank():
+			return r.standIns[lower(strings.TrimSpace(v.Text))]
+		case v.Kind != table.Text, len(v.Text) < 6 && plainNumber(v) != "":
+			return edited(v, r.config)
+		}
+		return edited(v, func(s string) string { return r.replace(s, 4, table.Value.String) })
+	})
+}
+
+// outputs gives masks, which match whatever a step makes of the stand-ins.
+func (r *redactor) outputs(d table.Data) Data {
+	return rewrite(d, func(name string, v table.Value) table.Value {
+		if _, chosen := r.chosen[fold(name)]; chosen || isSecret(name, v) {
+			return table.TextValue(mask)
+		}
+		return edited(v, r.message)
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // frameworkKeys gives each framework key's spelling, by its folded name.
@@ -30,13 +31,20 @@ type Settings struct {
 
 // LoadSettings reads the local Config, whose path may be empty. Its framework keys are left out,
 // since a scenario that does not name one means its default. Assets come from the environment only.
-func LoadSettings(path string, set []string) (Settings, error) {
+func LoadSettings(path string, set []string) (Settings, error) { return loadSettings(path, set, nil) }
+
+func loadSettings(path string, set []string, assets *store.Store) (Settings, error) {
 	local, err := config.Load(path, config.Overrides{Environ: os.Environ(), Set: set})
 	if err != nil {
 		return Settings{}, err
 	}
 	var missing []string
-	err = local.FetchAssets(context.Background(), func(_ context.Context, a config.Asset) (any, error) {
+	err = local.FetchAssets(context.Background(), func(ctx context.Context, a config.Asset) (any, error) {
+		if assets != nil {
+			if value, err := assets.FetchAsset(ctx, a); err == nil && value != nil {
+				return value, nil
+			}
+		}
 		missing = append(missing, a.Name)
 		return "", nil
 	})

@@ -183,7 +183,7 @@ func (j *job) prepareQueue(items []item, r run) (err error) {
 func (p *player) subjectOf(it *store.Item) *subject {
 	s := p.byID[cmp.Or(it.RootID, it.ID)]
 	if s == nil {
-		s = &subject{position: len(p.subjects) + 1, id: it.ID, ran: map[string]int{}, effects: map[string]Data{}}
+		s = &subject{position: len(p.subjects) + 1, id: it.ID, ran: map[string]int{}, unsure: map[string]bool{}, effects: map[string]Data{}}
 		s.name = freeName(cmp.Or(it.Reference, strconv.Itoa(s.position)), func(name string) bool { return p.byName[name] != nil })
 		p.subjects, p.byName[s.name] = append(p.subjects, s), s
 	}

@@ -46,8 +46,9 @@ func (j *job) strike(ctx context.Context, p point, tx *framework.Transaction, fa
 		default:
 			continue
 		}
-		f.fire(p, j.number)
-		j.struck++
+		if f.fire(p, j.number); f.index < j.added {
+			j.struck++
+		}
 	}
 	if ending == nil {
 		return nil

@@ -1,0 +1,273 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Choice says what to record. Its zero value is the store's last job.
+type Choice struct {
+	Bot, Batch, Queue string
+	Job               int64
+	// Items are references or ids, and Redact names columns or outputs.
+	Items, Redact []string
+	// Mask, if set, hides Config's secrets in a text.
+	Mask func(string) string
+}
+
+// Recording is a scenario that has been seen to replay as its job ran.
+type Recording struct {
+	*File
+	Text []byte
+}
+
+// recorder holds what the store says about a job.
+type recorder struct {
+	Choice
+	store     *store.Store
+	queue     *store.Queue
+	rules     retry.Rules
+	bot       store.Bot
+	histories []*history
+	// untried are a few rows that the job did not reach.
+	untried []*store.Item
+	hide    *redactor
+}
+
+// Record turns a stored job into a scenario. It replays what it has made, with scripted steps, and
+// refuses unless every attempt comes out as the store has it.
+func Record(ctx context.Context, s *store.Store, c Choice) (*Recording, error) {
+	r := &recorder{Choice: c, store: s}
+	if r.Mask == nil {
+		r.Mask = func(text string) string { return text }
+	}
+	spans, err := r.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var refusal error
+	for _, jobs := range spans {
+		var first error
+		for _, v := range variants {
+			d, err := r.draft(jobs, v)
+			if err == nil {
+				var recording *Recording
+				if recording, err = d.prove(ctx); err == nil {
+					return recording, nil
+				}
+			}
+			first = cmp.Or(first, err)
+		}
+		refusal = first
+	}
+	last := spans[0][len(spans[0])-1]
+	advice := "Choose another job with --job, or write the scenario by hand"
+	if len(r.histories) > 1 || len(c.Items) == 0 {
+		advice = "Record single items with --item"
+	}
+	return nil, fmt.Errorf("job %d cannot be recorded: %s. %s", last.ID, r.hide.message(refusal.Error()), advice)
+}
+
+// read finds the job and its items. It returns the runs of jobs to try, the fullest story first.
+func (r *recorder) read(ctx context.Context) (spans [][]*store.Job, err error) {
+	jobs, err := r.jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(r.Items) > 0 {
+		if jobs, err = r.readChosen(ctx, jobs); err != nil {
+			return nil, err
+		}
+	}
+	last := len(jobs) - 1
+	// A job that took over from a crash is told together with it.
+	from := last
+	for from > 0 && last-from < 5 && r.store.Died(jobs[from-1]) && jobs[from-1].Bot == jobs[last].Bot {
+		from--
+	}
+	if len(r.Items) > 0 && from > 0 {
+		spans = append(spans, jobs)
+	}
+	if spans = append(spans, jobs[from:]); from < last {
+		spans = append(spans, jobs[last:])
+	}
+	if len(r.Items) == 0 {
+		if err := r.readAll(ctx, jobs[from:]); err != nil {
+			return nil, err
+		}
+	}
+	if r.bot, err = r.store.Bot(ctx, jobs[last].Bot); err != nil {
+		return nil, err
+	}
+	if r.rules = r.queue.Sheet.Rules; !r.queue.IsBatch() {
+		if r.rules, _, err = r.store.Rules(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return spans, r.learn()
+}
+
+// jobs lists the jobs of the chosen job's queue or batch, from the oldest up to that job.
+func (r *recorder) jobs(ctx context.Context) (jobs []*store.Job, err error) {
+	switch {
+	case r.Batch != "":
+		r.queue, err = r.store.Batch(ctx, r.Bot, r.Batch)
+	case r.Queue != "":
+		r.queue, err = r.store.Queue(ctx, r.Queue)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.Job != 0 {
+		jobs = make([]*store.Job, 1)
+		jobs[0], err = r.store.Job(ctx, r.Job)
+	} else {
+		jobs, err = r.store.Jobs(ctx, store.JobFilter{Bot: r.Bot, QueueID: valueOr(r.queue, store.Queue{}).ID, Limit: 1})
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(jobs) == 0:
+		return nil, fmt.Errorf("the store %s has no such job to record; run the bot first", r.store)
+	case r.Bot != "" && jobs[0].Bot != r.Bot:
+		return nil, fmt.Errorf("job %d is of the bot %q, and not of %q", jobs[0].ID, jobs[0].Bot, r.Bot)
+	}
+	last := jobs[0]
+	if r.queue, err = r.store.QueueByID(ctx, last.QueueID); err != nil {
+		return nil, err
+	}
+	jobs, err = r.store.Jobs(ctx, store.JobFilter{Bot: last.Bot, QueueID: last.QueueID, Limit: 100_000})
+	jobs = slices.DeleteFunc(jobs, func(j *store.Job) bool { return j.ID > last.ID })
+	slices.Reverse(jobs)
+	if err != nil || r.Job != 0 || len(r.Items) > 0 || len(jobs) < 2 {
+		return jobs, err
+	}
+	return r.withoutIdle(ctx, jobs)
+}
+
+// withoutIdle drops the newest jobs that found nothing to do, which no one means by "the last job".
+func (r *recorder) withoutIdle(ctx context.Context, jobs []*store.Job) ([]*store.Job, error) {
+	busy := map[int64]bool{}
+	for it, err := range r.store.Items(ctx, store.Filter{QueueIDs: []int64{r.queue.ID}}) {
+		if err != nil {
+			return nil, err
+		}
+		busy[it.JobID] = true
+		for _, a := range it.Attempts {
+			busy[a.Job] = true
+		}
+	}
+	for n := len(jobs); n > 1 && !busy[jobs[n-1].ID] && jobs[n-1].Reason == "no_more_data"; n-- {
+		jobs = jobs[:n-1]
+	}
+	return jobs, nil
+}
+
+func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
+	const enough = 3
+	last := jobs[len(jobs)-1]
+	ours := func(id int64) bool { return slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.ID == id }) }
+	seen := map[int64]bool{}
+	for it, err := range r.store.Items(ctx, store.Filter{QueueIDs: []int64{r.queue.ID}}) {
+		switch {
+		case err != nil:
+			return err
+		case seen[cmp.Or(it.RootID, it.ID)]:
+		case it.Status == store.InProgress && ours(it.JobID), slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return ours(a.Job) }):
+			if seen[cmp.Or(it.RootID, it.ID)] = true; len(seen) > maxItems {
+				return fmt.Errorf("job %d worked more than the %d items that a scenario may have; choose some with --item", last.ID, maxItems)
+			}
+			h, err := readHistory(ctx, r.store, it)
+			if err != nil {
+				return err
+			}
+			r.histories = append(r.histories, h)
+		case it.RootID == 0 && len(r.untried) < enough && last.Reason != "no_more_data" && !it.Created.After(cmp.Or(last.Ended, last.Heartbeat)) &&
+			(it.Status == store.New && len(it.Attempts) == 0 && !it.Postponed || len(it.Attempts) > 0 && it.Attempts[0].Job > last.ID):
+			r.untried = append(r.untried, it)
+		}
+	}
+	return nil
+}
+
+// readChosen reads the chosen items, and returns those of jobs that worked them.
+func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.Job, error) {
+	seen, worked := map[int64]bool{}, map[int64]bool{}
+	for _, name := range r.Items {
+		var found []*store.Item
+		for it, err := range r.store.Items(ctx, store.Filter{QueueIDs: []int64{r.queue.ID}, Reference: name}) {
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, it)
+		}
+		if id, err := strconv.ParseInt(name, 10, 64); err == nil && found == nil {
+			if it, err := r.store.Item(ctx, id); err == nil && it.QueueID == r.queue.ID {
+				found = append(found, it)
+			}
+		}
+		if found == nil || name == "" {
+			return nil, fmt.Errorf("%q has no item with the reference or id %q; choose where to look with --batch or --queue", r.queue.Name, name)
+		}
+		for _, it := range found {
+			if seen[cmp.Or(it.RootID, it.ID)] {
+				continue
+			}
+			seen[cmp.Or(it.RootID, it.ID)] = true
+			h, err := readHistory(ctx, r.store, it)
+			if err != nil {
+				return nil, err
+			}
+			if from, to := h.window(jobs); from == to {
+				return nil, fmt.Errorf("item %s has had no attempt, so there is nothing to record", name)
+			}
+			r.histories = append(r.histories, h)
+			for _, t := range h.tries {
+				worked[t.Job] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(jobs, func(j *store.Job) bool { return !worked[j.ID] }), nil
+}
+
+// learn shows the redactor all that may be recorded.
+func (r *recorder) learn() error {
+	r.hide = &redactor{chosen: map[string]bool{}, config: r.Mask, standIns: map[string]table.Value{}}
+	for _, name := range r.Redact {
+		r.hide.chosen[fold(name)] = false
+	}
+	items, names := slices.Clone(r.untried), map[string]bool{}
+	for _, h := range r.histories {
+		items = append(items, h.chain...)
+	}
+	for _, it := range items {
+		all := slices.Concat(it.Data, it.Output)
+		for _, c := range it.Checkpoints {
+			all = slices.Concat(all, table.Data(c.Data), table.Data(c.Output))
+		}
+		for _, a := range it.Attempts {
+			all = append(all, a.Output...)
+		}
+		r.hide.learn(all)
+		for _, f := range all {
+			names[f.Name] = true
+		}
+	}
+	var errs []error
+	for _, name := range r.Redact {
+		if !r.hide.chosen[fold(name)] {
+			errs = append(errs, fmt.Errorf("there is no column or output %q to redact; %s", strings.TrimSpace(name), suggest(name, slices.Sorted(maps.Keys(names)))))
+		}
+	}
+	return errors.Join(errs...)
+}
