@@ -1,0 +1,258 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// maxEditedValues keeps a form within the number of fields that the server reads.
+const maxEditedValues = 2000
+
+// editor is an item's data in a form: as named values, as a text or as a table. The form carries
+// the data that it was drawn from, and whatever was not touched is taken from that, kind and all.
+type editor struct {
+	// Was is that data, encoded.
+	Was    string
+	Shape  string
+	Values []valueRow
+	Text   string
+	Grid   gridForm
+	// TooLarge is true for data that has too many values for a form, and is left as it is.
+	TooLarge bool
+
+	was table.Data
+	// grew is true when the form was sent only to get more room.
+	grew bool
+}
+
+// valueRow is one named value. Row i of a form stands for field i of the data that it was drawn from.
+type valueRow struct {
+	Name, Kind, Text, Problem string
+	// Focus is on the first row that was added.
+	Focus bool
+}
+
+// Long says whether the value needs more than a line.
+func (r valueRow) Long() bool { return len(r.Text) > 120 || strings.Contains(r.Text, "\n") }
+
+var kindOptions = options("text", "Text", "number", "Number", "bool", "Yes or no", "date", "Date", "datetime", "Date and time", "time", "Time", "json", "JSON")
+
+// Kinds are the choices for the row.
+func (r valueRow) Kinds() []option {
+	if r.Kind == table.Error.String() {
+		return append(options(r.Kind, "Error cell"), kindOptions...)
+	}
+	return kindOptions
+}
+
+// formKind is the kind that a form shows for v.
+func formKind(v table.Value) string { return cmp.Or(v.Kind, table.Text).String() }
+
+func kindName(v table.Value) string {
+	kinds := valueRow{Kind: formKind(v)}.Kinds()
+	return kinds[slices.IndexFunc(kinds, func(o option) bool { return o.Value == formKind(v) })].Label
+}
+
+func latestData(it *store.Item) table.Data {
+	if it.NewData != nil {
+		return it.NewData
+	}
+	return it.Data
+}
+
+func newEditor(d table.Data) *editor {
+	e := &editor{Was: d.Encode(), was: d, Shape: "values", TooLarge: len(d) > maxEditedValues}
+	if e.TooLarge {
+		return e
+	}
+	for _, f := range d {
+		e.Values = append(e.Values, valueRow{Name: oneLine(f.Name), Kind: formKind(f.Value), Text: asShown(shown(f.Value))})
+	}
+	if text, ok := e.only("Text"); ok && text.Kind == table.Text {
+		e.Shape, e.Text = "text", asShown(text.Text)
+	}
+	g := e.oldGrid()
+	if g != nil {
+		e.Shape = "table"
+	}
+	e.Grid = newGridForm(g)
+	e.Values = append(e.Values, make([]valueRow, max(1, 3-len(d)))...)
+	return e
+}
+
+// only returns the old data's one value, if that has this name.
+func (e *editor) only(name string) (table.Value, bool) {
+	if len(e.was) != 1 || e.was[0].Name != name {
+		return table.Value{}, false
+	}
+	return e.was[0].Value, true
+}
+
+// oldGrid is the old data as a table, if it is one that a form can hold.
+func (e *editor) oldGrid() *grid {
+	value, _ := e.only("Table")
+	if g := gridOf(value); g != nil && len(g.Rows)*len(g.Columns) <= maxEditedValues {
+		return g
+	}
+	return nil
+}
+
+// clear keeps the names and kinds, and drops the values.
+func (e *editor) clear() {
+	e.Was, e.was, e.Text, e.TooLarge = "", nil, "", false
+	if e.Shape != "values" {
+		e.Values = make([]valueRow, 3)
+	}
+	for i := range e.Values {
+		if e.Values[i].Text = ""; e.Values[i].Kind == table.Error.String() {
+			e.Values[i].Kind = ""
+		}
+	}
+	e.Grid.Rows = nil
+	e.Grid.addRows(3)
+}
+
+// editor returns the one that was posted, or else a new one for d.
+func (v *visit) editor(d table.Data) *editor {
+	if !v.posted() || !v.Form.Has("was") {
+		return newEditor(d)
+	}
+	return postedEditor(v.Form, d)
+}
+
+func postedEditor(form url.Values, current table.Data) *editor {
+	was, err := table.ParseData(form.Get("was"))
+	if err != nil {
+		was = current
+	}
+	e := &editor{Was: was.Encode(), was: was, Shape: form.Get("shape"), Text: asShown(form.Get("text")), TooLarge: len(was) > maxEditedValues}
+	for i, name := range form["value_name"] {
+		e.Values = append(e.Values, valueRow{Name: oneLine(name), Kind: at(form["value_kind"], i), Text: asShown(at(form["value_text"], i))})
+	}
+	e.Grid = postedGridForm(form)
+	switch e.grew = form.Has("more"); form.Get("more") {
+	case "values":
+		e.Values = append(e.Values, valueRow{Focus: true}, valueRow{}, valueRow{})
+	case "rows":
+		e.Grid.addRows(3)
+	case "columns":
+		e.Grid.addColumn()
+	}
+	return e
+}
+
+func at[T any](list []T, i int) (entry T) {
+	if i < len(list) {
+		return list[i]
+	}
+	return entry
+}
+
+// data returns what the form holds. It marks each value that is wrong.
+func (e *editor) data() (table.Data, error) {
+	switch {
+	case e.TooLarge:
+		return e.was, nil
+	case e.Shape == "text":
+		old, _ := e.only("Text")
+		value, err := retype(old, "text", e.Text)
+		return table.Data{{Name: "Text", Value: value}}, err
+	case e.Shape == "table":
+		value, touched, err := e.Grid.value(e.oldGrid())
+		if !touched && e.oldGrid() != nil {
+			return e.was, err
+		}
+		return table.Data{{Name: "Table", Value: value}}, err
+	}
+	var d table.Data
+	var first error
+	renamed := map[string]bool{} // by folded name: whether a name typed here has it
+	for i := range e.Values {
+		row, old := &e.Values[i], at(e.was, i)
+		name, typed := old.Name, i >= len(e.was) || row.Name != oneLine(old.Name)
+		if typed {
+			name = strings.TrimSpace(row.Name)
+		}
+		if typed && name == "" && strings.TrimSpace(row.Text) == "" {
+			continue
+		}
+		value, err := retype(old.Value, row.Kind, row.Text)
+		otherTyped, taken := renamed[table.Fold(name)]
+		switch {
+		case typed && name == "":
+			err = invalid("give this value a name, or empty it to remove it")
+		case taken && (typed || otherTyped):
+			err = invalid("another value has this name")
+		}
+		if err != nil {
+			row.Problem = sentence(err.Error())
+			first = cmp.Or(first, invalid("%s: %s", cmp.Or(name, "a value"), err))
+		}
+		renamed[table.Fold(name)], d = typed, append(d, table.Field{Name: name, Value: value})
+	}
+	return d, first
+}
+
+// retype gives the value that was typed over old. Nothing is guessed: the kind is the one chosen.
+func retype(old table.Value, kind, text string) (table.Value, error) {
+	kind = cmp.Or(kind, "text")
+	switch {
+	case kind == formKind(old) && text == asShown(shown(old)):
+		return old, nil
+	case kind == "text" && old.Kind == table.Text && text != "":
+		old.Text = text // it keeps its column's date order or decimal mark
+		return old, nil
+	case kind == "text":
+		return table.TextValue(text), nil
+	}
+	if text = strings.TrimSpace(text); text == "" {
+		return table.Value{}, nil
+	}
+	switch kind {
+	case "number":
+		if value, err := table.ValueOf(json.Number(text)); err == nil {
+			return value, nil
+		}
+		return old, invalid("%q is not a number; write it like 1234.50, or choose Text for a code such as 00501", text)
+	case "bool":
+		var yes bool
+		if table.TextValue(text).Decode(&yes) != nil {
+			return old, invalid("%q is neither yes nor no", text)
+		}
+		return table.ValueOf(yes)
+	case "date":
+		if _, err := time.Parse(time.DateOnly, text); err != nil {
+			return old, invalid("%q is not a date; write the year, month and day, like 2026-03-04", text)
+		}
+		return table.Value{Kind: table.Date, Text: text}, nil
+	case "datetime":
+		iso := strings.Replace(text, " ", "T", 1)
+		if len(iso) == len(minuteLayout) {
+			iso += ":00"
+		}
+		value := table.Value{Kind: table.DateTime, Text: iso}
+		if _, ok := value.Time(); !ok {
+			return old, invalid("%q is not a date and time; write it like 2026-03-04 14:30", text)
+		}
+		return value, nil
+	case "time":
+		if d, ok := (table.Value{Kind: table.Time, Text: text}).Duration(); ok {
+			return table.ValueOf(d)
+		}
+		return old, invalid("%q is not a time; write it like 14:30", text)
+	case "json":
+		var value table.Value
+		if err := json.Unmarshal([]byte(text), &value); err != nil {
+			return old, invalid("this is not JSON: %s", err)
+		}
+		return value, nil
+	}
+	return old, invalid("choose what kind of value this is")
+}

@@ -1,0 +1,309 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// entry is how one of the three lists in retry.Rules is edited.
+type entry[T any] struct {
+	name, noun string
+	list       func(*retry.Rules) *[]T
+	// identity finds an entry again after others have been added or removed.
+	identity func(T) string
+	fresh    T
+	form     func(T) url.Values
+	// read may also change the rest of the rules.
+	read func(v *visit, old T, rules *retry.Rules) (T, error)
+}
+
+// keys tells apart entries that have the same identity, as rules that are switched off may.
+func (e entry[T]) keys(rules retry.Rules) []string {
+	var keys []string
+	seen := map[string]int{}
+	for _, each := range *e.list(&rules) {
+		id := strings.ToLower(e.identity(each))
+		seen[id]++
+		keys = append(keys, fmt.Sprintf("%s/%d", id, seen[id]))
+	}
+	return keys
+}
+
+func (e entry[T]) edit(v *visit) error {
+	if !v.CanEditRules() {
+		return errForbidden
+	}
+	rules, version, err := v.store.Rules(v.ctx)
+	if err != nil {
+		return err
+	}
+	key := v.r.URL.Query().Get("key")
+	i, old := slices.Index(e.keys(rules), key), e.fresh
+	if i >= 0 {
+		old = (*e.list(&rules))[i]
+	} else if key != "" && (!v.posted() || v.ticked("delete")) {
+		return errMissing
+	}
+	switch {
+	case !v.posted():
+		asked := v.Form
+		v.Form = e.form(old)
+		for _, name := range []string{"bot", "step", "code"} {
+			if asked.Has(name) {
+				v.Form.Set(name, asked.Get(name))
+			}
+		}
+		if e.name == "rule" {
+			addPolicyDefaults(v.Form, rules, asked.Get("eligible"))
+		}
+	case !v.ticked("preview"):
+		result, err := e.save(v, i, old)
+		if !v.refused(err) {
+			return v.done(err, "/rules", "%s", result)
+		}
+	}
+	v.stamp(version)
+	title := "New " + e.noun
+	if i >= 0 {
+		title = "Edit " + e.noun
+	}
+	data := vars{"Existing": i >= 0, "Noun": e.noun, "Policies": policyOptions(rules)}
+	if e.name != "error" {
+		data["Preview"] = v.preview(rules)
+	}
+	return v.show(e.name+"_form", title, data)
+}
+
+// save stores the form as entry i, or as a new one if i is negative.
+func (e entry[T]) save(v *visit, i int, old T) (string, error) {
+	rules, version, err := v.store.Rules(v.ctx)
+	if err != nil {
+		return "", err
+	}
+	// The store checks this too, but only after it has validated the rules.
+	if v.Form.Get("version") != strconv.FormatInt(version, 10) {
+		return "", &store.Refusal{Kind: store.ErrStale, Message: "the rules were changed by someone else meanwhile"}
+	}
+	list, verb, changed := e.list(&rules), "saved", old
+	if v.ticked("delete") {
+		*list, verb = slices.Delete(*list, i, i+1), "deleted"
+	} else if changed, err = e.read(v, old, &rules); err != nil {
+		return "", err
+	} else if i >= 0 {
+		(*list)[i] = changed
+	} else {
+		*list = append(*list, changed)
+	}
+	err = v.store.SetRules(v.ctx, v.Me.Name, rules, version, fmt.Sprintf("%s %s %s", verb, e.noun, e.identity(changed)))
+	return fmt.Sprintf("The %s is %s. This holds for failures from now on; items that already wait still need a person.", e.noun, verb), err
+}
+
+var errorEntry = entry[retry.Definition]{
+	name: "error", noun: "error definition",
+	list:     func(r *retry.Rules) *[]retry.Definition { return &r.Errors },
+	identity: func(d retry.Definition) string { return d.Code },
+	form: func(d retry.Definition) url.Values {
+		return formOf("code", d.Code, "description", d.Description, "type", d.Type, "pattern", d.Pattern)
+	},
+	read: func(v *visit, old retry.Definition, _ *retry.Rules) (retry.Definition, error) {
+		return retry.Definition{Code: v.text("code"), Description: v.text("description"), Type: v.text("type"), Pattern: v.edited("pattern", old.Pattern)}, nil
+	},
+}
+
+var ruleEntry = entry[retry.Rule]{
+	name: "rule", noun: "rule",
+	list:     func(r *retry.Rules) *[]retry.Rule { return &r.Rules },
+	identity: func(r retry.Rule) string { return r.Bot + "/" + r.Step + "/" + r.Code },
+	fresh:    retry.Rule{Active: true, AllowEdit: true},
+	form: func(r retry.Rule) url.Values {
+		return formOf("active", r.Active, "bot", r.Bot, "step", r.Step, "code", r.Code, "policy", r.Policy, "allow_edit", r.AllowEdit)
+	},
+	read: func(v *visit, _ retry.Rule, rules *retry.Rules) (retry.Rule, error) {
+		r := retry.Rule{Active: v.ticked("active"), Bot: v.text("bot"), Step: v.text("step"), Code: v.text("code"), Policy: v.text("policy"), AllowEdit: v.ticked("allow_edit")}
+		if r.Policy != "" {
+			return r, nil
+		}
+		p, err := v.readPolicy()
+		r.Policy, rules.Policies = p.Name, append(rules.Policies, p)
+		return r, err
+	},
+}
+
+var policyEntry = entry[retry.Policy]{
+	name: "policy", noun: "policy",
+	list:     func(r *retry.Rules) *[]retry.Policy { return &r.Policies },
+	identity: func(p retry.Policy) string { return p.Name },
+	fresh:    retry.Policy{Active: true, MaxRetries: 3, RetryAfter: 5 * time.Minute},
+	form:     policyForm,
+	read: func(v *visit, old retry.Policy, rules *retry.Rules) (retry.Policy, error) {
+		p, err := v.readPolicy()
+		for i, r := range rules.Rules {
+			if strings.EqualFold(strings.TrimSpace(r.Policy), strings.TrimSpace(old.Name)) {
+				rules.Rules[i].Policy = p.Name
+			}
+		}
+		return p, err
+	},
+}
+
+func policyForm(p retry.Policy) url.Values {
+	after, afterUnit := inUnits(p.RetryAfter)
+	most, mostUnit := inUnits(p.MaxDelay)
+	return formOf("name", p.Name, "policy_active", p.Active, "max_retries", p.MaxRetries, "exponential", p.Exponential, "multiplier", cmp.Or(p.Multiplier, 2),
+		"retry_after", after, "retry_after_unit", afterUnit, "max_delay", most, "max_delay_unit", mostUnit,
+		"days", p.Days, "hours", p.Hours, "time_zone", p.TimeZone, "eligible", strings.Join(p.Eligible, ", "))
+}
+
+// addPolicyDefaults fills the part of a rule's form that makes a new policy along with it.
+func addPolicyDefaults(form url.Values, rules retry.Rules, eligible string) {
+	p := policyEntry.fresh
+	if code := form.Get("code"); code != "" && code != "*" {
+		p.Name = "Retry " + code
+	}
+	p.Eligible = split(eligible, ",")
+	for name, values := range policyForm(p) {
+		form[name] = values
+	}
+	for _, known := range rules.Policies { // a rule may spell its policy in another case
+		if strings.EqualFold(strings.TrimSpace(form.Get("policy")), strings.TrimSpace(known.Name)) {
+			form.Set("policy", known.Name)
+		}
+	}
+}
+
+func policyOptions(rules retry.Rules) []option {
+	list := options("", "A new policy")
+	for _, p := range rules.Policies {
+		list = append(list, option{p.Name, p.Name + ": " + p.Describe()})
+	}
+	return list
+}
+
+var units = map[string]time.Duration{"seconds": time.Second, "minutes": time.Minute, "hours": time.Hour, "days": 24 * time.Hour}
+
+func inUnits(d time.Duration) (amount, unit string) {
+	if d == 0 {
+		return "0", "minutes"
+	}
+	for _, unit := range []string{"days", "hours", "minutes"} {
+		if d%units[unit] == 0 {
+			return strconv.FormatInt(int64(d/units[unit]), 10), unit
+		}
+	}
+	return strconv.FormatFloat(d.Seconds(), 'f', -1, 64), "seconds"
+}
+
+// amount reads a number that may have decimals, and takes an empty field for 0.
+func (v *visit) amount(name, label string) (float64, error) {
+	f, err := strconv.ParseFloat(cmp.Or(v.text(name), "0"), 64)
+	if err == nil && f >= 0 && f <= 100_000 {
+		return f, nil
+	}
+	return 0, invalid("%s must be a number from 0 to 100,000, and %q is not", label, v.text(name))
+}
+
+func (v *visit) duration(name, label string) (time.Duration, error) {
+	f, err := v.amount(name, label)
+	return time.Duration(f * float64(cmp.Or(units[v.text(name+"_unit")], time.Second))).Round(time.Microsecond), err
+}
+
+func (v *visit) readPolicy() (retry.Policy, error) {
+	p := retry.Policy{
+		Name: v.text("name"), Active: v.ticked("policy_active"), Exponential: v.ticked("exponential"),
+		Days: v.text("days"), Hours: v.text("hours"), TimeZone: v.text("time_zone"), Eligible: split(v.text("eligible"), ","),
+	}
+	var errs [4]error
+	p.MaxRetries, errs[0] = v.whole("max_retries", "the number of retries")
+	p.RetryAfter, errs[1] = v.duration("retry_after", "the first wait")
+	p.MaxDelay, errs[2] = v.duration("max_delay", "the longest wait")
+	if p.Exponential {
+		p.Multiplier, errs[3] = v.amount("multiplier", "the multiplier")
+	}
+	return p, cmp.Or(errs[:]...)
+}
+
+// preview is when a policy would retry an item that fails now.
+type preview struct {
+	Words, Problem string
+	Times          []time.Time
+	Asked          bool
+}
+
+// preview shows the policy that the form has chosen, or else the one that it describes.
+func (v *visit) preview(rules retry.Rules) preview {
+	p, err := v.readPolicy()
+	if i := slices.IndexFunc(rules.Policies, func(p retry.Policy) bool { return p.Name == v.text("policy") }); i >= 0 {
+		p, err = rules.Policies[i], nil
+	}
+	if err = cmp.Or(err, p.Validate()); err != nil {
+		return preview{Problem: sentence(err.Error()), Asked: v.ticked("preview")}
+	}
+	return preview{Words: sentence(p.Describe()), Times: p.Preview(v.store.Now()), Asked: v.ticked("preview")}
+}
+
+func (v *visit) ruleList() error {
+	rules, _, err := v.store.Rules(v.ctx)
+	if err != nil {
+		return err
+	}
+	return v.show("rules", "Retry rules", vars{
+		"Rules": rules, "Now": v.store.Now(),
+		"RuleKeys": ruleEntry.keys(rules), "PolicyKeys": policyEntry.keys(rules), "ErrorKeys": errorEntry.keys(rules),
+	})
+}
+
+func (v *visit) ruleForItem() error {
+	it, _, err := v.item(v.id())
+	if err != nil {
+		return err
+	}
+	return v.defineRule([]*store.Item{it})
+}
+
+// defineRule leads to the narrowest rule that covers the failures of these items.
+func (v *visit) defineRule(items []*store.Item) error {
+	if !v.CanEditRules() {
+		return errForbidden
+	}
+	shared := func(of func(*store.Item) string) string {
+		if slices.ContainsFunc(items, func(it *store.Item) bool { return of(it) != of(items[0]) }) {
+			return ""
+		}
+		return of(items[0])
+	}
+	rule := retry.Rule{
+		Bot: shared(func(it *store.Item) string { return it.Bot }), Step: shared(func(it *store.Item) string { return it.Step }),
+		Code: cmp.Or(shared(causeOf), "*"),
+	}
+	eligible := ""
+	if shared(func(it *store.Item) string { return string(it.Outcome) }) == "Business exception" {
+		eligible = "business"
+	}
+	if !slices.ContainsFunc(items, func(it *store.Item) bool { return !it.IsRow() }) {
+		return v.show("rule_sheet", "Define a rule for a sheet", vars{"Rule": rule, "Eligible": eligible, "Item": items[0]})
+	}
+	rules, _, err := v.store.Rules(v.ctx)
+	if err != nil {
+		return err
+	}
+	if key := strings.ToLower(ruleEntry.identity(rule)) + "/1"; slices.Contains(ruleEntry.keys(rules), key) {
+		return v.redirect(link("/rules/rule", "key", key))
+	}
+	return v.redirect(link("/rules/rule", "bot", rule.Bot, "step", rule.Step, "code", rule.Code, "eligible", eligible))
+}
+
+// causeOf is the code that rules see: an item in doubt had another before.
+func causeOf(it *store.Item) string {
+	if it.Code == "IN_DOUBT" {
+		return it.Cause
+	}
+	return it.Code
+}

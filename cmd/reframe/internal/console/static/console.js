@@ -1,0 +1,76 @@
+// @ts-check
+// Conveniences only: every page works without this file.
+"use strict";
+
+document.documentElement.classList.add("js");
+
+/** Shows how many rows are chosen, and lets the header's box choose them all. */
+for (const form of document.querySelectorAll("form[data-selection]")) {
+  const boxes = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("input[name=item]")]);
+  const all = /** @type {HTMLInputElement} */ (form.querySelector("[data-select-all]"));
+  const every = /** @type {HTMLInputElement?} */ (form.querySelector("input[name=every]"));
+  const count = /** @type {HTMLElement} */ (form.querySelector("[data-count]"));
+  const update = () => {
+    const n = boxes.filter((box) => box.checked).length;
+    all.checked = n > 0 && n === boxes.length;
+    all.indeterminate = n > 0 && n < boxes.length;
+    count.textContent = every?.checked ? "All chosen" : n ? `${n} chosen` : "None chosen";
+    for (const button of form.querySelectorAll("button")) button.disabled = n === 0 && !every?.checked;
+  };
+  form.addEventListener("change", ({ target }) => {
+    if (target === all || target === every) {
+      const { checked } = /** @type {HTMLInputElement} */ (target);
+      for (const box of boxes) box.checked = checked;
+    }
+    if (every && target !== every) every.checked = false;
+    update();
+  });
+  addEventListener("pageshow", update);
+  update();
+}
+
+/** A double click must not send a form twice. */
+let sent = 0;
+addEventListener("pageshow", () => (sent = 0));
+addEventListener("submit", (event) => {
+  if (/** @type {HTMLFormElement} */ (event.target).getAttribute("method") !== "post") return;
+  if (Date.now() - sent < 2000) event.preventDefault();
+  else sent = Date.now();
+});
+
+/** Replaces the live parts that have changed, and puts the focus back where it was. */
+async function refresh() {
+  const state = /** @type {HTMLElement} */ (document.getElementById("live-state"));
+  try {
+    const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
+    if (response.redirected) return location.reload();
+    if (!response.ok) throw new Error(response.statusText);
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const part of document.querySelectorAll("[data-live]")) {
+      const next = fresh.getElementById(part.id);
+      if (!next || next.innerHTML === part.innerHTML) continue;
+      const selection = getSelection();
+      if (selection && !selection.isCollapsed && part.contains(selection.anchorNode)) continue;
+      const focused = part.contains(document.activeElement) ? document.activeElement : null;
+      part.replaceWith(next);
+      if (!focused) continue;
+      const twin = focused.id ? document.getElementById(focused.id)
+        : [...next.querySelectorAll("a")].find((a) => a.getAttribute("href") === focused.getAttribute("href"));
+      next.tabIndex = -1;
+      (twin ?? next).focus({ preventScroll: true });
+    }
+    state.textContent = "";
+  } catch {
+    state.textContent = "The server does not answer, so this page may be out of date.";
+  }
+}
+
+const live = /** @type {HTMLInputElement?} */ (document.getElementById("live"));
+if (live) {
+  const tick = async () => {
+    if (live.checked && !document.hidden) await refresh();
+    setTimeout(tick, 5000);
+  };
+  setTimeout(tick, 5000);
+  document.addEventListener("visibilitychange", () => live.checked && !document.hidden && refresh());
+}

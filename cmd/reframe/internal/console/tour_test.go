@@ -1,0 +1,151 @@
+package console
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// busy fills a store with a day's work of every kind.
+func (s *site) busy() {
+	vendors := []string{"Northwind Traders", "Contoso Ltd", "Fabrikam", "Alpine Ski House", "Litware"}
+	var drafts []store.Draft
+	for i := range 90 {
+		vendor, amount := vendors[i%5], fmt.Sprintf("%d.50", 120+i*37)
+		switch {
+		case i%29 == 3:
+			amount = fmt.Sprint(12000 + 250*i)
+		case i%43 == 7:
+			vendor = "Offline Supplies"
+		case i == 12:
+			vendor = "Tailspin Toys"
+		}
+		drafts = append(drafts, invoice(fmt.Sprintf("INV-%d", 1001+i), vendor, amount))
+	}
+	s.queue("Invoices", "Finance", drafts...)
+	s.run("Invoices")
+	s.runSheet("refunds", invoice("REF-1", "Fabrikam", "20"), invoice("REF-2", "Litware", "20000"), invoice("REF-3", "Contoso Ltd", "7.5"))
+
+	require.NoError(s, s.store.SetRules(s.ctx, "test", retry.Rules{
+		Errors:   []retry.Definition{{Code: "ERP_TIMEOUT", Description: "The ERP did not answer in time", Type: "system", Pattern: "did not answer"}},
+		Policies: []retry.Policy{{Name: "Office hours", Active: true, MaxRetries: 5, RetryAfter: 10 * time.Minute, Exponential: true, Days: "Mon-Fri", Hours: "08:00-18:00"}},
+		Rules:    []retry.Rule{{Active: true, Code: "ERP_TIMEOUT", Policy: "Office hours", AllowEdit: true}},
+	}, 0, "test"))
+	q := s.queue("Expense claims", "", invoice("EXP-1", "Offline Taxis", "31"), invoice("EXP-2", "Litware", "12"))
+	s.run(q.Name)
+	lines := table.Data{{Name: "Table", Value: table.Value{Kind: table.Nested, Text: `[{"Item":"Train","Net":42.10},{"Item":"Hotel","Net":120}]`}}}
+	_, err := s.store.Add(s.ctx, "test", q.ID, []store.Draft{invoice("EXP-3", "Litware", "80"), {Reference: "EXP-4", Data: lines, Tags: []string{"travel"}}}, store.AllOrNothing)
+	require.NoError(s, err)
+	job, err := s.store.StartJob(s.ctx, store.Job{QueueID: q.ID, Bot: "claims", Host: "ROBOT-02", Patience: time.Hour})
+	require.NoError(s, err)
+	_, err = s.store.RemoteDesk(q, *job, store.Want{}).Next(s.ctx)
+	require.NoError(s, err)
+	_, err = s.store.Heartbeat(s.ctx, job.ID, "Process")
+	require.NoError(s, err)
+	for _, a := range []store.Asset{{Name: "ErpUrl", Value: "https://erp.example.com", Description: "Where the bots log in"}, {Name: "ApiToken", Value: "s3cr3t-value"}} {
+		_, err = s.store.SetAsset(s.ctx, "test", a, "")
+		require.NoError(s, err)
+	}
+}
+
+// faults lists what on a page would hinder someone with a narrow screen, a keyboard or a screen reader.
+const faults = `(() => {
+	const found = [], all = (q) => [...document.querySelectorAll(q)];
+	if (document.documentElement.scrollWidth > innerWidth) found.push("the page scrolls sideways");
+	if (all("h1").length !== 1) found.push("not one h1");
+	if (!document.documentElement.classList.contains("js")) found.push("the script did not run");
+	if (all("[style], [onclick], style, script:not([src])").length) found.push("inline code, which the policy blocks");
+	for (const e of all("input:not([type=hidden]), select, textarea")) if (!e.ariaLabel && !e.labels.length) found.push("no label: " + e.name);
+	for (const e of all("a, button")) if (!e.textContent.trim() && !e.querySelector("[alt]")) found.push("no words: " + e.outerHTML);
+	for (const e of all("img")) if (!e.naturalWidth || !e.hasAttribute("alt")) found.push("picture: " + e.src);
+	for (const e of all("[id]")) if (document.getElementById(e.id) !== e) found.push("id twice: " + e.id);
+	return found;
+})()`
+
+// TestEveryPage visits each page, empty and full, wide and narrow. With REFRAME_TEST_SHOTS naming a
+// folder, it leaves a picture of each there.
+func TestEveryPage(t *testing.T) {
+	s := newSite(t, storetest.SQLite(t))
+	b := newBrowser(t, s)
+	shots, n := os.Getenv("REFRAME_TEST_SHOTS"), 0
+	shoot := func(name string) {
+		if shots != "" {
+			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(filepath.Join(shots, fmt.Sprintf("%02d-%s.png", n, name)), picture, 0o600))
+		}
+	}
+	look := func(name string) {
+		n++
+		assert.NotContains(t, b.text(), "Something went wrong", name)
+		for _, width := range []int64{375, 1280} {
+			b.do(chromedp.EmulateViewport(width, 760))
+			assert.Empty(t, eval[[]string](b, faults), "%s at %d", name, width)
+			shoot(fmt.Sprint(name, "-", width))
+		}
+	}
+	visit := func(pairs ...string) {
+		for _, o := range options(pairs...) {
+			b.open(o.Label)
+			look(o.Value)
+		}
+	}
+	visit("first-user", "/")
+	s.user("admin", "admin")
+	visit("login", "/")
+	b.login("admin")
+	visit("empty-overview", "/", "empty-fallouts", "/fallouts", "empty-fallout-list", "/fallouts/items", "empty-queues", "/queues",
+		"empty-items", "/items", "empty-rules", "/rules", "empty-assets", "/assets", "missing", "/nowhere")
+
+	s.busy()
+	if shots != "" { // gives the chart a day to show
+		s.sql(`UPDATE items SET ended = ended - (id * id % 11) * 3600000 - (id % 2) * 7200000 WHERE ended > 0`)
+	}
+	s.user("night shift", "operator", "Finance")
+	_, _, err := s.store.CreateKey(s.ctx, "test", "night shift", "ROBOT-02", time.Time{})
+	require.NoError(t, err)
+	item := func(reference string) string { return itemPath(s.latest(reference)) }
+	visit("overview", "/", "fallouts", "/fallouts", "retrying", "/fallouts?state=retrying", "fallout-list", "/fallouts/items",
+		"queues", "/queues", "queue", "/queues/1", "batch", "/queues/2", "queue-form", "/queues/1/edit", "queue-delete", "/queues/1/delete",
+		"items", "/items?q=INV-100", "item-failed", item("INV-1008"), "item-doubt", item("INV-1013"), "item-new", item("EXP-4"),
+		"item-add", "/queues/1/add", "item-table", item("EXP-4")+"/edit", "item-correct", item("INV-1004")+"/correct",
+		"rules", "/rules", "rule-form", item("INV-1004")+"/rule", "rule-sheet", item("REF-2")+"/rule", "policy-form", "/rules/policy?key=office+hours/1",
+		"error-form", "/rules/error", "assets", "/assets", "asset-form", "/assets/edit",
+		"users", "/users", "user-form", "/users/edit?name=night+shift", "role-form", "/users/role", "account", "/account",
+		"empty-queue", queuePath(s.queue("Orders", "")), "upload", "/queues/1/upload")
+
+	file := filepath.Join(t.TempDir(), "december.csv")
+	require.NoError(t, os.WriteFile(file, []byte("Invoice;Vendor;Amount\nINV-1;Contoso Ltd;12,50\n;Litware;7\nINV-3;Fabrikam;80\n"), 0o600))
+	b.choose("File", file)
+	b.press("Preview")
+	b.fill("Reference column", "Invoice")
+	b.press("Update preview")
+	look("preview")
+	b.open(item("INV-1013"))
+	b.press("Yes, it happened")
+	look("confirm-one")
+	b.open("/fallouts")
+	b.press("OVER_LIMIT")
+	b.tick("Choose all on this page")
+	b.fill("Another action", "Change")
+	b.press("Continue")
+	look("confirm-many")
+
+	if shots != "" {
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
+		require.NoError(t, err)
+		visit("dark-overview", "/", "dark-item", item("INV-1008"), "dark-form", item("INV-1004")+"/correct")
+	}
+}

@@ -1,0 +1,277 @@
+package console
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/transfer"
+)
+
+const (
+	// uploadLife is how long a file is kept between its preview and its adding, and maxKept how many bytes of them.
+	uploadLife = time.Hour
+	maxKept    = 4 * maxUpload
+	// previewRows is how many rows a preview shows, besides those with a problem.
+	previewRows = 10
+)
+
+var sheetTypes = []string{".xlsx", ".xlsm", ".csv", ".tsv", ".txt"}
+
+// upload is a file that waits for its owner to accept its preview.
+type upload struct {
+	Token, Name string
+	user, queue int64
+	content     []byte
+	at          time.Time
+}
+
+type uploads struct {
+	mu   sync.Mutex
+	kept []*upload
+	// reading lets one file be read at a time, since a sheet takes far more memory than its file.
+	reading sync.Mutex
+}
+
+// keep drops the oldest files to make room.
+func (s *uploads) keep(u *upload) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.kept = append(s.kept, u)
+	size := 0
+	for i, each := range slices.Backward(s.kept) {
+		if size += cap(each.content); size > maxKept || time.Since(each.at) > uploadLife {
+			s.kept = slices.Delete(s.kept, 0, i+1)
+			break
+		}
+	}
+}
+
+// take removes a file, so that a form that is sent twice adds its rows once.
+func (s *uploads) take(token string, user, queue int64) *upload {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, u := range s.kept {
+		if u.Token == token && u.user == user && u.queue == queue && time.Since(u.at) <= uploadLife {
+			s.kept = slices.Delete(s.kept, i, i+1)
+			return u
+		}
+	}
+	return nil
+}
+
+func (v *visit) upload() error {
+	q, err := v.trueQueue()
+	if err != nil {
+		return err
+	}
+	var u *upload
+	switch {
+	case v.posted() && v.Form.Has("token"):
+		if u = v.uploads.take(v.Form.Get("token"), v.Me.ID, q.ID); u == nil {
+			err = invalid("this preview was already used, or is too old. Look whether the queue has its items, and if not upload the file again")
+		}
+	case v.posted():
+		u, err = v.receive(q)
+	}
+	if err != nil && !v.refused(err) {
+		return err
+	}
+	if u == nil {
+		return v.show("upload", "Upload a sheet to "+q.Name, vars{"Queue": q, "Types": strings.Join(sheetTypes, ","), "Limit": maxUpload >> 20})
+	}
+	p, err := v.readUpload(u)
+	if err != nil {
+		return err
+	}
+	if v.ticked("add") && p.Input != nil && v.Form.Get("seen") == p.Seen {
+		added, skipped, err := p.Input.Add(v.ctx, v.store, v.Me.Name, q.ID)
+		v.census.forget()
+		if !v.refused(err) {
+			note := ""
+			if skipped > 0 {
+				note = " Skipped " + plural(skipped, "row", "rows") + " whose reference the queue already has."
+			}
+			return v.done(err, queuePath(q), "Added %s from %s.%s", plural(added, "item", "items"), u.Name, note)
+		}
+		p.Problems, v.Problem = strings.Split(v.Problem, "\n"), ""
+	} else if v.ticked("add") && p.Input != nil {
+		v.Problem = "Nothing is added yet, because the choices changed. Check this new preview, then add the items."
+	}
+	v.uploads.keep(u)
+	return v.show("preview", "Check "+u.Name, vars{"Queue": q, "Upload": u, "Preview": p})
+}
+
+func (v *visit) receive(q *store.Queue) (*upload, error) {
+	tooLarge := invalid("this file is larger than %d MB. Split it, or add it with the command: reframe queue add", maxUpload>>20)
+	if v.r.ContentLength > maxUpload+maxLogin {
+		return nil, tooLarge
+	}
+	parts, err := v.r.MultipartReader()
+	if err != nil {
+		return nil, errBadForm
+	}
+	part, err := parts.NextPart()
+	if err != nil || part.FileName() == "" {
+		return nil, invalid("choose a file first")
+	}
+	u := &upload{Token: rand.Text(), Name: oneLine(part.FileName()), user: v.Me.ID, queue: q.ID, at: time.Now()}
+	if !slices.Contains(sheetTypes, strings.ToLower(filepath.Ext(u.Name))) {
+		return nil, invalid("%q is not a sheet that can be read; save it as .xlsx or .csv", u.Name)
+	}
+	if u.content, err = io.ReadAll(part); isTooLarge(err) {
+		return nil, tooLarge
+	} else if err != nil {
+		return nil, errBadForm
+	}
+	return u, nil
+}
+
+// sheetPreview is what an upload would add, or why it cannot.
+type sheetPreview struct {
+	// Input is nil if there are problems.
+	Input              *transfer.Input
+	Problems, Warnings []string
+	// Seen stands for the choices that this preview shows.
+	Seen            string
+	Sheets, Choices []option
+	Columns         []string
+	Rows            []previewRow
+	Count           int
+}
+
+type previewRow struct {
+	Number int
+	Cells  []previewCell
+}
+
+type previewCell struct {
+	Text string
+	Bad  bool
+}
+
+func (v *visit) readUpload(u *upload) (*sheetPreview, error) {
+	how := table.Options{Sheet: v.Form.Get("sheet"), HiddenRows: v.text("hidden"), TotalsRows: v.text("totals"), DateOrder: v.text("date_order"), DecimalMark: v.text("decimal")}
+	what := transfer.Options{
+		Key: strings.Trim(v.text("key")+","+v.text("key2"), ","), Defaults: store.Draft{Tags: split(v.text("tags"), ",")},
+		PriorityColumn: v.text("priority_column"), DeadlineColumn: v.text("deadline_column"), PostponeColumn: v.text("postpone_column"),
+	}
+	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{how, what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn}), Choices: options("", "None")}
+
+	v.uploads.reading.Lock()
+	defer v.uploads.reading.Unlock()
+	dir, err := os.MkdirTemp("", "reframe-upload")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, u.Token+filepath.Ext(u.Name))
+	if err := os.WriteFile(path, u.content, 0o600); err != nil {
+		return nil, err
+	}
+	ownName := strings.NewReplacer(path, u.Name, filepath.Base(path), u.Name)
+
+	var t *table.Table
+	book, problem := table.Open(path)
+	if problem == nil {
+		defer book.Close()
+		if names := book.Sheets(); len(names) > 1 {
+			p.Sheets = options("", "The first with a table")
+			for _, name := range names {
+				p.Sheets = append(p.Sheets, option{name, name})
+			}
+		}
+		t, problem = book.Table(how)
+	}
+	if problem == nil {
+		t.File = u.Name
+		for _, w := range t.Warnings {
+			p.Warnings = append(p.Warnings, ownName.Replace(w))
+		}
+		if p.Input, problem = transfer.FromTable(t, what); problem == nil && len(t.Rows) == 0 {
+			problem = errors.New("This sheet has a header and no rows.") //nolint:staticcheck // it is shown as it stands
+		}
+	}
+	if problem != nil {
+		p.Input, p.Problems, v.code = nil, strings.Split(ownName.Replace(problem.Error()), "\n"), http.StatusUnprocessableEntity
+	}
+	if t != nil {
+		p.addRows(t, split(strings.Join([]string{what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn}, ","), ","))
+	}
+	return p, nil
+}
+
+// addRows takes the first rows, and some with an error cell or with a problem in a column that was chosen.
+func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
+	const maxBad = 20
+	p.Columns, p.Count = t.Columns, len(t.Rows)
+	for _, name := range t.Columns {
+		p.Choices = append(p.Choices, option{name, name})
+	}
+	named := func(i int, column string) bool {
+		if p.Problems == nil || !slices.Contains(chosen, column) {
+			return false
+		}
+		cell := t.Origin(i).Cell(column) + ":"
+		return slices.ContainsFunc(p.Problems, func(line string) bool { return strings.HasPrefix(line, cell) })
+	}
+	errorCells := 0
+	for i, row := range t.Rows {
+		cells, bad := make([]previewCell, len(row.Values)), false
+		for c, value := range row.Values {
+			if value.Kind == table.Error {
+				if errorCells++; errorCells <= maxBad {
+					p.Warnings = append(p.Warnings, fmt.Sprintf("%s: it holds the error %s, which a bot cannot use.", t.Origin(i).Cell(t.Columns[c]), value.Text))
+				}
+			}
+			cells[c] = previewCell{shown(value), value.Kind == table.Error && errorCells <= maxBad || named(i, t.Columns[c])}
+			bad = bad || cells[c].Bad
+		}
+		if i < previewRows || bad {
+			p.Rows = append(p.Rows, previewRow{row.Number, cells})
+		}
+	}
+	if errorCells > maxBad {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("And %s with an error.", plural(errorCells-maxBad, "more cell", "more cells")))
+	}
+}
+
+// export writes the whole workbook before it sends any, so that a fault cannot leave a part that looks whole.
+func (v *visit) export() error {
+	q, err := v.queue(v.id())
+	if err != nil {
+		return err
+	}
+	f, err := v.filter(v.Form, reach{ByID: map[int64]*store.Queue{q.ID: q}})
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "reframe-export")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "export.xlsx")
+	if _, err := transfer.Export(v.ctx, v.store, q, f, path); err != nil {
+		if _, fault := errors.AsType[*store.Fault](err); fault {
+			return err
+		}
+		return invalid("%s", strings.ReplaceAll(err.Error(), path, "the workbook"))
+	}
+	name := fmt.Sprintf("%s %s.xlsx", q.Name, time.Now().Format(time.DateOnly))
+	v.w.Header().Set("Content-Type", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
+	v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	http.ServeFile(v.w, v.r, path)
+	return nil
+}

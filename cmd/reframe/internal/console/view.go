@@ -1,0 +1,246 @@
+package console
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// pages holds each page's template by its file's base name.
+var pages = sync.OnceValue(func() map[string]*template.Template {
+	links := map[string]string{}
+	for name := range staticTypes {
+		content, _ := files.ReadFile("static/" + name)
+		links[name] = fmt.Sprintf("/static/%s?v=%.6x", name, sha256.Sum256(content))
+	}
+	base := template.Must(template.New("layout.html").Option("missingkey=error").Funcs(template.FuncMap{
+		"static": func(name string) string { return links[name] },
+		"ofType": ofType, "required": required, "among": among, "completes": completes, "options": options,
+		"link": link, "clip": clip, "count": count, "plural": plural, "sentence": sentence, "join": strings.Join,
+		"stamp": stamp, "ago": ago, "took": took, "minutes": minutes, "zone": func() string { return time.Now().Format("MST (UTC-07:00)") },
+		"iso":   func(t time.Time) string { return t.Format(time.RFC3339) },
+		"ahead": func(t time.Time) bool { return t.After(time.Now()) },
+		"label": label, "queueName": queueName, "badge": badgeOf, "outcome": outcomeBadge, "step": stepBadge, "glance": glance,
+		"problem": problemOf, "grid": gridOf, "shown": shown, "kind": kindName, "inc": func(i int) int { return i + 1 },
+		"pair": func(a, b any) struct{ A, B any } { return struct{ A, B any }{a, b} },
+	}).ParseFS(files, "templates/*.html"))
+	all := map[string]*template.Template{}
+	names, _ := fs.Glob(files, "templates/pages/*.html")
+	for _, name := range names {
+		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(base.Clone()).ParseFS(files, name))
+	}
+	return all
+})
+
+// sentence turns an error's text into one for a page.
+func sentence(s string) string {
+	if s = strings.TrimSpace(s); s == "" {
+		return s
+	}
+	if !strings.ContainsAny(s[len(s)-1:], ".?!") {
+		s += "."
+	}
+	first, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+func clip(n int, s string) string {
+	for i := range s {
+		if n--; n < 0 {
+			return s[:i] + "…"
+		}
+	}
+	return s
+}
+
+// count writes a number with its thousands apart.
+func count(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return count(n) + " " + many
+}
+
+func stamp(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006, 15:04:05") }
+
+// ago tells a near time by its distance from now, and a far one by its date.
+func ago(t time.Time) string {
+	d := time.Since(t)
+	var span string
+	switch a := d.Abs(); {
+	case a < 2*time.Second:
+		return "just now"
+	case a < time.Minute:
+		span = fmt.Sprintf("%d s", int(a.Seconds()))
+	case a < time.Hour:
+		span = fmt.Sprintf("%d min", int(a.Minutes()))
+	case t.Year() == time.Now().Year():
+		return t.Local().Format("2 Jan, 15:04")
+	default:
+		return t.Local().Format("2 Jan 2006, 15:04")
+	}
+	if d < 0 {
+		return "in " + span
+	}
+	return span + " ago"
+}
+
+func took(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+func minutes(n int) string {
+	switch {
+	case n > 24*60 && n%(24*60) == 0:
+		return plural(n/(24*60), "day", "days")
+	case n%60 == 0:
+		return plural(n/60, "hour", "hours")
+	}
+	return plural(n, "minute", "minutes")
+}
+
+// label names an item for people.
+func label(it *store.Item) string { return cmp.Or(it.Reference, fmt.Sprintf("Item %d", it.ID)) }
+
+func queueName(q *store.Queue) string {
+	switch {
+	case q == nil: // made since the list of queues was read
+		return ""
+	case q.Generation > 1:
+		return fmt.Sprintf("%s (restart %d)", q.Name, q.Generation-1)
+	}
+	return q.Name
+}
+
+// A badge is a few words with a colour, which is a class of console.css.
+type badge struct{ Text, Tone string }
+
+var outcomeTones = map[framework.Status]string{
+	framework.Successful: "ok", framework.BusinessException: "warn", framework.SystemException: "bad",
+	framework.InDoubt: "doubt", framework.Postponed: "info",
+}
+
+func outcomeBadge(s framework.Status) badge {
+	return badge{string(s), cmp.Or(outcomeTones[s], "plain")}
+}
+
+func statusName(s store.Status) string {
+	if s == store.InProgress {
+		return "In progress"
+	}
+	return string(s)
+}
+
+// badgeOf gives an item's status, and then whatever else a person should know at a glance.
+func badgeOf(it *store.Item) []badge {
+	first := badge{statusName(it.Status), "plain"}
+	switch {
+	case it.Status == store.New && it.Postponed && it.Fallout() == "" && it.NotBefore.After(time.Now()):
+		first = badge{"Postponed", "info"}
+	case it.Status == store.InProgress:
+		first.Tone = "info"
+	case it.Status == store.Successful:
+		first.Tone = "ok"
+	case inDoubt(it):
+		first = badge{"In doubt", "doubt"}
+	case it.Status == store.Failed && it.Outcome == framework.BusinessException:
+		first = badge{"Failed: business", "warn"}
+	case it.Status == store.Failed:
+		first = badge{"Failed: application", "bad"}
+	case it.Status == store.Abandoned:
+		first.Tone = "bad"
+	}
+	list := []badge{first}
+	add := func(when bool, text, tone string) {
+		if when {
+			list = append(list, badge{text, tone})
+		}
+	}
+	waiting := it.Fallout() == store.Waiting
+	add(it.Unreadable != "", "Unreadable", "bad")
+	add(it.NewData != nil, "Row changed", "warn")
+	add(it.Retry > 0, fmt.Sprintf("Retry %d", it.Retry), "plain")
+	add(waiting && it.Exhausted, "Exhausted", "bad")
+	add(waiting && it.Manual, "Manual retry failed", "bad")
+	add(it.Resolution == store.Resolved, "Resolved", "ok")
+	add(it.Resolution == store.Discarded, "Discarded", "plain")
+	return list
+}
+
+// inDoubt is true while a person must say whether a step happened.
+func inDoubt(it *store.Item) bool {
+	return it.Doubt() != nil && it.Fallout() == store.Waiting && it.Status != store.InProgress
+}
+
+// problemOf is what is wrong with an item, in one text.
+func problemOf(it *store.Item) string {
+	if it.NewData != nil || it.Unreadable != "" {
+		return it.Verdict().Message
+	}
+	return it.Message
+}
+
+var stepBadges = map[string]badge{
+	"ok":                {"done", "ok"},
+	"business":          {"business exception", "warn"},
+	"system":            {"system exception", "bad"},
+	"not_done":          {"failed, and nothing happened", "bad"},
+	"postponed":         {"postponed the item", "info"},
+	"skipped":           {"skipped, as it was done earlier", "plain"},
+	"verified":          {"checked: it had happened", "ok"},
+	"verified_not_done": {"checked: it had not happened", "info"},
+	"verify_failed":     {"could not be checked", "bad"},
+}
+
+func stepBadge(outcome string) badge { return cmp.Or(stepBadges[outcome], badge{outcome, "plain"}) }
+
+// shown is a value as people read it.
+func shown(v table.Value) string {
+	if v.Kind == table.DateTime {
+		return strings.Replace(v.Text, "T", " ", 1)
+	}
+	return v.Text
+}
+
+// glance is the start of an item's data, on one line.
+func glance(d table.Data) string {
+	var parts []string
+	for _, f := range d {
+		if g := gridOf(f.Value); g != nil {
+			parts = append(parts, f.Name+": "+plural(len(g.Rows), "row", "rows"))
+		} else if !f.Value.Blank() {
+			parts = append(parts, f.Name+": "+clip(60, shown(f.Value)))
+		}
+		if len(parts) == 5 {
+			break
+		}
+	}
+	return clip(110, strings.Join(parts, " · "))
+}
