@@ -61,7 +61,9 @@ func TestArchiveRunsOutsideTheRepository(t *testing.T) {
 	assert.FileExists(t, filepath.Join(dir, "README.md"))
 	assert.FileExists(t, filepath.Join(dir, "docs", "install.md"))
 
-	var job struct{ Counts struct{ Success, Business int } }
+	var job struct {
+		Counts struct{ Success, Business int }
+	}
 	require.NoError(t, json.Unmarshal(run(dir, filepath.Join(dir, "bot"), "--json"), &job))
 	assert.Equal(t, 10, job.Counts.Success)
 	assert.Equal(t, 2, job.Counts.Business)
