@@ -25,6 +25,9 @@ import (
 const (
 	// outage is how long a lost connection is retried.
 	outage = 2 * time.Minute
+	// maxSlots is more than a process has transactions at once, and slotLife longer than any waits.
+	maxSlots = 1024
+	slotLife = 7 * 24 * time.Hour
 	// migrationLock is the advisory lock that robots starting together take in turn.
 	migrationLock = 0x7265_6672_616d_65
 )
@@ -33,6 +36,8 @@ type postgresDB struct {
 	pool *sql.DB
 	// offset is the database's clock less ours, measured at the start of each transaction.
 	offset atomic.Int64
+	// slots holds this process's idle slots in the table commits.
+	slots chan int64
 }
 
 func openPostgres(ctx context.Context, url string) (*Store, error) {
@@ -54,7 +59,7 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 10 * time.Second
 	}
-	db := &postgresDB{pool: stdlib.OpenDB(*config)}
+	db := &postgresDB{pool: stdlib.OpenDB(*config), slots: make(chan int64, maxSlots)}
 	db.pool.SetMaxOpenConns(8)
 	db.pool.SetMaxIdleConns(8)
 
@@ -92,7 +97,10 @@ func (db *postgresDB) setUp(ctx context.Context, schema string) error {
 	if err != nil {
 		return err
 	}
-	return db.transact(ctx, func(session) error { return nil }) // reads the clock
+	return db.transact(ctx, func(c session) error { // which also reads the clock
+		_, err := c.exec(`DELETE FROM commits WHERE slot IN (SELECT slot FROM commits WHERE signed < ? FOR UPDATE SKIP LOCKED)`, ms(db.now().Add(-slotLife)))
+		return err
+	})
 }
 
 func (db *postgresDB) now() time.Time { return time.Now().Add(time.Duration(db.offset.Load())) }
@@ -115,8 +123,6 @@ func (db *postgresDB) persist(ctx context.Context, f func(postgresConn) error) e
 	return err
 }
 
-var errUndecided = errors.New("the last commit has not been decided yet")
-
 func passing(err error) bool {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// Connection faults, shutdowns, deadlocks, an idle transaction, too many connections.
@@ -127,24 +133,24 @@ func passing(err error) bool {
 	var connect *pgconn.ConnectError
 	return errors.As(err, &network) || errors.As(err, &connect) || pgconn.SafeToRetry(err) ||
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed) ||
-		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) || errors.Is(err, errUndecided)
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone)
 }
 
-// transact asks, after a commit whose reply was lost, what became of it, so f never counts twice.
+// transact signs a slot of the table commits along with f's work, so that f counts exactly once
+// when a commit's reply is lost. A transaction's id would not do: a crash lets ids be used again.
 func (db *postgresDB) transact(ctx context.Context, f func(session) error) error {
-	unsure := ""
-	return db.persist(ctx, func(c postgresConn) error {
-		if unsure != "" {
-			switch status, err := c.fate(unsure); {
-			case err != nil:
-				return err
-			case status == "committed":
-				return nil
-			case status == "in progress":
-				return errUndecided
-			}
-			unsure = ""
+	slot, nonce := NewToken(), NewToken()
+	select {
+	case slot = <-db.slots:
+	default:
+	}
+	defer func() {
+		select {
+		case db.slots <- slot:
+		default:
 		}
+	}()
+	return db.persist(ctx, func(c postgresConn) error {
 		if _, err := c.exec(`BEGIN`); err != nil {
 			return err
 		}
@@ -154,17 +160,20 @@ func (db *postgresDB) transact(ctx context.Context, f func(session) error) error
 				_, _ = c.conn.ExecContext(context.WithoutCancel(ctx), `ROLLBACK`)
 			}
 		}()
-		var id string
+		// This waits for an earlier try that is still undecided.
 		var theirs time.Time
-		err := c.conn.QueryRowContext(ctx, `SELECT pg_current_xact_id()::text, clock_timestamp()`).Scan(&id, &theirs)
-		if err != nil {
+		err := c.conn.QueryRowContext(ctx, `INSERT INTO commits (slot, nonce, signed) VALUES ($1, $2, $3) ON CONFLICT (slot) DO UPDATE
+			SET nonce = $2, signed = $3 WHERE commits.nonce <> $2 RETURNING clock_timestamp()`, slot, nonce, ms(db.now())).Scan(&theirs)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil // an earlier try committed
+		} else if err != nil {
 			return err
 		}
 		db.offset.Store(int64(time.Until(theirs)))
 		if err := f(c); err != nil {
 			return err
 		}
-		open, unsure = false, id
+		open = false
 		_, err = c.conn.ExecContext(context.WithoutCancel(ctx), `COMMIT`)
 		return err
 	})
@@ -202,16 +211,6 @@ func (db *postgresDB) batch(ctx context.Context, statements []statement) error {
 type postgresConn struct {
 	ctx  context.Context
 	conn *sql.Conn
-}
-
-// fate is "committed", "aborted" or "in progress".
-func (c postgresConn) fate(id string) (string, error) {
-	var status sql.NullString
-	err := c.conn.QueryRowContext(c.ctx, `SELECT pg_xact_status($1::text::xid8)`, id).Scan(&status)
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == "22023" {
-		return "aborted", nil // "in the future": the server crashed before it kept any trace
-	}
-	return status.String, err
 }
 
 func (c postgresConn) exec(query string, args ...any) (sql.Result, error) {
