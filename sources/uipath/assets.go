@@ -3,6 +3,7 @@ package uipath
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,8 +37,14 @@ func (c *client) asset(ctx context.Context, want config.Asset) (any, error) {
 		return nil, err
 	}
 	i := slices.IndexFunc(found, func(a orchestrator.ListedAsset) bool { return strings.EqualFold(a.Name, want.Asset) })
+	if i < 0 && want.Folder == "" && c.offers.Load() {
+		// In a store, an asset that names no folder is in none.
+		if value, err := c.asset(ctx, config.Asset{Asset: want.Asset, Folder: "/"}); err == nil || !isAbsent(err) {
+			return value, err
+		}
+	}
 	if i < 0 {
-		return nil, fmt.Errorf("%s has no asset %q%s", c.base, want.Asset, inFolder(cmp.Or(want.Folder, c.folder)))
+		return nil, fmt.Errorf("%s has %w %q%s", c.base, errNoAsset, want.Asset, inFolder(cmp.Or(want.Folder, c.folder)))
 	}
 	a := found[i].Asset
 	// The list has neither secrets nor the value that is meant for this robot.
@@ -65,6 +72,13 @@ func (c *client) asset(ctx context.Context, want config.Asset) (any, error) {
 		return nil, fmt.Errorf("%s gave the asset %q without its password; one in an external credential store cannot be read", c.base, want.Asset)
 	}
 	return nil, fmt.Errorf("the asset %q has the type %q; use Text, Integer, Bool, Credential or Secret", want.Asset, a.ValueType)
+}
+
+var errNoAsset = errors.New("no asset")
+
+func isAbsent(err error) bool {
+	r, refused := errors.AsType[*refusal](err)
+	return errors.Is(err, errNoAsset) || refused && r.code == orchestrator.CodeWrongFolder
 }
 
 func inFolder(folder string) string {

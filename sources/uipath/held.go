@@ -213,7 +213,7 @@ func shows(it *orchestrator.Item, sent *orchestrator.Result, status framework.St
 	case framework.Postponed:
 		return it.Status != "Abandoned" && (!it.DeferDate.IsZero() || it.Status == "Successful")
 	}
-	return it.ProcessingException != nil && it.ProcessingException.Reason == sent.ProcessingException.Reason
+	return it.ProcessingException != nil && strings.Contains(it.ProcessingException.Reason, strings.TrimSpace(sent.ProcessingException.Reason))
 }
 
 func (h *held) resultOf(r *framework.Result) *orchestrator.Result {

@@ -1,0 +1,123 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+func draftOf(q *store.Queue, given orchestrator.NewItem) (store.Draft, error) {
+	priority, err := member("priority", string(cmp.Or(given.Priority, "Normal")), priorities)
+	d := store.Draft{
+		Reference: string(given.Reference), Priority: store.Priority(priorities[priority]), Progress: string(given.Progress),
+		Deadline: given.DueDate.Time, NotBefore: given.DeferDate.Time, Data: table.Data(given.SpecificContent),
+	}
+	if flat := given.SpecificContent.CheckFlat(); flat != nil {
+		err = invalid("%s", flat)
+	} else if q.Unique && strings.TrimSpace(d.Reference) == "" {
+		err = fail(http.StatusBadRequest, orchestrator.CodeReferenceRequired, "queue %q has unique references, so an item needs a Reference", q.Name)
+	}
+	return d, cmp.Or(err, d.Validate())
+}
+
+func (r *request) addItem() (any, error) {
+	var body orchestrator.AddRequest
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	if body.ItemData == nil {
+		return nil, invalid("the body needs itemData")
+	}
+	q, err := r.queueNamed(string(body.ItemData.Name))
+	if err != nil {
+		return nil, err
+	}
+	r.status = http.StatusCreated
+	return r.addOne(q, *body.ItemData, "")
+}
+
+func (r *request) addOne(q *store.Queue, given orchestrator.NewItem, startAs string) (any, error) {
+	d, err := draftOf(q, given)
+	if err != nil {
+		return nil, err
+	}
+	added, err := r.store.Deliver(r.ctx, store.Delivery{Who: r.who.Name, QueueID: q.ID, Drafts: []store.Draft{d}, Request: r.identity(), StartAs: startAs})
+	if err != nil {
+		return nil, err
+	}
+	it, err := r.store.Item(r.ctx, added.IDs[0])
+	if err != nil {
+		return nil, err
+	}
+	if startAs != "" && it.Status != store.InProgress {
+		return nil, fail(http.StatusConflict, 0, "this request repeats the one that started item %d, which is now %s", it.ID, it.Status)
+	}
+	return showItem(it, q), nil
+}
+
+var commitTypes = []string{"AllOrNothing", "StopOnFirstFailure", "ProcessAllIndependently"}
+
+func (r *request) addItems() (any, error) {
+	var body orchestrator.BulkRequest
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	q, err := r.queueNamed(body.QueueName)
+	if err != nil {
+		return nil, err
+	}
+	commit, err := member("commitType", body.CommitType, commitTypes)
+	if err != nil {
+		return nil, err
+	}
+	if len(body.QueueItems) > maxBulk {
+		return nil, invalid("one call may add at most %d items", maxBulk)
+	}
+	d := store.Delivery{Who: r.who.Name, QueueID: q.ID, Request: r.identity(), Mode: []store.AddMode{store.AllOrNothing, store.StopAtFirst, store.Independently}[commit]}
+	refused := make([]error, len(body.QueueItems))
+	var places []int // of the drafts among the items
+	for i, given := range body.QueueItems {
+		draft, err := draftOf(q, given)
+		if refused[i] = err; err == nil {
+			d.Drafts, places = append(d.Drafts, draft), append(places, i)
+		} else if d.Mode == store.AllOrNothing {
+			d.Drafts = nil
+		}
+		if err != nil && d.Mode != store.Independently {
+			break
+		}
+	}
+	added, err := r.store.Deliver(r.ctx, d)
+	if _, fault := errors.AsType[*store.Fault](err); fault || err != nil && len(added.Refused) == 0 {
+		return nil, err
+	}
+	for i, place := range places {
+		refused[place] = added.Refused[i]
+	}
+	reply := orchestrator.BulkReply[orchestrator.FailedItem]{FailedItems: []orchestrator.FailedItem{}}
+	for i, err := range refused {
+		if err != nil && (d.Mode == store.Independently || len(reply.FailedItems) == 0) {
+			reply.FailedItems = append(reply.FailedItems, failedItem(i, err))
+		}
+	}
+	if reply.Success = len(reply.FailedItems) == 0; !reply.Success {
+		reply.Message = orchestrator.Text(fmt.Sprintf("%d of %d items were added.", added.Count, len(refused)))
+	}
+	return reply, nil
+}
+
+func failedItem(index int, err error) orchestrator.FailedItem {
+	item := orchestrator.FailedItem{Ordinal: index + 1, ErrorCode: "ParameterInvalid", ErrorMessage: err.Error()}
+	if f, ok := errors.AsType[*failure](err); ok && f.code == orchestrator.CodeReferenceRequired {
+		item.ErrorCode = "TransactionReferenceRequired"
+	} else if errors.Is(err, store.ErrDuplicate) {
+		item.ErrorCode, item.ErrorMessage = "DuplicateReference", orchestrator.DuplicateMessage
+	}
+	return item
+}

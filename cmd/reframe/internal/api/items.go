@@ -1,0 +1,254 @@
+package api
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// The protocol's enums, in the order of their numbers.
+var (
+	statuses       = []string{"New", "InProgress", "Failed", "Successful", "Abandoned", "Retried", "Deleted"}
+	priorities     = []string{"High", "Normal", "Low"}
+	reviewStatuses = []string{"None", "InReview", "Verified", "Retried"}
+	exceptionTypes = []string{orchestrator.Application, orchestrator.Business}
+)
+
+func asStored(names []string) (stored []any) {
+	for _, name := range names {
+		stored = append(stored, name)
+	}
+	return stored
+}
+
+// Items have no robot or reviewer here, so expanding those adds nothing.
+var itemResource = resource{top: orchestrator.MaxPage, blank: orchestrator.Item{}, expands: []string{"QueueDefinition", "Robot", "ReviewerUser"}, fields: fields{
+	{name: "Id", column: store.ItemID},
+	{name: "QueueDefinitionId", column: store.ItemQueueID},
+	{name: "QueueDefinition/Name", column: store.ItemQueueName, kind: text},
+	{name: "Status", column: store.ItemStatus, kind: enum, members: statuses, stored: asStored(statuses)},
+	{name: "ReviewStatus", column: store.ItemReview, kind: enum, members: reviewStatuses, stored: asStored(reviewStatuses)},
+	{name: "Priority", column: store.ItemPriority, kind: enum, members: priorities, stored: []any{int64(0), int64(1), int64(2)}, null: int64(-1)},
+	{name: "ProcessingExceptionType", column: store.ItemException, kind: enum, members: exceptionTypes, stored: []any{"system", "business"}},
+	{name: "Reference", column: store.ItemReference, kind: text},
+	{name: "Progress", column: store.ItemProgress, kind: text},
+	{name: "Key", column: store.ItemKey, kind: guid},
+	{name: "UniqueKey", column: store.ItemGUID, kind: guid},
+	{name: "AncestorId", column: store.ItemAncestor, null: int64(0)},
+	{name: "RetryNumber", column: store.ItemRetry},
+	{name: "CreationTime", column: store.ItemCreated, kind: moment},
+	{name: "StartProcessing", column: store.ItemStarted, kind: moment},
+	{name: "EndProcessing", column: store.ItemEnded, kind: moment},
+	{name: "DueDate", column: store.ItemDeadline, kind: moment},
+	{name: "DeferDate", column: store.ItemNotBefore, kind: moment},
+}}
+
+func showItem(it *store.Item, q *store.Queue) *orchestrator.Item {
+	shown := &orchestrator.Item{
+		ID: it.ID, QueueDefinitionID: q.ID, Folder: q.Folder, Key: it.Key, UniqueKey: it.GUID, Status: string(it.Status), ReviewStatus: "None",
+		Priority: string(it.Priority), Reference: orchestrator.Text(it.Reference), Progress: orchestrator.Text(orchestrator.Harmless(it.Progress)),
+		SpecificContent: orchestrator.Content(it.Data), SpecificData: dynamic(it.Data), RetryNumber: it.Retry,
+		RowVersion: binary.BigEndian.AppendUint64(nil, uint64(it.Version)),
+	}
+	shown.DeferDate.Time, shown.DueDate.Time, shown.CreationTime.Time = it.NotBefore, it.Deadline, it.Created
+	shown.StartProcessing.Time, shown.EndProcessing.Time = it.Started, it.Ended
+	if it.Priority == store.Deadline {
+		shown.Priority = string(store.High)
+	}
+	if it.Review != "" {
+		shown.ReviewStatus = it.Review
+	}
+	if it.AncestorID != 0 {
+		shown.AncestorID = &it.AncestorID
+	}
+	if len(it.Output) > 0 {
+		shown.Output, shown.OutputData = new(orchestrator.Content(it.Output)), dynamic(it.Output)
+	}
+	if len(it.Checkpoints) > 0 {
+		shown.Progress = sealed(it)
+	}
+	if !it.Ended.IsZero() && it.Outcome != "" && it.Outcome != framework.Successful && it.Outcome != framework.Postponed {
+		// An item in doubt shows as what Orchestrator would not retry.
+		e := &orchestrator.Exception{Type: orchestrator.Business, CreationTime: shown.EndProcessing}
+		if it.Outcome == framework.SystemException {
+			e.Type = orchestrator.Application
+		}
+		e.Reason, e.Details, _ = strings.Cut(it.Message, detailsMark)
+		if it.Code != "" && !strings.HasPrefix(e.Reason, it.Code+": ") {
+			e.Reason = it.Code + ": " + e.Reason
+		}
+		shown.ProcessingException, shown.ProcessingExceptionType = e, orchestrator.Text(e.Type)
+	}
+	return shown
+}
+
+// detailsMark joins an exception's reason and details in an item's message.
+const detailsMark = "\nDetails: "
+
+func sealed(it *store.Item) orchestrator.Text {
+	return orchestrator.Text(orchestrator.Envelope{Item: it.ID, Checkpoints: it.Checkpoints}.Seal(it.Progress, it.Data))
+}
+
+// dynamic is the form of SpecificData and OutputData.
+func dynamic(d table.Data) orchestrator.Text {
+	b, _ := orchestrator.Content(d).MarshalJSON() // the reply fails on the same values
+	return orchestrator.Text(`{"DynamicProperties":` + string(b) + `}`)
+}
+
+func (o options) showItem(it *store.Item, q *store.Queue) any {
+	shown := showItem(it, q)
+	if slices.Contains(o.expanded, "QueueDefinition") {
+		shown.QueueDefinition = showQueue(q)
+	}
+	return shown
+}
+
+func (r *request) listItems() (any, error) {
+	queues, err := r.queues()
+	if err != nil {
+		return nil, err
+	}
+	return r.pageOfItems(queues, store.Expr{})
+}
+
+func (r *request) pageOfItems(queues map[int64]*store.Queue, only store.Expr) (any, error) {
+	o, err := r.options(itemResource)
+	if err != nil {
+		return nil, err
+	}
+	o.Within, o.Where = slices.Sorted(maps.Keys(queues)), store.Expr{Exprs: []store.Expr{only, o.Where}}
+	found, count, err := r.store.QueryItems(r.ctx, o.Query)
+	return page(o, found, count, err, func(it *store.Item) any { return o.showItem(it, queues[it.QueueID]) })
+}
+
+func (r *request) getItem() (any, error) {
+	it, q, err := r.keyedItem()
+	if err != nil {
+		return nil, err
+	}
+	return r.oneItem(it, q)
+}
+
+func (r *request) oneItem(it *store.Item, q *store.Queue) (any, error) {
+	o, err := r.options(itemResource)
+	return o.shape(o.showItem(it, q)), err
+}
+
+func (r *request) chain() ([]*store.Item, *store.Queue, error) {
+	it, q, err := r.keyedItem()
+	if err != nil {
+		return nil, nil, err
+	}
+	chain, err := r.store.Chain(r.ctx, it)
+	if len(chain) == 0 {
+		chain = append(chain, it) // it was purged meanwhile
+	}
+	return chain, q, err
+}
+
+func (r *request) itemHistory() (any, error) {
+	chain, q, err := r.chain()
+	if err != nil {
+		return nil, err
+	}
+	only := store.Expr{Op: store.In, Column: store.ItemID}
+	for _, it := range chain {
+		only.Values = append(only.Values, it.ID)
+	}
+	return r.pageOfItems(map[int64]*store.Queue{q.ID: q}, only)
+}
+
+func (r *request) lastRetry() (any, error) {
+	chain, q, err := r.chain()
+	if err != nil {
+		return nil, err
+	}
+	return r.oneItem(chain[len(chain)-1], q)
+}
+
+func (r *request) deleteItem() (any, error) {
+	it, _, err := r.keyedItem()
+	if err == nil {
+		_, err = r.store.Act(r.ctx, store.Action{Verb: store.Delete, Who: r.who.Name}, store.Target{ID: it.ID})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.noContent()
+}
+
+// selection is the body of a call on several items.
+type selection struct {
+	Status     orchestrator.Text
+	QueueItems []struct {
+		ID         int64 `json:"Id"`
+		RowVersion []byte
+	}
+}
+
+func (r *request) deleteItems() (any, error) {
+	var s selection
+	if err := r.decode(&s); err != nil {
+		return nil, err
+	}
+	return r.actOnEach(s, store.Action{Verb: store.Delete})
+}
+
+func (r *request) review() (any, error) {
+	var s selection
+	if err := r.decode(&s); err != nil {
+		return nil, err
+	}
+	i, err := member("review status", string(s.Status), reviewStatuses)
+	if err != nil {
+		return nil, err
+	}
+	actions := []store.Action{{Verb: store.Retry}, {Verb: store.Review, Note: reviewStatuses[i]}}
+	if reviewStatuses[i] != "Retried" {
+		actions = actions[1:]
+	}
+	return r.actOnEach(s, actions...)
+}
+
+// actOnEach lists the items that refuse, and goes on with the others.
+func (r *request) actOnEach(s selection, actions ...store.Action) (any, error) {
+	if len(s.QueueItems) == 0 || len(s.QueueItems) > maxActions {
+		return nil, invalid("queueItems must list from 1 to %d items", maxActions)
+	}
+	reply := orchestrator.BulkReply[int64]{FailedItems: []int64{}}
+	var causes []string
+	for _, given := range s.QueueItems {
+		target := store.Target{ID: given.ID}
+		_, _, err := r.item(given.ID)
+		if len(given.RowVersion) == 8 {
+			target.Version = int64(binary.BigEndian.Uint64(given.RowVersion))
+		}
+		if err == nil && len(given.RowVersion) > 0 && target.Version == 0 {
+			err = fail(http.StatusConflict, 0, "item %d has another RowVersion", given.ID)
+		}
+		for _, a := range actions {
+			if a.Who = r.who.Name; err == nil {
+				_, err = r.store.Act(r.ctx, a, target)
+				target.Version = 0
+			}
+		}
+		if _, fault := errors.AsType[*store.Fault](err); fault {
+			return nil, err
+		} else if err != nil {
+			reply.FailedItems, causes = append(reply.FailedItems, given.ID), append(causes, err.Error())
+		}
+	}
+	if reply.Success = len(causes) == 0; !reply.Success {
+		reply.Message = orchestrator.Text(fmt.Sprintf("%d refused: %s", len(causes), strings.Join(causes[:min(len(causes), 5)], "; ")))
+	}
+	return reply, nil
+}

@@ -1,0 +1,85 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/reframe/reframe/internal/store"
+)
+
+// counters are the metrics of this process. Those of the store are read at each scrape.
+type counters struct {
+	registry *prometheus.Registry
+	requests *prometheus.CounterVec
+	seconds  *prometheus.HistogramVec
+}
+
+func newCounters() *counters {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return &counters{
+		registry: registry,
+		requests: promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
+			Name: "reframe_http_requests_total", Help: "Calls to the API, by route and HTTP status.",
+		}, []string{"route", "code"}),
+		seconds: promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{
+			Name: "reframe_http_request_duration_seconds", Help: "How long calls to the API took.",
+		}, []string{"route"}),
+	}
+}
+
+func (c *counters) count(r route, status int, took time.Duration) {
+	name := cmp.Or(strings.TrimSpace(r.method+" "+r.path), "unknown")
+	c.requests.WithLabelValues(name, strconv.Itoa(status)).Inc()
+	c.seconds.WithLabelValues(name).Observe(took.Seconds())
+}
+
+func (r *request) metrics() (any, error) {
+	queues, err := r.queues()
+	if err != nil {
+		return nil, err
+	}
+	registry := prometheus.NewRegistry()
+	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
+		return promauto.With(registry).NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, append([]string{"queue"}, labels...))
+	}
+	items := gauge("reframe_queue_items", "Items in a queue, by status.", "status")
+	waiting := gauge("reframe_queue_items_waiting", "Failed items that wait for a person.")
+	running := gauge("reframe_queue_jobs_running", "Jobs that are running on a queue.")
+	for id, q := range queues {
+		counts, err := r.store.Counts(r.ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		for _, status := range store.Statuses {
+			items.WithLabelValues(q.Name, string(status)).Set(float64(counts[status]))
+		}
+		people, jobs, err := r.store.Pressure(r.ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		waiting.WithLabelValues(q.Name).Set(float64(people))
+		running.WithLabelValues(q.Name).Set(float64(jobs))
+	}
+	promhttp.HandlerFor(prometheus.Gatherers{r.counters.registry, registry}, promhttp.HandlerOpts{}).ServeHTTP(r.w, r.Request)
+	return written{}, nil
+}
+
+func (r *request) health() (any, error) {
+	ctx, cancel := context.WithTimeout(r.ctx, 3*time.Second)
+	defer cancel()
+	status := "ok"
+	if r.store.Ping(ctx) != nil {
+		r.status, status = http.StatusServiceUnavailable, "the store does not answer"
+	}
+	return map[string]string{"status": status}, nil
+}

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/store"
+)
+
+var queueResource = resource{top: maxPage, blank: orchestrator.Queue{Key: "-"}, fields: fields{
+	{name: "Id", column: store.QueueID},
+	{name: "Name", column: store.QueueName, kind: text},
+	{name: "Key", column: store.QueueGUID, kind: guid},
+	{name: "Description", column: store.QueueDescription, kind: text},
+	{name: "CreationTime", column: store.QueueCreated, kind: moment},
+}}
+
+func showQueue(q *store.Queue) *orchestrator.Queue {
+	return &orchestrator.Queue{
+		ID: q.ID, Key: q.GUID, Name: q.Name, Description: q.Description, Folder: q.Folder, CreationTime: orchestrator.Time{Time: q.Created},
+		MaxNumberOfRetries: q.MaxRetries, AcceptAutomaticallyRetry: q.RetryApplication, RetryAbandonedItems: q.RetryAbandoned, EnforceUniqueReference: q.Unique,
+	}
+}
+
+func (r *request) listQueues() (any, error) {
+	o, err := r.options(queueResource)
+	if err != nil {
+		return nil, err
+	}
+	queues, err := r.queues()
+	if err != nil {
+		return nil, err
+	}
+	o.Within = slices.Sorted(maps.Keys(queues))
+	found, count, err := r.store.QueryQueues(r.ctx, o.Query)
+	return page(o, found, count, err, func(q *store.Queue) any { return showQueue(q) })
+}
+
+func (r *request) listAllQueues() (any, error) {
+	if r.URL.Query().Get("excludeFolderId") != "" {
+		return nil, invalid("excludeFolderId is not supported: folders here have no IDs")
+	}
+	r.folder = ""
+	return r.listQueues()
+}
+
+func (r *request) getQueue() (any, error) {
+	o, err := r.options(queueResource)
+	if err != nil {
+		return nil, err
+	}
+	q, err := r.keyedQueue()
+	if err != nil {
+		return nil, err
+	}
+	return o.shape(showQueue(q)), nil
+}
+
+// define changes what the body names in q, and leaves the rest.
+func (r *request) define(q *store.Queue) error {
+	d := showQueue(q)
+	if err := r.decode(d); err != nil {
+		return err
+	}
+	if d.Encrypted || d.SpecificDataJSONSchema != "" || d.OutputDataJSONSchema != "" {
+		return invalid("Encrypted, SpecificDataJsonSchema and OutputDataJsonSchema are not supported")
+	}
+	q.Name, q.Description, q.MaxRetries = d.Name, d.Description, d.MaxNumberOfRetries
+	q.RetryApplication, q.RetryAbandoned, q.Unique = d.AcceptAutomaticallyRetry, d.RetryAbandonedItems, d.EnforceUniqueReference
+	return nil
+}
+
+func (r *request) createQueue() (any, error) {
+	q := &store.Queue{Folder: r.home(), Settings: store.DefaultSettings()}
+	if !r.who.Reaches(q.Folder) {
+		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the new queue's folder in %s", orchestrator.FolderPathHeader)
+	}
+	if err := r.define(q); err != nil {
+		return nil, err
+	}
+	q, err := r.store.CreateQueue(r.ctx, r.who.Name, *q)
+	if err != nil {
+		return nil, err
+	}
+	r.status = http.StatusCreated
+	return showQueue(q), nil
+}
+
+func (r *request) updateQueue() (any, error) {
+	q, err := r.keyedQueue()
+	if err == nil {
+		err = r.define(q)
+	}
+	if err == nil {
+		_, err = r.store.UpdateQueue(r.ctx, r.who.Name, *q)
+	}
+	return nil, err
+}
+
+func (r *request) deleteQueue() (any, error) {
+	q, err := r.keyedQueue()
+	if err == nil {
+		err = r.store.DeleteQueue(r.ctx, r.who.Name, q.ID, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.noContent()
+}

@@ -1,0 +1,211 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/google/uuid"
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/cmd/reframe/internal/access"
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// The limits of a request.
+const (
+	maxBody      = 16 << 20 // bytes
+	maxLoginBody = 16 << 10
+	maxBulk      = 15_000 // items to add
+	maxActions   = 1_000  // items to review or delete
+)
+
+// request is one call. Its handler returns the body of the reply, and may set another status.
+type request struct {
+	*Server
+	*http.Request
+	ctx    context.Context
+	w      http.ResponseWriter
+	status int
+
+	keys []string
+	who  *access.Principal
+	// folder is the path that a header names, if any.
+	folder string
+	body   []byte
+}
+
+// written is the reply of a handler that has sent its own.
+type written struct{}
+
+func (r *request) send(reply any) {
+	if _, done := reply.(written); done {
+		return
+	}
+	var body []byte
+	if reply != nil {
+		var err error
+		if body, err = json.Marshal(reply); err != nil {
+			r.log.Error("A reply could not be written.", zap.Error(err))
+			r.status, body = http.StatusInternalServerError, []byte(`{"message":"the reply could not be written","errorCode":0}`)
+		}
+		r.w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	}
+	r.w.WriteHeader(r.status)
+	_, _ = r.w.Write(body) // the caller has gone
+}
+
+func (r *request) noContent() (any, error) {
+	r.status = http.StatusNoContent
+	return nil, nil
+}
+
+func (r *request) decode(into any) (err error) {
+	if r.body, err = io.ReadAll(r.Body); err != nil {
+		if _, large := errors.AsType[*http.MaxBytesError](err); large {
+			return err
+		}
+		return fail(http.StatusRequestTimeout, 0, "the request's body did not arrive whole")
+	}
+	err = json.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return invalid("the body's field %q cannot be a JSON %.40s", wrong.Field, wrong.Value)
+	} else if err != nil {
+		return invalid("the body cannot be read: %.300s", err)
+	}
+	return nil
+}
+
+// identity is the same for a repeat of this request and for no other, or "" if that cannot be told.
+func (r *request) identity() string {
+	id := r.Header.Get(orchestrator.RequestIDHeader)
+	if id == "" {
+		return ""
+	}
+	return fmt.Sprintf("%d %q %s", r.who.ID, id, r.body)
+}
+
+func (r *request) need(right store.Right) error {
+	if !r.who.Has(right) {
+		return fail(http.StatusForbidden, 0, "this needs the right %s, which the role %q of the user %q lacks", right, r.who.Role, r.who.Name)
+	}
+	return nil
+}
+
+// readFolder reads the folder's path. Folders here have no IDs or keys, so those that a client
+// brings from its old tenant are accepted and choose nothing.
+func (r *request) readFolder() (err error) {
+	wrong := func(format string, args ...any) error {
+		return fail(http.StatusBadRequest, orchestrator.CodeWrongFolder, format, args...)
+	}
+	if id := r.Header.Get(orchestrator.FolderIDHeader); id != "" {
+		if _, err := strconv.ParseInt(id, 10, 64); err != nil {
+			return wrong("%s is not a number", orchestrator.FolderIDHeader)
+		}
+	}
+	if key := r.Header.Get(orchestrator.FolderKeyHeader); key != "" && uuid.Validate(key) != nil {
+		return wrong("%s is not a GUID", orchestrator.FolderKeyHeader)
+	}
+	r.folder = r.Header.Get(orchestrator.FolderPathHeader)
+	if encoded := r.Header.Get(orchestrator.FolderEncodedHeader); encoded != "" {
+		if r.folder, err = orchestrator.DecodeFolder(encoded); err != nil {
+			return wrong("%s", err)
+		}
+	}
+	if r.folder != "" && !r.who.Reaches(r.folder) {
+		return wrong("the user %q does not reach the folder %.200q", r.who.Name, r.folder)
+	}
+	return nil
+}
+
+// home is the folder for assets and new queues: the one named, or else the user's only one.
+func (r *request) home() string {
+	folder := r.folder
+	if folder == "" && len(r.who.Folders) == 1 {
+		folder = r.who.Folders[0]
+	}
+	if store.FolderKey(folder) == "" {
+		return ""
+	}
+	return folder
+}
+
+// sees says whether a queue exists for this request. One in no folder shows in every folder.
+func (r *request) sees(q *store.Queue) bool {
+	own := store.FolderKey(q.Folder)
+	return !q.IsBatch() && r.who.Reaches(own) && (r.folder == "" || own == "" || own == store.FolderKey(r.folder))
+}
+
+// queues returns the queues that the request sees, by ID.
+func (r *request) queues() (map[int64]*store.Queue, error) {
+	all, err := r.store.Queues(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[int64]*store.Queue{}
+	for _, q := range all {
+		if r.sees(q) {
+			seen[q.ID] = q
+		}
+	}
+	return seen, nil
+}
+
+// visible gives the same answer for what is in a foreign folder as for what is not there.
+func (r *request) visible(q *store.Queue, err error, what string) (*store.Queue, error) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !r.sees(q) {
+		if r.folder != "" {
+			what += fmt.Sprintf(" in the folder %.200q", r.folder)
+		}
+		return nil, missing("there is no %s that the user %q reaches", what, r.who.Name)
+	}
+	return q, err
+}
+
+func (r *request) queueNamed(name string) (*store.Queue, error) {
+	if name == "" {
+		return nil, invalid("the request names no queue")
+	}
+	q, err := r.store.Queue(r.ctx, name)
+	return r.visible(q, err, fmt.Sprintf("queue %.200q", name))
+}
+
+func (r *request) id() (int64, error) {
+	id, err := strconv.ParseInt(r.keys[0], 10, 64)
+	if err != nil {
+		return 0, invalid("the key %.40q is not an Id", r.keys[0])
+	}
+	return id, nil
+}
+
+// keyedQueue and keyedItem find what the path names.
+func (r *request) keyedQueue() (*store.Queue, error) {
+	id, err := r.id()
+	if err != nil {
+		return nil, err
+	}
+	q, err := r.store.QueueByID(r.ctx, id)
+	return r.visible(q, err, fmt.Sprintf("queue %d", id))
+}
+
+func (r *request) keyedItem() (*store.Item, *store.Queue, error) {
+	id, err := r.id()
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.item(id)
+}
+
+func (r *request) item(id int64) (it *store.Item, q *store.Queue, err error) {
+	if it, err = r.store.Item(r.ctx, id); err == nil {
+		q, err = r.store.QueueByID(r.ctx, it.QueueID)
+	}
+	q, err = r.visible(q, err, fmt.Sprintf("item %d", id))
+	return it, q, err
+}

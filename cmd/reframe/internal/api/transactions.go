@@ -1,0 +1,201 @@
+package api
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// plainDesk serves a client of Orchestrator's protocol, which has no job. Its user stands as its bot.
+func (r *request) plainDesk(q *store.Queue, want store.Want) *store.Desk {
+	return r.store.RemoteDesk(q, store.Job{Bot: r.who.Name}, want)
+}
+
+func (r *request) startTransaction() (any, error) {
+	var body orchestrator.StartRequest
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	given := body.TransactionData
+	q, err := r.queueNamed(given.Name)
+	if err != nil {
+		return nil, err
+	}
+	if len(given.SpecificContent) > 0 {
+		if err := r.need(store.CreateItems); err != nil {
+			return nil, err
+		}
+		if q.Paused {
+			return nil, fail(http.StatusConflict, 0, "queue %q is paused", q.Name)
+		}
+		return r.addOne(q, orchestrator.NewItem{
+			Reference: orchestrator.Text(given.Reference), SpecificContent: given.SpecificContent, DeferDate: given.DeferDate, DueDate: given.DueDate,
+		}, r.who.Name)
+	}
+	option, err := member("ReferenceFilterOption", string(cmp.Or(given.ReferenceFilterOption, "Equals")), []string{"Equals", "StartsWith"})
+	if err != nil {
+		return nil, err
+	}
+	token := store.NewToken()
+	if identity := r.identity(); identity != "" {
+		sum := sha256.Sum256([]byte(identity))
+		token = int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
+	}
+	taken, err := r.plainDesk(q, []store.Want{{Reference: given.Reference}, {Prefix: given.Reference}}[option]).Exchange(r.ctx, nil, nil, token)
+	if err != nil {
+		return nil, err
+	}
+	if taken == nil {
+		return r.noContent()
+	}
+	it, err := r.store.Item(r.ctx, taken.Handle.(store.Claim).ID)
+	if err != nil {
+		return nil, err
+	}
+	it.Checkpoints = taken.Checkpoints
+	shown := showItem(it, q)
+	if len(it.Checkpoints) > 0 || it.AncestorID == 0 {
+		return shown, nil
+	}
+	// Checkpoints that were settled or forgotten here must not come back from the ancestors.
+	chain, err := r.store.Chain(r.ctx, it)
+	if slices.ContainsFunc(chain, func(it *store.Item) bool { return len(it.Checkpoints) > 0 }) {
+		shown.Progress = sealed(it)
+	}
+	return shown, err
+}
+
+// plainClaim is the hold of a client that has no token. An item that a job holds is not to be had.
+func plainClaim(it *store.Item) (*framework.Item, error) {
+	switch {
+	case it.Status != store.InProgress:
+		return nil, fail(http.StatusConflict, 0, "item %d is %s, and only one that is InProgress takes progress or a result", it.ID, it.Status)
+	case it.JobID != 0:
+		return nil, fail(http.StatusConflict, 0, "item %d is held by job %d, which alone can report it", it.ID, it.JobID)
+	}
+	return &framework.Item{Handle: store.Claim{ID: it.ID, Token: it.Token}, Retry: it.Retry, Workflow: it.Workflow, Checkpoints: it.Checkpoints}, nil
+}
+
+// writeProgress stores the text, and an envelope's checkpoints as the store's own, so that no retry
+// switch or rule can overlook them. Progress without an envelope leaves the checkpoints as they are.
+func (r *request) writeProgress(desk *store.Desk, it *store.Item, item *framework.Item, progress string) (final bool, err error) {
+	text, envelope, err := orchestrator.Open(progress, it.Data)
+	if err != nil {
+		return false, invalid("item %d: %s", it.ID, err)
+	}
+	if envelope != nil && store.EncodeCheckpoints(envelope.Checkpoints) != store.EncodeCheckpoints(it.Checkpoints) {
+		item.Checkpoints = envelope.Checkpoints
+		err = desk.SaveCheckpoints(r.ctx, item)
+	}
+	if err == nil && text != it.Progress {
+		err = desk.SetProgress(r.ctx, item, text)
+	}
+	return envelope != nil && envelope.Final, err
+}
+
+func conflict(it *store.Item, err error) error {
+	if errors.Is(err, framework.ErrLost) {
+		return fail(http.StatusConflict, 0, "item %d is no longer InProgress", it.ID)
+	}
+	return err
+}
+
+func (r *request) setProgress() (any, error) {
+	var body orchestrator.ProgressRequest
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	it, q, err := r.keyedItem()
+	if err != nil {
+		return nil, err
+	}
+	item, err := plainClaim(it)
+	if err == nil {
+		_, err = r.writeProgress(r.plainDesk(q, store.Want{}), it, item, body.Progress)
+	}
+	return nil, conflict(it, err)
+}
+
+func (r *request) setResult() (any, error) {
+	var body orchestrator.ResultRequest
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	it, q, err := r.keyedItem()
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.resultOf(body.TransactionResult)
+	if err != nil {
+		return nil, err
+	}
+	desk := r.plainDesk(q, store.Want{})
+	item, err := plainClaim(it)
+	if err != nil {
+		if n := len(it.Attempts); n > 0 && it.Attempts[n-1].Token == 0 && it.JobID == 0 && !it.Started.IsZero() {
+			// It was abandoned under its robot. Under a token that no claim has, the result is kept as refused.
+			_ = desk.Report(r.ctx, &framework.Item{Handle: store.Claim{ID: it.ID, Token: store.NewToken()}, Retry: it.Retry}, result)
+		}
+		return nil, err
+	}
+	if progress := body.TransactionResult.Progress; progress != "" {
+		if result.Final, err = r.writeProgress(desk, it, item, progress); err != nil {
+			return nil, conflict(it, err)
+		}
+		if result.Final && result.Status == framework.BusinessException {
+			result.Status = framework.SystemException
+		}
+	}
+	// A client has only this type with which to say that an item in doubt must not be retried.
+	if result.Status == framework.BusinessException && retry.Doubt(item.Checkpoints) != nil {
+		result.Final = true
+	}
+	return nil, conflict(it, desk.Report(r.ctx, item, result))
+}
+
+func (r *request) resultOf(given *orchestrator.Result) (*framework.Result, error) {
+	if given == nil {
+		return nil, invalid("the body needs transactionResult")
+	}
+	if err := given.Output.CheckFlat(); err != nil {
+		return nil, invalid("%s", err)
+	}
+	if size := len(table.Data(given.Output).Encode()); size > orchestrator.MaxOutput {
+		return nil, invalid("the Output has %d bytes, and the limit is %d", size, orchestrator.MaxOutput)
+	}
+	result := &framework.Result{Status: framework.Successful, Output: framework.Data(given.Output)}
+	if given.IsSuccessful {
+		// As in Orchestrator, a date that has passed postpones nothing.
+		if given.DeferDate.After(r.store.Now()) {
+			result.Status, result.At = framework.Postponed, given.DeferDate.Time
+		}
+		return result, nil
+	}
+	e := cmp.Or(given.ProcessingException, &orchestrator.Exception{})
+	i, err := member("type of exception", cmp.Or(e.Type, orchestrator.Application), exceptionTypes)
+	result.Status, result.Message = []framework.Status{framework.SystemException, framework.BusinessException}[i], shorten(e.Reason)
+	if e.Details != "" {
+		result.Message += detailsMark + shorten(e.Details)
+	}
+	return result, err
+}
+
+// maxText is how many bytes are kept of a text that a robot sends about its work.
+const maxText = 16 << 10
+
+func shorten(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxText], "") + " [cut]"
+}
