@@ -71,7 +71,9 @@ func (j *job) wrap(own framework.Bot) framework.Bot {
 	if own.Describe != nil {
 		bot.Describe = func() framework.Bot { return j.wrap(own.Describe()) }
 	}
-	j.steps = store.Describe(own).Steps
+	if steps := store.Describe(own).Steps; steps != nil { // a plugin has none until it is open
+		j.steps = steps
+	}
 	once := j.onceSteps()
 	bot.Steps = j.wrapSteps(own.Steps, once)
 	if len(own.Workflows) > 0 {

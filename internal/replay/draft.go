@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -71,13 +70,13 @@ func (r *recorder) draft(jobs []*store.Job, v variant) (*draft, error) {
 	if err := d.runs(); err != nil {
 		return nil, err
 	}
-	kind := map[bool]string{true: "batch", false: "queue"}[r.queue.IsBatch()]
+	kind := either(r.queue.IsBatch(), "batch", "queue")
 	d.file.About = fmt.Sprintf("Job %d on the %s %s.", last.ID, kind, r.hide.message(r.queue.Name))
 	if len(jobs) > 1 {
 		d.file.About = fmt.Sprintf("Jobs %d to %d on the %s %s.", jobs[0].ID, last.ID, kind, r.hide.message(r.queue.Name))
 	}
 	if !d.whole {
-		d.file.About += " Its items are replayed by one worker, so only their outcomes are expected."
+		d.file.About += " Only the outcomes of these items are expected, and not the trace."
 	}
 	return d, nil
 }
@@ -123,18 +122,24 @@ func localZone(t time.Time) *time.Location {
 	return time.UTC
 }
 
+// rulesOf leaves out the rules and policies that decide nothing.
 func rulesOf(in retry.Rules) *rules {
-	off := func(active bool) *bool { return map[bool]*bool{false: new(false)}[active] }
 	out := &rules{}
 	for _, e := range in.Errors {
-		out.Errors = append(out.Errors, definition(e))
+		out.Errors = append(out.Errors, definition{Code: e.Code, Type: e.Type, Pattern: e.Pattern})
 	}
 	for _, r := range in.Rules {
-		out.Rules = append(out.Rules, rule{r.Bot, r.Step, r.Code, r.Policy, r.AllowEdit, off(r.Active)})
+		if r.Active {
+			out.Rules = append(out.Rules, rule{Bot: r.Bot, Step: r.Step, Code: r.Code, Policy: r.Policy, AllowEdit: r.AllowEdit})
+		}
 	}
 	for _, p := range in.Policies {
-		multiplier := map[bool]float64{true: cmp.Or(p.Multiplier, 2)}[p.Exponential]
-		out.Policies = append(out.Policies, policy{p.Name, p.MaxRetries, span(p.RetryAfter), multiplier, span(p.MaxDelay), p.Days, p.Hours, p.TimeZone, p.Eligible, off(p.Active)})
+		if slices.ContainsFunc(out.Rules, func(r rule) bool { return fold(r.Policy) == fold(p.Name) }) {
+			out.Policies = append(out.Policies, policy{
+				Name: p.Name, MaxRetries: p.MaxRetries, RetryAfter: span(p.RetryAfter), Multiplier: either(p.Exponential, cmp.Or(p.Multiplier, 2), 0),
+				MaxDelay: span(p.MaxDelay), Days: p.Days, Hours: p.Hours, TimeZone: p.TimeZone, Eligible: p.Eligible, Active: either(p.Active, nil, new(false)),
+			})
+		}
 	}
 	return out
 }
@@ -187,7 +192,7 @@ func (d *draft) items() error {
 			it.Priority = string(link.Priority)
 		}
 		d.file.Items = append(d.file.Items, it)
-		name := freeName(cmp.Or(strings.TrimSpace(it.Reference), strconv.Itoa(len(d.file.Items))), func(name string) bool { return taken[name] })
+		name := freeName(it.Reference, len(d.file.Items), func(name string) bool { return taken[name] })
 		taken[name] = true
 		return name
 	}
@@ -213,7 +218,7 @@ func (d *draft) items() error {
 	for _, it := range d.untried {
 		if d.whole {
 			add(it, it.Data, nil)
-			d.file.Items[len(d.file.Items)-1].Priority = map[bool]string{false: string(store.Low)}[it.IsRow()]
+			d.file.Items[len(d.file.Items)-1].Priority = either(it.IsRow(), "", string(store.Low)) // behind every retry
 		}
 	}
 	if d.file.Items == nil {
@@ -267,7 +272,7 @@ func (d *draft) attempt(p *part, n int) {
 	}
 	if d.timed {
 		wait := here(atStart, "", doWait)
-		wait.Until = d.moment(map[bool]time.Time{true: t.Started, false: t.Ended}[t.cutOff])
+		wait.Until = d.moment(either(t.cutOff, t.Started, t.Ended))
 		f.Faults = append(f.Faults, wait)
 	}
 	finished := func(at, step, do string) {
@@ -290,14 +295,14 @@ func (d *draft) attempt(p *part, n int) {
 		}
 		switch r.Outcome {
 		case "ok", "verified":
-			if e.Do = map[bool]string{true: doDone}[isVerify(r)]; d.isOnce(r.Name) {
+			if e.Do = either(isVerify(r), doDone, ""); d.isOnce(r.Name) {
 				e.Outputs = d.outputsOf(p, r.Name)
 				f.Results = append(f.Results, e)
 			} else {
 				ordinary = k
 			}
 		case "business", "verified_not_done":
-			e.Do = map[bool]string{true: doNotDone, false: doBusiness}[isVerify(r)]
+			e.Do = either(isVerify(r), doNotDone, doBusiness)
 			if !d.isOnce(r.Name) && n == p.to-1 {
 				e.Outputs, ordinary = d.otherOutputs(p, t), -1
 			}
@@ -306,7 +311,7 @@ func (d *draft) attempt(p *part, n int) {
 			e.Do, e.Until = doPostpone, d.moment(t.At)
 			f.Faults = append(f.Faults, e)
 		case "system", "not_done", "verify_failed":
-			e.Do = map[bool]string{true: doNotDone, false: doError}[r.Outcome == "not_done"]
+			e.Do = either(r.Outcome == "not_done", doNotDone, doError)
 			if e.After = r.Outcome == "system" && d.isOnce(r.Name) && p.happened(r.Name, n, k+2); e.After {
 				finished("", r.Name, "")
 			}

@@ -87,7 +87,11 @@ func (p *Played) observe(s *subject) *yaml.Node {
 	put(n, "step", text(it.Step))
 	put(n, "code", text(verdict.Code))
 	put(n, "message", text(p.redact(strings.TrimSpace(it.Message))))
-	put(n, "outputs", maskSecrets(it.Output, p.redact).node())
+	outputs := maskSecrets(it.Output, p.redact).node()
+	for i, f := range it.Output {
+		p.unmasked[outputs.Content[2*i+1]] = f.Value
+	}
+	put(n, "outputs", outputs)
 	put(n, "waits", waits)
 	put(n, "queue", statuses)
 	put(n, "ran", ran)
@@ -110,10 +114,8 @@ func (p *Played) Check() error {
 		errs = append(errs, p.checkJobs(child(got, "job")))
 	}
 	if errors.Join(errs...) != nil {
-		for i, j := range p.jobs {
-			if j.err != nil {
-				errs = append(errs, fmt.Errorf("run %d ended with: %s", i+1, p.redact(j.err.Error())))
-			}
+		if i := slices.IndexFunc(p.jobs, func(j ended) bool { return j.err != nil }); i >= 0 {
+			errs = append(errs, fmt.Errorf("run %d ended with: %s", i+1, p.redact(p.jobs[i].err.Error())))
 		}
 	}
 	err := errors.Join(append(errs, p.checkFaults())...)
@@ -177,7 +179,7 @@ func (p *Played) checkWords(key string, got []string) error {
 	}
 	indent := len(show(got[:i])) + min(i, 1)
 	return p.file.placed(n, "the %s differs at word %d\n  expected: %s\n  got:      %s\n            %s^",
-		map[string]string{"trace": "trace", "states": "list of states"}[key], i+1, show(want), show(got), strings.Repeat(" ", indent))
+		either(key == "states", "list of states", key), i+1, show(want), show(got), strings.Repeat(" ", indent))
 }
 
 func sameWord(want, got string) bool {
@@ -253,11 +255,14 @@ func (p *Played) same(key string, want, got *yaml.Node) bool {
 		return true
 	case key == "value":
 		a, _ := valueOf(want)
-		b, _ := valueOf(got)
+		b, known := p.unmasked[got]
+		if !known {
+			b, _ = valueOf(got)
+		}
 		if a.Kind == table.Number && b.Kind == table.Number {
 			return table.Data{{Value: a}}.Hash() == table.Data{{Value: b}}.Hash()
 		}
-		return matches(a.Text, b.Text) || b.Text == mask
+		return matches(a.Text, b.Text)
 	case key == "ran":
 		return !slices.ContainsFunc(slices.Collect(slices.Chunk(want.Content, 2)), func(pair []*yaml.Node) bool {
 			return pair[1].Value != cmp.Or(child(got, pair[0].Value), number(0)).Value

@@ -110,7 +110,12 @@ func (s Search) play(ctx context.Context, faults []fault, e *Explored) (*Played,
 		o.NewBot, invariant = s.World()
 	}
 	o.Live, o.settle, o.added = true, true, len(faults)
-	played, err := f.Play(ctx, o)
+	p, err := f.player(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	defer p.close() // after the invariant, which must see what a crash left
+	played, err := p.played()
 	if ctx.Err() != nil || err != nil && faults == nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
@@ -126,7 +131,7 @@ func (s Search) play(ctx context.Context, faults []fault, e *Explored) (*Played,
 		return played, nil
 	}
 	for _, fault := range faults {
-		when := map[bool]string{true: "after", false: "before"}[fault.After]
+		when := either(fault.After, "after", "before")
 		e.Faults = append(e.Faults, fmt.Sprintf("%s %s %s", fault.Do, when, point{fault.place(), fault.Item, fault.Step, slices.Max(append(fault.Attempt, 0))}))
 		if len(fault.Call) > 0 && (fault.Item == "" || fault.Call[0] > 1) {
 			e.Faults[len(e.Faults)-1] += fmt.Sprintf(", call %d", fault.Call[0])
@@ -134,7 +139,13 @@ func (s Search) play(ctx context.Context, faults []fault, e *Explored) (*Played,
 	}
 	f.Version, f.About = version, "Found by exploration: "+e.Broken.Error()
 	if played != nil {
-		f.About = played.redact(f.About)
+		f.About, f.Faults = played.redact(f.About), nil
+		for _, a := range played.faults.all {
+			if fault := *a.fault; a.fired[0] != nil {
+				fault.Run, fault.Attempt, fault.Call = struck(fault.Run, a.fired[0]), struck(fault.Attempt, a.fired[1]), struck(fault.Call, a.fired[2])
+				f.Faults = append(f.Faults, fault)
+			}
+		}
 		f.Runs, f.Expect = played.runs, *played.expectation(&yaml.Node{})
 		for i, s := range played.subjects {
 			ran := child(played.observe(s), "ran")
@@ -153,6 +164,9 @@ func (s Search) play(ctx context.Context, faults []fault, e *Explored) (*Played,
 	e.Scenario = append([]byte("# This expects what happens today, which is wrong. Mend the bot, and then update it.\n"), text...)
 	return played, err
 }
+
+// struck narrows a selector to where its fault fired.
+func struck(wanted, fired counts) counts { return either(wanted == nil, nil, fired) }
 
 // promises checks what must hold of any bot, whatever strikes it.
 func (p *Played) promises() error {

@@ -62,6 +62,14 @@ func (s *step) UnmarshalYAML(n *yaml.Node) error {
 	return n.Decode((*plain)(s))
 }
 
+func (s step) MarshalYAML() (any, error) {
+	type plain step
+	if s == (step{Name: s.Name}) {
+		return s.Name, nil
+	}
+	return plain(s), nil
+}
+
 // item is the long form of a row.
 type item struct {
 	Reference string   `yaml:"reference,omitempty"`
@@ -112,6 +120,13 @@ func valueOr[T any](p *T, otherwise T) T {
 		return otherwise
 	}
 	return *p
+}
+
+func either[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
 }
 
 // over changes s. As in `queue create`, a first maximum above 0 switches retries on.

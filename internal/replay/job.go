@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/host"
@@ -67,7 +69,7 @@ func (p *player) job(i int, r run) error {
 	}
 
 	p.timesOut = j.cfg.Framework().TransactionTimeout > 0
-	p.allowance = max(p.allowance, map[bool]int{true: plan.Fallback.MaxRetries, false: p.queue.MaxRetries}[p.queue.IsBatch()])
+	p.allowance = max(p.allowance, either(p.queue.IsBatch(), plan.Fallback.MaxRetries, p.queue.MaxRetries))
 	for _, policy := range plan.Rules.Policies {
 		p.allowance = max(p.allowance, policy.MaxRetries)
 	}
@@ -94,12 +96,8 @@ func (j *job) before(r run) (err error) {
 	}
 	j.clock.advance(start)
 	j.config, j.rules = append(j.config, r.Config), cmp.Or(r.Rules, j.rules)
-	for _, path := range [][]any{{"config"}, {"runs", i, "config"}} {
-		for _, field := range map[int]Data{1: f.Config, 3: r.Config}[len(path)] {
-			if meant := j.Settings.misspelt(field.Name); meant != "" {
-				return f.placed(f.at(append(path, field.Name)...), "%s is not a framework key; did you mean %s?", field.Name, meant)
-			}
-		}
+	if err := cmp.Or(j.checkSpelling(f.Config, f.at("config")), j.checkSpelling(r.Config, f.at("runs", i, "config"))); err != nil {
+		return err
 	}
 	if j.cfg, err = j.Settings.with(j.config...); err != nil && r.Config != nil {
 		return f.placed(f.at("runs", i, "config"), "%w", err)
@@ -111,6 +109,15 @@ func (j *job) before(r run) (err error) {
 	for k, a := range r.Person {
 		if err := j.act(j.ctx, a); err != nil {
 			return f.placed(f.at("runs", i, "person", k), "%w", err)
+		}
+	}
+	return nil
+}
+
+func (j *job) checkSpelling(values Data, n *yaml.Node) error {
+	for _, field := range values {
+		if meant := j.Settings.misspelt(field.Name); meant != "" {
+			return j.file.placed(child(n, field.Name), "%s is not a framework key; did you mean %s?", field.Name, meant)
 		}
 	}
 	return nil
@@ -141,14 +148,30 @@ func (j *job) conclude(desk *store.Desk, reason states.Reason, cause error) (err
 	return desk.Crash(ctx) // its process exits, which a later job on this machine can tell
 }
 
-// tidy ends a plugin's process, which a real crash would have taken with it.
+// tidy ends what the run left open. A real crash takes a plugin's process with it. A Go bot's
+// applications stay as they are until the scenario is over, for the next run to meet.
 func (j *job) tidy(own framework.Bot) {
-	if !j.running.Load() || own.Describe == nil || own.Kill == nil {
+	if !j.running.Load() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(j.ctx), j.patience())
-	defer cancel()
-	_ = own.Kill(ctx, j.env())
+	hook := own.Kill
+	if hook == nil {
+		hook = own.Close
+	}
+	end := func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(j.ctx), max(j.patience(), 15*time.Second))
+		defer cancel()
+		go func() {
+			defer func() { _ = recover(); cancel() }() // nothing that it does can change the result
+			_ = hook(ctx, j.env())
+		}()
+		<-ctx.Done()
+	}
+	if hook != nil && own.Describe != nil {
+		end()
+	} else if hook != nil {
+		j.leftOpen = append(j.leftOpen, end)
+	}
 }
 
 func (j *job) crash() {

@@ -11,10 +11,12 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/outcome"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
 )
 
 // Options say how a scenario is played.
@@ -39,8 +41,8 @@ type Options struct {
 const (
 	// defaultStart is a Monday morning.
 	defaultStart moment = "2026-01-05 09:00"
-	// maxRuns and maxAttempts end a scenario that would go on for ever.
-	maxRuns, maxAttempts = 100, 1000
+	// maxRuns and maxAttempts end a scenario that would go on for ever. The store keeps 200 attempts.
+	maxRuns, maxAttempts = 100, 200
 )
 
 // Played is what happened.
@@ -56,6 +58,8 @@ type Played struct {
 	zone          *time.Location
 	redact        func(string) string
 	steps         []store.StepInfo
+	// unmasked holds the outputs that observed shows masked.
+	unmasked map[*yaml.Node]table.Value
 	// allowance is the most retries that any run could give, and timesOut whether steps have a limit.
 	allowance int
 	timesOut  bool
@@ -110,6 +114,8 @@ type player struct {
 	calls   map[point]int
 	struck  int
 	folder  string // for screenshots
+	// leftOpen ends the applications of the runs that did not close them.
+	leftOpen []func()
 
 	mu      sync.Mutex
 	problem error // the scenario cannot go on
@@ -122,6 +128,10 @@ func (f *File) Play(ctx context.Context, o Options) (*Played, error) {
 		return nil, err
 	}
 	defer p.close()
+	return p.played()
+}
+
+func (p *player) played() (*Played, error) {
 	if err := p.play(); err != nil {
 		return nil, errors.New(p.redact(err.Error()))
 	}
@@ -135,7 +145,7 @@ func (f *File) player(ctx context.Context, o Options) (*player, error) {
 	}
 	o.Scripted = o.Scripted || f.Scripted || o.NewBot == nil
 	p := &player{
-		Played:  Played{file: f, zone: zone, byName: map[string]*subject{}, faults: arm(f.Faults)},
+		Played:  Played{file: f, zone: zone, byName: map[string]*subject{}, faults: arm(f.Faults), unmasked: map[*yaml.Node]table.Value{}},
 		Options: o, ctx: ctx, byID: map[int64]*subject{}, results: arm(f.Results), calls: map[point]int{},
 		clock:  &clock{now: cmp.Or(f.Start, defaultStart).in(zone), timers: map[*timer]bool{}},
 		config: []Data{f.Config}, rules: f.Rules,
@@ -146,6 +156,9 @@ func (f *File) player(ctx context.Context, o Options) (*player, error) {
 }
 
 func (p *player) close() {
+	for _, end := range p.leftOpen {
+		end()
+	}
 	_ = p.store.Close()
 	if p.folder != "" {
 		_ = os.RemoveAll(p.folder)

@@ -61,17 +61,18 @@ func TestWrongScenarios(t *testing.T) {
 		"rows: 1\nqueue: {}\nfaults: [{do: postpone, for: 1s}]\nruns: [{listen: 1m}]": "this scenario does not end",
 		"rows: 1\nruns: [{}, {person: [{item: 1, do: retry}]}]":                       "s.yaml:2: item 1 (1) is Successful",
 
-		"rows: 2\nexpect:\n  trace: O P1 X O P2 X":                    "s.yaml:3: the trace differs at word 3\n  expected: O P1 X O P2 X\n  got:      O P1 P2 X\n                 ^",
-		"rows: 1\nexpect:\n  trace: O P1":                             "the trace differs at word 3",
-		"rows: 1\nexpect:\n  states: Init End":                        "the list of states differs at word 2",
-		"rows: 1\nexpect:\n  job: {exit: 3}":                          "s.yaml:3: job 1 differs in its exit\n  expected: 3\n  got:      0",
-		"rows: 1\nexpect:\n  job: [{}, {}]":                           "the number of jobs differs",
-		"rows: 1\nexpect:\n  items:\n    2: {}":                       `s.yaml:4: there is no item "2"`,
-		"rows: 1\nexpect:\n  items:\n    1: {retries: 1}":             "s.yaml:4: item 1 differs in its retries",
-		"rows: 1\nexpect:\n  items:\n    1: {outputs: {A: 1}}":        "differs in its outputs",
-		"rows: 1\nexpect:\n  items:\n    1: {waits: [1m]}":            "differs in its waits",
-		"rows: 1\nexpect:\n  items:\n    1: {ran: {process: 2}}":      "differs in its ran",
-		"rows: 1\nexpect:\n  items:\n    1: {finished: '2026-01-06'}": "differs in its finished",
+		"rows: 2\nexpect:\n  trace: O P1 X O P2 X":                                                   "s.yaml:3: the trace differs at word 3\n  expected: O P1 X O P2 X\n  got:      O P1 P2 X\n                 ^",
+		"rows: 1\nresults: [{outputs: {Token: abc}}]\nexpect: {items: {1: {outputs: {Token: xyz}}}}": "got:      {Token: '****'}",
+		"rows: 1\nexpect:\n  trace: O P1":                                                            "the trace differs at word 3",
+		"rows: 1\nexpect:\n  states: Init End":                                                       "the list of states differs at word 2",
+		"rows: 1\nexpect:\n  job: {exit: 3}":                                                         "s.yaml:3: job 1 differs in its exit\n  expected: 3\n  got:      0",
+		"rows: 1\nexpect:\n  job: [{}, {}]":                                                          "the number of jobs differs",
+		"rows: 1\nexpect:\n  items:\n    2: {}":                                                      `s.yaml:4: there is no item "2"`,
+		"rows: 1\nexpect:\n  items:\n    1: {retries: 1}":                                            "s.yaml:4: item 1 differs in its retries",
+		"rows: 1\nexpect:\n  items:\n    1: {outputs: {A: 1}}":                                       "differs in its outputs",
+		"rows: 1\nexpect:\n  items:\n    1: {waits: [1m]}":                                           "differs in its waits",
+		"rows: 1\nexpect:\n  items:\n    1: {ran: {process: 2}}":                                     "differs in its ran",
+		"rows: 1\nexpect:\n  items:\n    1: {finished: '2026-01-06'}":                                "differs in its finished",
 	} {
 		assert.ErrorContains(t, check(t, text, Options{}), want, text)
 	}
@@ -87,7 +88,7 @@ func (s *spy) bot() framework.Bot {
 	hook := func(name string) framework.Hook {
 		return func(_ context.Context, env *framework.Env) error {
 			s.calls = append(s.calls, name)
-			return map[bool]error{false: errors.New("Replay is not set")}[env.Replay]
+			return either(env.Replay, nil, errors.New("this is no replay"))
 		}
 	}
 	run := func(name string) func(context.Context, *framework.Transaction) error {
@@ -119,16 +120,16 @@ func TestWhatReallyRuns(t *testing.T) {
 		o                Options
 		plugin           bool
 	}{
-		"no Once step":         {text: crash + results, calls: "kill open check kill open check close"},
+		"no Once step":         {text: crash + results, calls: "kill open check kill open check close kill"},
 		"plugin is ended":      {text: crash + results, plugin: true, calls: "kill open check kill kill open check close"},
-		"live":                 {text: crash, o: Options{Live: true}, calls: "kill open check pay kill open check verify close"},
+		"live":                 {text: crash, o: Options{Live: true}, calls: "kill open check pay kill open check verify close kill"},
 		"scripted":             {text: crash, o: Options{Scripted: true}},
 		"scripted plugin":      {text: crash + steps, o: Options{Scripted: true}, plugin: true},
 		"scripted by its file": {text: crash + steps + "scripted: true", o: Options{Live: true}},
-		"no result":            {text: crash + "steps: [check, pay]", calls: "kill open check", err: `reached the Once step "pay" in attempt 1`},
-		"no result of Verify":  {text: crash + "results: [{step: pay}]", calls: "kill open check kill open check", err: `reached the Verify of "pay"`},
-		"Once in the file":     {text: crash + "steps: [{name: check, once: true}]", calls: "kill open", err: `reached the Once step "check"`},
-		"Once in a workflow":   {text: "items: [{earlier: {workflow: again}}]", calls: "kill open", err: `reached the Once step "pay"`},
+		"no result":            {text: crash + "steps: [check, pay]", calls: "kill open check kill", err: `reached the Once step "pay" in attempt 1`},
+		"no result of Verify":  {text: crash + "results: [{step: pay}]", calls: "kill open check kill open check kill kill", err: `reached the Verify of "pay"`},
+		"Once in the file":     {text: crash + "steps: [{name: check, once: true}]", calls: "kill open kill", err: `reached the Once step "check"`},
+		"Once in a workflow":   {text: "items: [{earlier: {workflow: again}}]", calls: "kill open kill", err: `reached the Once step "pay"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := &spy{plugin: c.plugin}

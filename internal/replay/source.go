@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -71,8 +72,9 @@ func (f *File) listed(settings config.Framework, row any) ([]item, error) {
 
 // fill makes a table of rows or items, in which every row has every column, as in a sheet.
 func fill(t *table.Table, rows Rows, items []item) {
+	rows = slices.Clip(rows)
 	for _, it := range items {
-		rows = append(slices.Clip(rows), it.Data)
+		rows = append(rows, it.Data)
 	}
 	columns := map[string]int{}
 	for _, row := range rows {
@@ -179,22 +181,23 @@ func (j *job) prepareQueue(items []item, r run) (err error) {
 	return j.store.SetRules(j.ctx, who, j.rules.in(j.zone), version, "")
 }
 
-// subjectOf finds or makes the subject of a stored item. A reference that repeats gets #2, #3.
+// subjectOf finds or makes the subject of a stored item.
 func (p *player) subjectOf(it *store.Item) *subject {
 	s := p.byID[cmp.Or(it.RootID, it.ID)]
 	if s == nil {
 		s = &subject{position: len(p.subjects) + 1, id: it.ID, ran: map[string]int{}, unsure: map[string]bool{}, effects: map[string]Data{}}
-		s.name = freeName(cmp.Or(it.Reference, strconv.Itoa(s.position)), func(name string) bool { return p.byName[name] != nil })
+		s.name = freeName(it.Reference, s.position, func(name string) bool { return p.byName[name] != nil })
 		p.subjects, p.byName[s.name] = append(p.subjects, s), s
 	}
 	p.byID[it.ID] = s
 	return s
 }
 
-func freeName(reference string, taken func(string) bool) string {
-	name := reference
-	for n := 2; taken(name); n++ {
-		name = fmt.Sprintf("%s#%d", reference, n)
+// freeName is an item's reference or else its position, or both where the reference repeats: INV-1#7.
+func freeName(reference string, position int, taken func(string) bool) string {
+	name := cmp.Or(reference, strconv.Itoa(position))
+	for taken(name) {
+		name += "#" + strconv.Itoa(position)
 	}
 	return name
 }
@@ -243,7 +246,7 @@ func (j *job) checkNames() error {
 func (p *player) act(ctx context.Context, a action) error {
 	s := p.byName[a.Item]
 	if s == nil && len(p.jobs) == 0 {
-		return fmt.Errorf("a person can act only from the second run on")
+		return errors.New("a person can act only from the second run on")
 	} else if s == nil {
 		return p.unknownItem(a.Item)
 	}
