@@ -25,15 +25,13 @@ func mapping(style yaml.Style) *yaml.Node { return &yaml.Node{Kind: yaml.Mapping
 
 func put(n *yaml.Node, key string, value *yaml.Node) { n.Content = append(n.Content, text(key), value) }
 
-func list(style yaml.Style, nodes ...*yaml.Node) *yaml.Node {
-	return &yaml.Node{Kind: yaml.SequenceNode, Style: style, Content: nodes}
-}
+func list() *yaml.Node { return &yaml.Node{Kind: yaml.SequenceNode} }
 
 func number(n int) *yaml.Node { return bare(strconv.Itoa(n)) }
 
 // observed is everything that could be expected, in the shape of File.Expect.
 func (p *Played) observed() *yaml.Node {
-	root, jobs, items := mapping(0), list(0), mapping(0)
+	root, jobs, items := mapping(0), list(), mapping(0)
 	for _, j := range p.jobs {
 		n := mapping(yaml.FlowStyle)
 		if put(n, "state", text(j.State)); !j.crashed {
@@ -59,7 +57,7 @@ func (p *Played) observed() *yaml.Node {
 func (p *Played) observe(s *subject) *yaml.Node {
 	it, n := s.last(), mapping(yaml.FlowStyle)
 	verdict := it.Verdict()
-	waits, statuses, followUps, ran := list(0), list(0), list(0), mapping(0)
+	waits, statuses, followUps, ran := list(), list(), list(), mapping(0)
 	for _, link := range s.chain {
 		statuses.Content = append(statuses.Content, text(string(link.Status)))
 		for _, a := range link.Attempts {
@@ -76,7 +74,7 @@ func (p *Played) observe(s *subject) *yaml.Node {
 		put(ran, name, number(s.ran[name]))
 	}
 	if p.file.Queue == nil {
-		statuses = list(0)
+		statuses = list()
 	}
 	finished := text("")
 	if !it.Ended.IsZero() {
@@ -261,6 +259,9 @@ func (p *Played) same(key string, want, got *yaml.Node) bool {
 		}
 		if a.Kind == table.Number && b.Kind == table.Number {
 			return table.Data{{Value: a}}.Hash() == table.Data{{Value: b}}.Hash()
+		}
+		if a.Kind == table.Nested { // a mask inside it may stand for a number
+			a.Text = strings.ReplaceAll(a.Text, `"`+mask+`"`, mask)
 		}
 		return matches(a.Text, b.Text)
 	case key == "ran":

@@ -180,12 +180,12 @@ func (f *armed) unfired() string {
 // exception is the error that the entry stands for, or nil.
 func (f *fault) exception() error {
 	message := cmp.Or(f.Message, "injected by the scenario")
-	switch {
-	case f.Do == doBusiness:
+	switch f.Do {
+	case doBusiness:
 		return framework.Business(f.Code, "%s", message)
-	case f.Do == doError:
+	case doError:
 		return framework.System(f.Code, "%s", message)
-	case f.Do == doNotDone:
+	case doNotDone:
 		return framework.NotDone(framework.System(f.Code, "%s", message))
 	}
 	return nil

@@ -44,7 +44,15 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 				h.tries = append(h.tries, try{a, link, cutOff})
 			}
 		}
-		if link.Status == store.InProgress {
+		if link.Status != store.InProgress || link.JobID == 0 {
+			continue
+		}
+		// An attempt that is still going on is no crash, and has no result yet.
+		j, err := s.Job(ctx, link.JobID)
+		if err != nil {
+			return nil, err
+		}
+		if j.State != store.Running || s.Died(j) {
 			a := store.Attempt{Job: link.JobID, Retry: link.Retry, Workflow: link.Workflow, Started: link.Started, Ended: link.Started}
 			if doubt := link.Doubt(); doubt != nil {
 				a.Step = doubt.Step

@@ -229,7 +229,7 @@ func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.
 				return nil, err
 			}
 			if from, to := h.window(jobs); from == to {
-				return nil, fmt.Errorf("item %s has had no attempt, so there is nothing to record", name)
+				return nil, fmt.Errorf("item %s has finished no attempt, so there is nothing to record", name)
 			}
 			r.histories = append(r.histories, h)
 			for _, t := range h.tries {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // payer is a bot with a business rule, and the ledger that it pays into.
@@ -162,6 +163,19 @@ func TestRecordRefuses(t *testing.T) {
 		_, err := Record(t.Context(), production(t, invoices+text).store, Choice{Job: 1})
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestRecordTakesNoLiveAttemptForACrash(t *testing.T) {
+	p := production(t, invoices+"queue: {}\nruns: [{max_items: 1}]")
+	desk, err := p.store.OpenQueue(t.Context(), who, store.JobSpec{Bot: "payer"}, store.Want{})
+	require.NoError(t, err)
+	item, err := desk.Next(t.Context())
+	require.NoError(t, err)
+
+	_, err = Record(t.Context(), p.store, Choice{})
+	assert.ErrorContains(t, err, "it is still running")
+	_, err = Record(t.Context(), p.store, Choice{Items: []string{item.Reference}})
+	assert.ErrorContains(t, err, "has finished no attempt")
 }
 
 // Whatever struck a job, its recording is either refused or replays, and ends as the store does.

@@ -54,7 +54,7 @@ func TestWrongScenarios(t *testing.T) {
 		"rows: 1\nfaults: [{at: open, item: 1, do: error}]":                           "s.yaml:2: open belongs to no item",
 		"rows: 1\nfaults: [{at: open, do: crash}]" + ok:                               "s.yaml:2: the job crashed in each of",
 		"rows: 1\nfaults: [{item: 2, do: error}]" + ok:                                `s.yaml:2: this fault never fired: there is no item "2"`,
-		"rows: 1\nfaults: [{step: proces, do: error}]" + ok:                           `this fault never fired: there is no step "proces"; did you mean "process"?`,
+		"rows: 1\nfaults: [{step: procoss, do: error}]" + ok:                          `this fault never fired: there is no step "procoss"; did you mean "process"?`,
 		"rows: 1\nfaults:\n\n- {attempt: [1, 2], do: error}" + ok:                     "s.yaml:4: this fault never fired in attempt 2",
 		"rows: 1\nresults: [{step: pay}]" + ok:                                        `s.yaml:2: there is no step "pay"`,
 		"rows: 1\nconfig: {TransactionTimeout: 0}\nfaults: [{do: timeout}]" + ok:      "s.yaml:3: this can never time out",
