@@ -1,0 +1,115 @@
+package store_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/storetest"
+)
+
+// Every order and filter, paged both ways, gives what sorting all the items gives.
+func TestBrowseAgreesWithSorting(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		s, ctx, random := storetest.Open(t, location), t.Context(), rand.New(rand.NewPCG(1, 2))
+		var queues []*store.Queue
+		for _, name := range []string{"a", "b", "c"} {
+			q, err := s.CreateQueue(ctx, "test", store.Queue{Name: name})
+			require.NoError(t, err)
+			queues = append(queues, q)
+		}
+		for i := range 45 {
+			d := store.Draft{Reference: fmt.Sprint("r", random.IntN(6)), Priority: []store.Priority{store.Low, store.High}[random.IntN(2)]}
+			if i%4 == 0 {
+				d.Deadline = time.Date(2040, 1, 1+random.IntN(3), 0, 0, 0, 0, time.UTC)
+			}
+			_, err := s.Add(ctx, "test", queues[i%3].ID, []store.Draft{d}, store.AllOrNothing)
+			require.NoError(t, err)
+		}
+		for i := range 18 {
+			desk := s.RemoteDesk(queues[i%3], store.Job{Bot: "bot"}, store.Want{})
+			item, err := desk.Next(ctx)
+			require.NoError(t, err)
+			require.NoError(t, desk.Report(ctx, item, &framework.Result{Status: []framework.Status{framework.Successful, framework.BusinessException}[i%2]}))
+		}
+
+		deadline := func(it *store.Item) int64 {
+			return cmp.Or(it.Deadline, time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)).Unix()
+		}
+		flag := func(b bool) int { return map[bool]int{true: 1}[b] }
+		orders := map[store.Order]func(a, b *store.Item) int{
+			store.Oldest:      func(a, b *store.Item) int { return cmp.Compare(a.ID, b.ID) },
+			store.Newest:      func(a, b *store.Item) int { return cmp.Compare(b.ID, a.ID) },
+			store.ReferenceUp: func(a, b *store.Item) int { return cmp.Compare(a.Reference, b.Reference) },
+			store.ReferenceDown: func(a, b *store.Item) int {
+				return cmp.Or(cmp.Compare(b.Reference, a.Reference), cmp.Compare(b.ID, a.ID))
+			},
+			store.LastChanged:   func(a, b *store.Item) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(b.ID, a.ID)) },
+			store.FirstDeadline: func(a, b *store.Item) int { return cmp.Compare(deadline(a), deadline(b)) },
+			store.NextToRun: func(a, b *store.Item) int {
+				return cmp.Or(flag(a.Deadline.IsZero())-flag(b.Deadline.IsZero()), flag(a.Priority == store.Low)-flag(b.Priority == store.Low), cmp.Compare(deadline(a), deadline(b)))
+			},
+		}
+		ids := func(items []*store.Item) (ids []int64) {
+			for _, it := range items {
+				ids = append(ids, it.ID)
+			}
+			return ids
+		}
+		for _, in := range [][]int64{nil, {}, {queues[1].ID}, {queues[0].ID, queues[2].ID}} {
+			for _, f := range []store.Filter{{}, {Status: store.New}, {Status: store.Failed}, {Fallout: store.Waiting}, {Reference: "r2"}, {Search: "R3"}} {
+				f.QueueIDs = in
+				var all []*store.Item
+				for it, err := range s.Items(ctx, f) {
+					require.NoError(t, err)
+					all = append(all, it)
+				}
+				for order, compare := range orders {
+					q := store.PageQuery{Filter: f, Order: order, Limit: 7}
+					page, err := s.Browse(ctx, q)
+					if order == store.NextToRun && f.Status != store.New {
+						require.ErrorIs(t, err, store.ErrInvalid)
+						continue
+					}
+					require.NoError(t, err)
+					forward := page.Items
+					for page.Later.ID != 0 {
+						q.From = page.Later
+						page, err = s.Browse(ctx, q)
+						require.NoError(t, err)
+						forward = append(forward, page.Items...)
+					}
+					backward := page.Items
+					for page.Earlier.ID != 0 {
+						q.From, q.Back = page.Earlier, true
+						page, err = s.Browse(ctx, q)
+						require.NoError(t, err)
+						backward = append(page.Items, backward...)
+					}
+					want := ids(slices.SortedStableFunc(slices.Values(all), compare))
+					require.Equal(t, want, ids(forward), "%+v", q)
+					require.Equal(t, want, ids(backward), "%+v", q)
+				}
+			}
+		}
+
+		census, err := s.Census(ctx)
+		require.NoError(t, err)
+		assert.Equal(t, map[store.Status]int{store.New: 9, store.Successful: 3, store.Failed: 3}, census.Counts[queues[0].ID])
+		require.Len(t, census.Groups, 3)
+		assert.Equal(t, []int{3, 3}, []int{census.Groups[0].Count, census.Groups[0].Business})
+		for n, want := range map[int]bool{44: true, 45: false} {
+			more, err := s.HasMoreThan(ctx, n)
+			require.NoError(t, err)
+			assert.Equal(t, want, more)
+		}
+	})
+}
