@@ -59,7 +59,7 @@ func (s *session) chosen(c *choice, q *store.Queue, fallout store.Fallout) iter.
 			return
 		}
 		for it, err := range s.store.Items(s.ctx, f) {
-			if err == nil && !(keep(it) && matches(c.step, it.Step) && matches(c.code, it.Code, it.Cause, it.Verdict().Code)) {
+			if err == nil && (!keep(it) || !matches(c.step, it.Step) || !matches(c.code, it.Code, it.Cause, it.Verdict().Code)) {
 				continue
 			}
 			if !yield(it, err) {

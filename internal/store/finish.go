@@ -207,7 +207,12 @@ func (t *tx) addFollowUps(followUps []framework.FollowUp) error {
 	slices.Sort(names) // robots lock queues in one order
 	var items []*Item
 	for _, name := range slices.Compact(names) {
-		q, err := t.queueByName(name, t.store.forUpdate())
+		// Robots take turns only where references must be compared, since a paused one holds up the rest.
+		lock := t.store.forUpdate()
+		if q, err := t.queueByName(name, ""); err == nil && !q.Unique {
+			lock = t.store.ifPostgres(" FOR KEY SHARE")
+		}
+		q, err := t.queueByName(name, lock)
 		if err != nil {
 			return err
 		}

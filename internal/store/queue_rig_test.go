@@ -121,11 +121,11 @@ func (r *queueRig) try(a store.Action, items ...*store.Item) ([]*store.Item, err
 }
 
 // act acts on the queue's newest item.
-func (r *queueRig) act(a store.Action) *store.Item {
+func (r *queueRig) act(a store.Action) {
 	r.Helper()
 	next, err := r.try(a, r.last())
 	require.NoError(r, err)
-	return next[0]
+	require.Equal(r, r.last().ID, next[0].ID, "Act returns the item that carries on")
 }
 
 func (r *queueRig) refuses(a store.Action, kind error, message string) {

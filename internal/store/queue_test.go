@@ -253,6 +253,23 @@ func TestQueueFollowUps(t *testing.T) {
 			require.Len(r, added, 1)
 			assert.Equal(r, amountData(3), added[0].Data)
 		},
+		"keep a queue's references unique when robots race": func(r *queueRig) {
+			letters := store.Filter{QueueIDs: []int64{r.create("letters", store.Settings{Unique: true}).ID}}
+			r.addDrafts(make([]store.Draft, 4)...)
+			var reports []func()
+			for range 4 {
+				b := r.robot()
+				item := b.take()
+				reports = append(reports, func() { b.report(item, with(itemDone, "letters")) })
+			}
+			var wg sync.WaitGroup
+			for _, report := range reports {
+				wg.Go(report)
+			}
+			wg.Wait()
+			assert.Len(r, r.list(letters), 1)
+			assert.Len(r, r.list(store.Filter{Code: new("FOLLOW_UP")}), 3)
+		},
 		"that are refused fail the item, and none is added": func(r *queueRig) {
 			letters := store.Filter{QueueIDs: []int64{r.create("letters", store.Settings{}).ID}}
 			r.retries(2)

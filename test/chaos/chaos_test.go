@@ -71,7 +71,9 @@ func TestRobotsAndDatabaseFail(t *testing.T) {
 		func() { c.killAt(paying) }, c.pauseInTheStep, c.killAnywhere, c.pauseAnywhere, c.crashDatabase,
 	}
 	for round := range rounds {
+		start := time.Now()
 		blows[round%len(blows)]()
+		t.Logf("round %d took %s", round+1, time.Since(start).Round(time.Millisecond))
 	}
 	c.awaitQuiet()
 	doubts := c.audit()
