@@ -121,6 +121,15 @@ func (c *Config) Decode(target any) error {
 			data[i].Value = table.Value{Kind: table.Nested, Text: string(raw)}
 		}
 	}
+	for _, name := range table.Columns(target) {
+		if _, set := data.Get(name); set {
+			continue
+		}
+		if user, password, err := c.Credential(name); err == nil {
+			raw, _ := json.Marshal(map[string]string{"username": user, "password": password})
+			data = append(data, table.Field{Name: name, Value: table.Value{Kind: table.Nested, Text: string(raw)}})
+		}
+	}
 	err := data.Decode(target, table.Origin{})
 	var cells table.CellErrors
 	if !errors.As(err, &cells) {

@@ -74,6 +74,8 @@ func (s *state) override(o override) error {
 		case len(near) == 1:
 			name = near[0]
 		case keyNamed(name) == nil:
+			// Another override may be the misspelt one.
+			names = slices.DeleteFunc(names, func(n string) bool { e, _ := s.lookup(n); return e.override && e.key == nil })
 			if other := nearest(name, names, min(2, len(name)/4)); other != "" {
 				s.warn("%s: there is no setting %s to override; did you mean %s?", o.origin, name, other)
 			}

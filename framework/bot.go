@@ -63,7 +63,8 @@ type Step struct {
 	Once bool
 	// Verify settles a Once step's doubt by asking the application whether the step happened. It
 	// sees the data that the step saw. When it says yes, it sets the outputs and follow-up items
-	// that Run would have. Without Verify, a person settles the doubt.
+	// that Run would have. It runs in Run's place, and after a no, Run follows at once, so it must
+	// leave the application as the earlier steps left it. Without Verify, a person settles the doubt.
 	Verify func(ctx context.Context, tx *Transaction) (done bool, err error)
 }
 

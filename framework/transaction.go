@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -40,6 +43,12 @@ type FollowUp struct {
 
 // NewTransaction starts an attempt at item. The machine calls it, and so may a test of one step.
 func NewTransaction(env Env, item *Item) *Transaction {
+	if env.Log == nil {
+		env.Log = zap.NewNop()
+	}
+	if env.Config == nil {
+		env.Config = &config.Config{}
+	}
 	return &Transaction{
 		Env: env, Reference: item.Reference, Key: item.Key, Retry: item.Retry,
 		Workflow: item.Workflow, Data: item.Data, item: item,
@@ -80,8 +89,5 @@ func (tx *Transaction) SetProgress(ctx context.Context, text string) error {
 	if tx.item == nil || tx.item.SetProgress == nil {
 		return nil
 	}
-	if tx.Config != nil {
-		text = tx.Config.Redact(text)
-	}
-	return tx.item.SetProgress(ctx, text)
+	return tx.item.SetProgress(ctx, tx.Config.Redact(text))
 }

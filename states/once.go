@@ -15,6 +15,7 @@ import (
 func (a *attempt) runOnce(step framework.Step) bool {
 	if c := a.checkpoint(step.Name); c != nil && c.Done {
 		a.restore(*c)
+		a.tx.Log.Info(fmt.Sprintf("Step %q is skipped: it has already happened.", step.Name))
 		a.result.Steps = append(a.result.Steps, framework.StepRun{Name: step.Name, Outcome: "skipped"})
 		return true
 	}
@@ -94,10 +95,12 @@ func (a *attempt) settle() bool {
 	}
 	a.tx.Data = before.Data
 	if done {
+		a.tx.Log.Info(fmt.Sprintf("Verify found that step %q did happen.", step.Name))
 		a.markDone(step.Name, before.Output)
 		return a.save(step.Name)
 	}
 	run.Outcome = "verified_not_done"
+	a.tx.Log.Info(fmt.Sprintf("Verify found that step %q has not happened.", step.Name))
 	a.tx.Output, a.tx.FollowUps, a.result.Output = before.Output, before.FollowUps, before.Output
 	if !c.Ended {
 		a.giveUp(step.Name, "", "Verify found no trace of it, but the robot that started it went silent and may still finish it")

@@ -177,6 +177,13 @@ func (j *job) prepare(ctx context.Context, spec *states.Job, onStop func()) erro
 			return errors.New("the bot's Source returned neither a source nor an error")
 		}
 	}
+	if _, isList := j.source.(host.PerWorker); isList {
+		for _, flag := range []string{"sheet", "key", "write-back", "wait"} {
+			if j.cmd.Flags().Changed(flag) {
+				return fmt.Errorf("--%s does not apply to this bot, whose items are a list", flag)
+			}
+		}
+	}
 	if desk := j.host.Desk; desk != nil && !desk.Queue().IsBatch() {
 		if j.showTotal(ctx); desk.Queue().Paused {
 			j.log.Warn(fmt.Sprintf("The queue %q is paused, so it hands out no items.", desk.Queue().Name))

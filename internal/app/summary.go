@@ -80,7 +80,7 @@ func (s summary) text() string {
 		command.Plural(s.counter.Attempts, "attempt"), time.Since(s.started).Round(10*time.Millisecond))
 	if s.tally.Batch {
 		noun = "row"
-		fmt.Fprintf(&b, "The batch %s has %s, of which %d were done earlier.\n", s.desk().Queue().Name, command.Plural(c.Total(), noun), s.earlier())
+		fmt.Fprintf(&b, "The batch %q has %s, of which %d were done earlier.\n", s.desk().Queue().Name, command.Plural(c.Total(), noun), s.earlier())
 	}
 	b.WriteString("\n")
 	for i, n := range []int{c.Success, c.Business, c.System, c.InDoubt, c.Postponed, c.Pending} {
@@ -138,7 +138,7 @@ func (s summary) advice(b *strings.Builder) {
 		b.WriteString("Nothing is left to do. To work every row again, add --restart to the same command.\n")
 	}
 	if c.Business > 0 && s.input != "" {
-		b.WriteString("A row with a business exception is tried again once it is corrected in the sheet.\n")
+		b.WriteString("A row with a business exception is tried again once its data changes, or with --retry-failed.\n")
 	}
 	if c.System > 0 {
 		b.WriteString("To try all failed rows again, add --retry-failed to the same command.\n")

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reframe/reframe/framework"
@@ -177,7 +178,7 @@ func (it *Item) changes() string {
 			text += fmt.Sprintf("%s was %q and is now %q. ", name, was, is)
 		}
 	}
-	return text
+	return strings.TrimSpace(text)
 }
 
 // A New item's turn is its place, or its wake-up time above asleep, or parked while no robot may

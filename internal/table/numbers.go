@@ -184,7 +184,7 @@ func (v Value) number() (decimal.Decimal, error) {
 	}
 	d, err := decimal.NewFromString(text)
 	if err != nil {
-		return d, badCell("%s is not a number. Enter one, such as 1234.50", v.described())
+		return d, badCell("%s is not a number. Enter one, such as 1250", v.described())
 	}
 	return d, nil
 }

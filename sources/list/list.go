@@ -102,10 +102,10 @@ func collect[T any](key func(T) string, items iter.Seq2[T, error]) ([]store.Row,
 	seen := map[string]int{}
 	for item, err := range items {
 		row := store.Row{Number: len(rows) + 1}
-		if err == nil {
-			row.Data, err = table.DataOf(item)
-		}
 		if err != nil {
+			return nil, fmt.Errorf("reading the list: %w", err)
+		}
+		if row.Data, err = table.DataOf(item); err != nil {
 			return nil, fmt.Errorf("item %d of the list: %w", row.Number, err)
 		}
 		if row.Reference = key(item); strings.TrimSpace(row.Reference) == "" {
