@@ -71,6 +71,9 @@ type Take struct {
 type Report struct {
 	Claim
 	Outcome
+	// Retry and Workflow repeat those of the item as it was taken.
+	Retry       int                 `json:"retry,omitempty"`
+	Workflow    string              `json:"workflow,omitempty"`
 	Final       bool                `json:"final,omitempty"`
 	Checkpoints Checkpoints         `json:"checkpoints,omitempty"`
 	Output      Data                `json:"output,omitempty"`

@@ -83,6 +83,9 @@ type Expr struct {
 
 // SQL returns the condition with a ? for each argument.
 func (e Expr) SQL() (sql string, args []any) {
+	if half := len(e.Exprs) / 2; half > 2 && e.Op != Not { // SQLite limits the depth of a chain
+		e.Exprs = []Expr{{Op: e.Op, Exprs: e.Exprs[:half]}, {Op: e.Op, Exprs: e.Exprs[half:]}}
+	}
 	if e.Op == And || e.Op == Or || e.Op == Not {
 		var parts []string
 		for _, part := range e.Exprs {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/reframe/reframe/framework"
 )
 
 // requestLife is how long the repeat of a request to add items is recognised.
@@ -141,13 +143,38 @@ type RemoteJob struct {
 
 // RemoteJob finds a job that a user started.
 func (s *Store) RemoteJob(ctx context.Context, userID int64, guid string, itemID int64) (*RemoteJob, error) {
-	return reading(ctx, s, func(t *tx) (*RemoteJob, error) {
+	return lookUp(ctx, s, func(t *tx) (*RemoteJob, error) {
 		j := &RemoteJob{}
 		err := t.one(`SELECT j.id, j.queue_id, j.bot, j.state, j.reason, j.stop, q.folder, EXISTS (SELECT 1 FROM items WHERE id = ? AND queue_id = q.id)
 			FROM remote_jobs r JOIN jobs j ON j.id = r.job_id JOIN queues q ON q.id = j.queue_id WHERE r.guid = ? AND r.user_id = ?`,
 			[]any{itemID, clean(guid), userID}, &j.ID, &j.QueueID, &j.Bot, &j.State, &j.Reason, &j.StopRequested, &j.Folder, &j.HasItem)
 		return j, notFound(err, "there is no such job, or its queue was deleted")
 	})
+}
+
+// ExchangeRemote is Exchange under a robot's own token. The usual call, a success and a claim that
+// were not made before, takes the short way that a local robot's does.
+func (d *Desk) ExchangeRemote(ctx context.Context, item *framework.Item, result *framework.Result, token int64) (*framework.Item, error) {
+	if item == nil || item.Handle == nil || token <= 0 || !plainSuccess(item, result) || d.doChores(ctx, false) != nil {
+		return d.Exchange(ctx, item, result, token)
+	}
+	var claimed []*Item
+	err := d.store.write(ctx, func(t *tx) error {
+		claimed = nil
+		held, err := all(t, scanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'InProgress' AND token = ?`, d.queue.ID, token)
+		var changed int64
+		if err == nil && len(held) == 0 {
+			err = run(t, d.succeed(item, result, t.now, &changed))
+		}
+		if err != nil || changed == 0 {
+			return err
+		}
+		return run(t, d.claim(1, token, t.now, &claimed)...)
+	})
+	if err != nil || len(claimed) == 0 {
+		return d.Exchange(ctx, item, result, token)
+	}
+	return d.inspect(ctx, claimed[0])
 }
 
 // ExcuseRemoteJobs starts the silence of running remote jobs anew. While no server ran, they could
@@ -165,4 +192,16 @@ func (s *Store) Pressure(ctx context.Context, queueID int64) (waiting, running i
 			(SELECT COUNT(*) FROM jobs WHERE state = 'Running' AND queue_id = ?)`, []any{queueID, queueID}, &waiting, &running)
 	})
 	return waiting, running, err
+}
+
+// lookUp is reading for the few rows that every request needs. It borrows SQLite's writer if that
+// is idle: its statements are prepared and its pages cached, which makes it several times quicker.
+func lookUp[T any](ctx context.Context, s *Store, f func(*tx) (T, error)) (T, error) {
+	db, ok := s.db.(*sqliteDB)
+	if !ok || !db.mu.TryLock() {
+		return reading(ctx, s, f)
+	}
+	defer db.mu.Unlock()
+	result, err := f(&tx{session: db, store: s, now: s.Now()})
+	return result, s.explain(err)
 }

@@ -93,7 +93,7 @@ type Holder struct {
 func (s *Store) Holder(ctx context.Context, secret string) (*Holder, error) {
 	const fields = `SELECT ` + userFields + `, COALESCE(r.rights, ''), COALESCE(k.id, '') FROM `
 	const user = ` LEFT JOIN roles r ON r.name = u.role WHERE NOT u.disabled AND `
-	return reading(ctx, s, func(t *tx) (*Holder, error) {
+	return lookUp(ctx, s, func(t *tx) (*Holder, error) {
 		query, args := fields+`api_keys k JOIN users u ON u.id = k.user_id`+user+`k.hash = ? AND (k.expires = 0 OR k.expires > ?)`, []any{digest(secret), ms(t.now)}
 		if !APIKey.Is(secret) {
 			query = fields + `tokens t JOIN users u ON u.id = t.user_id LEFT JOIN api_keys k ON k.id = t.key_id` + user +

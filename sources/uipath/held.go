@@ -130,7 +130,8 @@ func (h *held) report(ctx context.Context, item *framework.Item, r *framework.Re
 	failed := r.Status != framework.Successful && r.Status != framework.Postponed
 	doubt := retry.Doubt(item.Checkpoints)
 	willRetry := r.Status == framework.SystemException && t.definition.AcceptAutomaticallyRetry && h.retry < t.definition.MaxNumberOfRetries
-	if r.Final = failed && (r.Final || r.Status == framework.InDoubt || doubt != nil && !(doubt.Verifiable && willRetry)); r.Final { //nolint:staticcheck // reads as the rule
+	stuck := doubt != nil && (!doubt.Verifiable || !willRetry) // no later attempt will settle it
+	if r.Final = failed && (r.Final || r.Status == framework.InDoubt || stuck); r.Final {
 		retry.GiveUp(item, r)
 	}
 	// The checkpoints go first, since only that call is known to store them whatever the result.

@@ -194,7 +194,8 @@ func (j *job) token() int64 {
 
 func reportOf(claim orchestrator.Claim, item *framework.Item, r *framework.Result) *orchestrator.Report {
 	report := &orchestrator.Report{
-		Claim: claim, Outcome: orchestrator.OutcomeOf(r), Final: r.Final, Checkpoints: item.Checkpoints, Output: orchestrator.Data(r.Output),
+		Claim: claim, Outcome: orchestrator.OutcomeOf(r), Retry: item.Retry, Workflow: item.Workflow, Final: r.Final,
+		Checkpoints: item.Checkpoints, Output: orchestrator.Data(r.Output),
 		Screenshot: r.Screenshot, Worker: r.Worker, Number: r.Number, Started: r.Started, Ended: r.Ended, Steps: r.Steps,
 	}
 	if report.At.After(lastTime) {

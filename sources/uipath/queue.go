@@ -130,7 +130,7 @@ func (q *queue) draft(item Item) (orchestrator.NewItem, error) {
 	for i, f := range content {
 		content[i].Value = unambiguous(f.Value)
 		if !q.ours && strings.ContainsAny(f.Name, forbidden) {
-			err = fmt.Errorf("Orchestrator takes none of %s in the name %q; rename it", forbidden, f.Name) //nolint:staticcheck // a proper noun
+			err = fmt.Errorf("the name %q has one of %s, which Orchestrator does not take; rename it", f.Name, forbidden)
 		}
 	}
 	return orchestrator.NewItem{

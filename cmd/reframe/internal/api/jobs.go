@@ -93,7 +93,7 @@ func (r *request) exchange() (any, error) {
 	var item *framework.Item
 	var result *framework.Result
 	if claim != nil {
-		item = &framework.Item{Handle: handle(j, *claim), Checkpoints: body.Report.Checkpoints}
+		item = &framework.Item{Handle: handle(j, *claim), Retry: body.Report.Retry, Workflow: body.Report.Workflow, Checkpoints: body.Report.Checkpoints}
 		if result, err = r.believe(body.Report); err != nil {
 			return nil, err
 		}
@@ -112,7 +112,7 @@ func (r *request) exchange() (any, error) {
 		}
 		want, token = store.Want{Reference: take.Reference, Prefix: take.Prefix, Tags: take.Tags}, take.Token
 	}
-	next, err := r.desk(j, want).Exchange(r.ctx, item, result, token)
+	next, err := r.desk(j, want).ExchangeRemote(r.ctx, item, result, token)
 	reply, err := answer(j, err)
 	if result != nil && !reply.Lost {
 		reply.Outcome = new(orchestrator.OutcomeOf(result))

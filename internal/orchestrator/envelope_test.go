@@ -1,0 +1,48 @@
+package orchestrator
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+func amount(text string) table.Data {
+	return table.Data{{Name: "Amount", Value: table.TextValue(text)}}
+}
+
+func TestEnvelope(t *testing.T) {
+	data := amount(strings.Repeat("9", 5000))
+	want := Envelope{Item: 7, Final: true, Checkpoints: []framework.Checkpoint{
+		{Step: "pay]]", Done: true, Data: framework.Data(data), Output: framework.Data(amount(envelopeStart))},
+		{Step: "send", Accepted: true, Data: framework.Data(amount("earlier"))},
+	}}
+	for _, text := range []string{"", "half way", Envelope{}.Seal("an author's copy of one", nil)} {
+		progress := want.Seal(text, data)
+		assert.Less(t, len(progress), 500, "the item's own data is not repeated")
+		gotText, got, err := Open(progress, data)
+		require.NoError(t, err)
+		assert.Equal(t, []any{Harmless(text), want}, []any{gotText, *got})
+	}
+
+	progress := want.Seal("", data)
+	_, got, err := Open(progress, amount("edited"))
+	require.NoError(t, err)
+	assert.NotEqual(t, amount("edited").Hash(), table.Data(got.Checkpoints[0].Data).Hash())
+	for n := len(envelopeMark); n < len(progress); n++ {
+		_, _, err := Open(progress[:n], data)
+		require.Error(t, err, "cut at %d", n)
+	}
+}
+
+func TestReleasedForms(t *testing.T) {
+	text, e, err := Open(`posting [[reframe:1 {"item":7,"checkpoints":[{"step":"pay","done":true,"output":"{\"Amount\":\"1\"}"}]}]]`, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "posting", text)
+	assert.Equal(t, &Envelope{Item: 7, Checkpoints: []framework.Checkpoint{{Step: "pay", Done: true, Output: framework.Data(amount("1"))}}}, e)
+	assert.Equal(t, "QQAvANwA", EncodeFolder("A/Ü"))
+}
