@@ -120,14 +120,18 @@ func (t *tx) places(q PageQuery, o ordering) ([]Cursor, error) {
 		}
 	}
 	var merged []Cursor
+	f.Status = ""
 	for _, id := range queues {
 		w, lead := f.where(), ""
-		if t.store.postgres && (f.Status != New || o.key == "turn") {
-			// Given an equality, the planner may walk the primary key past every other queue's items.
-			w.add(`queue_id >= ? AND queue_id <= ?`, id, id)
+		switch q.Status {
+		case "":
 			lead = "queue_id"
-		} else {
-			w.add(`queue_id = ?`, id)
+			w.add(t.pinned(lead), id, id)
+		case New:
+			w.add(`queue_id = ? AND status = 'New'`, id)
+		default:
+			lead = "turn"
+			w.add(`queue_id = ? AND status = ? AND `+t.pinned(lead), id, string(q.Status), 0, 0)
 		}
 		places, err := t.seek(w, lead, o, q.From, q.Limit+1)
 		if err != nil {
@@ -143,6 +147,15 @@ func (t *tx) places(q PageQuery, o ordering) ([]Cursor, error) {
 		return cmp.Or(len(a.Key)-len(b.Key), cmp.Compare(a.Key, b.Key), cmp.Compare(a.ID, b.ID))
 	})
 	return merged[:min(len(merged), q.Limit+1)], nil
+}
+
+// pinned says that an index's last column before id has a value, which it takes twice. Told so
+// plainly, PostgreSQL sees an order by id alone, and may walk the primary key past all other items.
+func (t *tx) pinned(column string) string {
+	if t.store.postgres {
+		return column + ` >= ? AND ` + column + ` <= ?`
+	}
+	return column + ` = ? AND ? IS NOT NULL`
 }
 
 // seek reads n places after from. lead, if given, is a column that has one value in all of them.
@@ -181,7 +194,7 @@ func (t *tx) seek(w *where, lead string, o ordering, from Cursor, n int) ([]Curs
 		err = read(`id`+beyond, from.ID)
 	default:
 		// In two reads, since SQLite seeks by only the first value of (key, id) > (?, ?).
-		if err = read(o.key+` = ? AND id`+beyond, key, from.ID); err == nil && len(found) < n {
+		if err = read(t.pinned(o.key)+` AND id`+beyond, key, key, from.ID); err == nil && len(found) < n {
 			err = read(o.key+beyond, key)
 		}
 	}

@@ -51,6 +51,9 @@ func (v *visit) editAsset() error {
 	hidden := old.ID != 0 && v.secret(old)
 	switch {
 	case v.posted() && v.ticked("delete") && old.ID != 0:
+		if v.version() != old.Version {
+			return invalid("the asset %q was changed by someone else meanwhile, so it is not deleted; look at it again", old.Name)
+		}
 		return v.done(v.store.RemoveAsset(v.ctx, v.Me.Name, old.Folder, old.Name), "/assets", "The asset %s is deleted.", old.Name)
 	case v.posted():
 		if err := v.saveAsset(*old, hidden); !v.refused(err) {

@@ -3,6 +3,7 @@ package console
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"image"
 	"image/color"
@@ -224,4 +225,20 @@ func (s *site) work(desk *store.Desk) {
 	require.NoError(s, err)
 	require.NoError(s, desk.End(s.ctx, "Successful", string(reason), ""))
 	require.NoError(s, os.RemoveAll(dir)) // as if the robot were on another machine
+}
+
+// sql goes behind the store's back, to damage a row or to fill a table at once.
+func (s *site) sql(statements ...string) {
+	driver := "sqlite"
+	if store.IsURL(s.location) {
+		driver = "pgx"
+	}
+	db, err := sql.Open(driver, s.location)
+	require.NoError(s, err)
+	defer db.Close()
+	db.SetMaxOpenConns(1)
+	for _, statement := range statements {
+		_, err = db.ExecContext(s.ctx, statement)
+		require.NoError(s, err)
+	}
 }

@@ -111,7 +111,8 @@ func TestEveryPage(t *testing.T) {
 
 	s.busy()
 	if shots != "" { // gives the chart a day to show
-		s.sql(`UPDATE items SET ended = ended - (id * id % 11) * 3600000 - (id % 2) * 7200000 WHERE ended > 0`)
+		s.sql(`UPDATE items SET ended = ended - (id * id % 11) * 3600000 - (id % 2) * 7200000 WHERE ended > 0`,
+			`UPDATE jobs SET host = 'ROBOT-01' WHERE bot = 'invoices'`)
 	}
 	s.user("night shift", "operator", "Finance")
 	_, _, err := s.store.CreateKey(s.ctx, "test", "night shift", "ROBOT-02", time.Time{})
@@ -123,8 +124,8 @@ func TestEveryPage(t *testing.T) {
 		"item-add", "/queues/1/add", "item-table", item("EXP-4")+"/edit", "item-correct", item("INV-1004")+"/correct",
 		"rules", "/rules", "rule-form", item("INV-1004")+"/rule", "rule-sheet", item("REF-2")+"/rule", "policy-form", "/rules/policy?key=office+hours/1",
 		"error-form", "/rules/error", "assets", "/assets", "asset-form", "/assets/edit",
-		"users", "/users", "user-form", "/users/edit?name=night+shift", "role-form", "/users/role", "account", "/account",
-		"empty-queue", queuePath(s.queue("Orders", "")), "upload", "/queues/1/upload")
+		"users", "/users", "user-form", "/users/edit?name=night+shift", "role-form", "/users/role", "account", "/account")
+	visit("empty-queue", queuePath(s.queue("Orders", "")), "upload", "/queues/1/upload")
 
 	file := filepath.Join(t.TempDir(), "december.csv")
 	require.NoError(t, os.WriteFile(file, []byte("Invoice;Vendor;Amount\nINV-1;Contoso Ltd;12,50\n;Litware;7\nINV-3;Fabrikam;80\n"), 0o600))

@@ -30,7 +30,7 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 		"static": func(name string) string { return links[name] },
 		"ofType": ofType, "required": required, "among": among, "completes": completes, "options": options,
 		"link": link, "clip": clip, "count": count, "plural": plural, "sentence": sentence, "join": strings.Join,
-		"stamp": stamp, "ago": ago, "took": took, "minutes": minutes, "zone": func() string { return time.Now().Format("MST (UTC-07:00)") },
+		"stamp": stamp, "ago": ago, "took": took, "minutes": minutes, "zone": func() string { return time.Now().Format("the server’s zone, UTC-07:00") },
 		"iso":   func(t time.Time) string { return t.Format(time.RFC3339) },
 		"ahead": func(t time.Time) bool { return t.After(time.Now()) },
 		"label": label, "queueName": queueName, "badge": badgeOf, "outcome": outcomeBadge, "step": stepBadge, "glance": glance,
@@ -108,6 +108,8 @@ func ago(t time.Time) string {
 
 func took(d time.Duration) string {
 	switch {
+	case d < time.Millisecond:
+		return "under 1 ms"
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	case d < time.Minute:

@@ -29,6 +29,14 @@ for (const form of document.querySelectorAll("form[data-selection]")) {
   update();
 }
 
+/** Says that a file is too large before it is sent. */
+for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("input[data-megabytes]"))) {
+  const limit = Number(input.dataset.megabytes);
+  input.addEventListener("change", () => {
+    input.setCustomValidity((input.files?.[0]?.size ?? 0) > limit * 2 ** 20 ? `This file is larger than ${limit} MB.` : "");
+  });
+}
+
 /** A double click must not send a form twice. */
 let sent = 0;
 addEventListener("pageshow", () => (sent = 0));
