@@ -112,23 +112,32 @@ func (r release) shippedFiles() (files []file, err error) {
 	return files, nil
 }
 
-// build compiles the programs for a target, and returns their paths.
-func (r release) build(work, target string) (paths []string, err error) {
+// goFor runs a go command on the programs' packages, as they are compiled for a target.
+func (r release) goFor(target string, args ...string) ([]byte, error) {
 	system, arch, _ := strings.Cut(target, "/")
-	dir := filepath.Join(work, system+"_"+arch) + string(filepath.Separator)
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w -X "+versionVariable+"="+r.version, "-o", dir)
+	cmd := exec.Command("go", args...)
 	for _, program := range programs {
 		cmd.Args = append(cmd.Args, "./cmd/"+program)
-		if system == "windows" {
+	}
+	cmd.Dir, cmd.Env, cmd.Stderr = r.root, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go %s for %s: %w", args[0], target, err)
+	}
+	return out, nil
+}
+
+// build compiles the programs for a target, and returns their paths.
+func (r release) build(work, target string) (paths []string, err error) {
+	dir := filepath.Join(work, filepath.FromSlash(target)) + string(filepath.Separator)
+	for _, program := range programs {
+		if strings.HasPrefix(target, "windows/") {
 			program += ".exe"
 		}
 		paths = append(paths, dir+program)
 	}
-	cmd.Dir, cmd.Env = r.root, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building for %s: %w\n%s", target, err, out)
-	}
-	return paths, nil
+	_, err = r.goFor(target, "build", "-trimpath", "-ldflags", "-s -w -X "+versionVariable+"="+r.version, "-o", dir)
+	return paths, err
 }
 
 // completionFiles asks this machine's build for the scripts, which are the same on every system.
@@ -154,6 +163,11 @@ func (r release) archive(work, target string, files []file) (name string, conten
 	if err != nil {
 		return "", nil, err
 	}
+	notices, err := r.notices(target)
+	if err != nil {
+		return "", nil, err
+	}
+	files = append(files, file{noticesFile, 0o644, notices})
 	for _, path := range paths {
 		program, err := os.ReadFile(path)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"crypto/sha256"
+	"debug/buildinfo"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -12,7 +13,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -30,9 +33,9 @@ func TestArchiveRunsOutsideTheRepository(t *testing.T) {
 	require.NoError(t, release{root: "../..", out: out, version: "v1.2.3-test", targets: []string{host}}.write())
 
 	folder := "reframe_v1.2.3-test_" + runtime.GOOS + "_" + runtime.GOARCH
-	name := folder + ".tar.gz"
+	name, suffix := folder+".tar.gz", ""
 	if runtime.GOOS == "windows" {
-		name = folder + ".zip"
+		name, suffix = folder+".zip", ".exe"
 	}
 	read := func(path ...string) []byte {
 		content, err := os.ReadFile(filepath.Join(out, filepath.Join(path...)))
@@ -58,6 +61,14 @@ func TestArchiveRunsOutsideTheRepository(t *testing.T) {
 			assert.True(t, len(script) > 0 && bytes.Equal(script, read(folder, "completions", file)), file)
 		}
 	}
+	notices := string(read(folder, noticesFile))
+	info, err := buildinfo.ReadFile(filepath.Join(dir, "reframe"+suffix))
+	require.NoError(t, err)
+	require.NotEmpty(t, info.Deps)
+	for _, module := range info.Deps {
+		assert.True(t, strings.Contains(notices, "\n"+module.Path+" "+module.Version+": "), module.Path)
+	}
+	assert.True(t, strings.Contains(notices, "Copyright 2009 The Go Authors"))
 	assert.FileExists(t, filepath.Join(dir, "README.md"))
 	assert.FileExists(t, filepath.Join(dir, "docs", "install.md"))
 
@@ -78,6 +89,26 @@ func TestZip(t *testing.T) {
 	text, err := fs.ReadFile(archive, "top/docs/a.md")
 	require.NoError(t, err)
 	assert.Equal(t, "text", string(text))
+}
+
+func TestNotices(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+		"LICENSE":              {Data: []byte("outside")},
+		"a/License.txt":        {Data: []byte("first")},
+		"a/notice.go":          {Data: []byte("code")},
+		"a/used/LICENSE-THEIR": {Data: []byte("second")},
+		"a/unused/LICENSE":     {Data: []byte("third")},
+		"b/b.go":               {},
+	}))
+	line := func(module, pkg string) string {
+		return module + " v1\t" + filepath.Join(dir, module) + "\t" + filepath.Join(dir, module, pkg) + "\n"
+	}
+	text, err := noticesOf(line("a", "") + "\n" + line("a", "used"))
+	require.NoError(t, err)
+	assert.Regexp(t, `^The programs.*\n.*\s+=+\na v1: License.txt\n=+\s+first\s+=+\na v1: used/LICENSE-THEIR\n=+\s+second\n$`, string(text))
+	_, err = noticesOf(line("a", "") + line("b", ""))
+	assert.ErrorContains(t, err, "b v1 has no licence file")
 }
 
 func TestRefusals(t *testing.T) {
