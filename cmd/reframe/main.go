@@ -3,7 +3,9 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +42,10 @@ func findPlugin(cmd *cobra.Command, args []string) (func() framework.Bot, []stri
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, argv = args[:dash], args[dash:]
 	}
+	argv, err := pluginCommand(cmd, argv)
 	switch {
+	case err != nil:
+		return nil, nil, err
 	case url != "" && len(argv) > 0:
 		return nil, nil, errors.New("give --http or a command after --, not both")
 	case url != "":
@@ -50,4 +55,20 @@ func findPlugin(cmd *cobra.Command, args []string) (func() framework.Bot, []stri
 		return plugin.Command(name, argv), args, nil
 	}
 	return nil, args, nil
+}
+
+// pluginCommand refuses cmd's own flags in a plugin's command, where a --max-items or an --input that
+// was added at the end of the line would be ignored. A closing "--" says that they are the plugin's.
+func pluginCommand(cmd *cobra.Command, argv []string) ([]string, error) {
+	if last := len(argv) - 1; last >= 0 && argv[last] == "--" {
+		return argv[:last], nil
+	}
+	for _, arg := range argv {
+		flag, _, _ := strings.Cut(arg, "=")
+		if name, ok := strings.CutPrefix(flag, "--"); ok && cmd.Flags().Lookup(name) != nil {
+			return nil, fmt.Errorf("%s stands after --, so it would go to the plugin and not to reframe; move it before --, "+
+				"or end the line with another -- if it is the plugin's own", flag)
+		}
+	}
+	return argv, nil
 }

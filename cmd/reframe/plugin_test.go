@@ -107,6 +107,18 @@ func TestPlugins(t *testing.T) {
 		assert.Regexp(t, `(?m)^A-2,0,Business exception,0,EMPTY,.*\nA-3,12,Successful,.*,3$`, textOf(t, dir, "out.csv"))
 	})
 
+	t.Run("a flag after the plugin's command", func(t *testing.T) {
+		dir := folderWith(t, "Id,Name\n1,a\n2,b\n")
+		for _, flag := range []string{"--max-items=1", "--retry-failed", "--store"} {
+			out, err := commandIn(dir, run("Id", "--", subject, "idle", flag)...).CombinedOutput()
+			assert.EqualError(t, err, "exit status 2")
+			assert.Contains(t, string(out), "move it before --")
+		}
+		assert.NoFileExists(t, filepath.Join(dir, "out.csv"))
+		out := succeedIn(t, dir, run("Id", "--", subject, "idle", "--max-items=1", "--")...)
+		assert.Equal(t, map[string]int{"success": 2}, jobCounts(t, out))
+	})
+
 	t.Run("http retries keep their key", func(t *testing.T) {
 		var mu sync.Mutex
 		calls := map[string]int{}
