@@ -63,7 +63,8 @@ func TestPythonHelper(t *testing.T) {
 	assert.NoError(t, err)
 
 	log := r.log()
-	for _, want := range []string{"info early", "warn worker 2, limit Decimal('10.5')", "Żółw", "ValueError", "closed"} {
+	for _, want := range []string{"info early", "warn worker 2, limit Decimal('10.5')", "Żółw", "ValueError", `helper_bot.py", line`, "closed"} {
 		assert.Contains(t, log, want)
 	}
+	assert.NotContains(t, log, `reframe.py", line`, "a traceback shows the bot's lines only")
 }

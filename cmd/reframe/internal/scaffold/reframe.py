@@ -329,7 +329,9 @@ def _failure(error: Exception) -> dict[str, object]:
     if isinstance(error, System):
         not_done = isinstance(error, NotDone)
         return {"status": "system", "code": error.code, "message": str(error), "not_done": not_done}
-    traceback.print_exc()
+    trace = traceback.TracebackException.from_exception(error)
+    trace.stack[:] = [frame for frame in trace.stack if frame.filename != __file__]
+    sys.stderr.writelines(trace.format())
     return {"status": "system", "message": f"{type(error).__name__}: {error}"}
 
 
