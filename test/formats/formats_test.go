@@ -1,0 +1,113 @@
+// Package formats checks that what each release stored opens whole. testdata has a folder for each
+// format of the store, written by the release that introduced it.
+package formats
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
+)
+
+func TestReleasedFormatsOpenWhole(t *testing.T) {
+	program := testenv.Build(t, "./cmd/reframe")
+	current := filepath.Join("testdata", fmt.Sprint("store-", currentFormat(t)))
+	if _, err := os.Stat(current); err != nil {
+		require.True(t, *write, "%s is missing; once the format is final, make it with: go test ./test/formats -write", current)
+		writeSample(t, program, current)
+	}
+	samples, err := filepath.Glob("testdata/store-*")
+	require.NoError(t, err)
+	for _, sample := range samples {
+		t.Run(filepath.Base(sample), func(t *testing.T) {
+			o := newOffice(t, program)
+			require.NoError(t, os.CopyFS(o.dir, os.DirFS(sample)))
+
+			var then []shown
+			require.NoError(t, json.Unmarshal(read(t, filepath.Join(sample, "shown.json")), &then))
+			require.NotEmpty(t, then)
+			for _, was := range then {
+				assertKeeps(t, strings.Join(was.Command, " "), was.Lines, o.show(was.Command...).Lines)
+			}
+			user, err := storetest.Open(t, filepath.Join(o.dir, "store.db")).User(t.Context(), "clerk")
+			require.NoError(t, err)
+			assert.NoError(t, bcrypt.CompareHashAndPassword([]byte(user.PasswordHash), []byte(password)))
+			o.run(0, "replay", "scenario.yaml")
+
+			// Work goes on where it stopped: nothing is paid again, not even the item in doubt.
+			o.work(3, "--input", "invoices.xlsx", "--key", "Invoice")
+			assert.Equal(t, []string{"untried"}, o.takePayments())
+			o.work(0, "--queue", "invoices")
+			assert.Equal(t, []string{"untried"}, o.takePayments())
+		})
+	}
+}
+
+// assertKeeps checks that now has all that was, since a later release may add fields.
+func assertKeeps(t *testing.T, where string, was, now any) {
+	switch was := was.(type) {
+	case map[string]any:
+		fields, _ := now.(map[string]any)
+		for name, value := range was {
+			assertKeeps(t, where+"."+name, value, fields[name])
+		}
+	case []any:
+		if list, _ := now.([]any); assert.Len(t, list, len(was), where) {
+			for i := range was {
+				assertKeeps(t, fmt.Sprintf("%s[%d]", where, i), was[i], list[i])
+			}
+		}
+	default:
+		assert.Equal(t, was, now, where)
+	}
+}
+
+func TestANewerStoreIsRefusedUntouched(t *testing.T) {
+	const upgrade = `INSERT INTO reframe_version (version_id, is_applied) VALUES (9999, TRUE)`
+	storetest.Each(t, func(t *testing.T, location string) {
+		s, err := store.Open(t.Context(), location)
+		require.NoError(t, err)
+		require.NoError(t, s.Close())
+		driver, contents := "sqlite", func() any { return read(t, location) }
+		if store.IsURL(location) {
+			driver, contents = "pgx", func() any { return query(t, "pgx", location, `SELECT MAX(version_id) FROM reframe_version`) }
+		}
+		query(t, driver, location, upgrade+` RETURNING version_id`)
+		before := contents()
+
+		_, err = store.Open(t.Context(), location)
+		assert.ErrorContains(t, err, "format 9999, from a newer release")
+		assert.Equal(t, before, contents())
+	})
+}
+
+func currentFormat(t *testing.T) int {
+	location := storetest.SQLite(t)
+	storetest.Open(t, location)
+	return query(t, "sqlite", location, `SELECT MAX(version_id) FROM reframe_version`)
+}
+
+func query(t *testing.T, driver, location, statement string) (n int) {
+	db, err := sql.Open(driver, location)
+	require.NoError(t, err)
+	defer db.Close()
+	require.NoError(t, db.QueryRow(statement).Scan(&n))
+	return n
+}
+
+func read(t *testing.T, path string) []byte {
+	contents, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return contents
+}
