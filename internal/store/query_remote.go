@@ -155,6 +155,9 @@ func (s *Store) RemoteJob(ctx context.Context, userID int64, guid string, itemID
 // ExchangeRemote is Exchange under a robot's own token. The usual call, a success and a claim that
 // were not made before, takes the short way that a local robot's does.
 func (d *Desk) ExchangeRemote(ctx context.Context, item *framework.Item, result *framework.Result, token int64) (*framework.Item, error) {
+	if item == nil && token > 0 {
+		return d.takeRemote(ctx, token)
+	}
 	if item == nil || item.Handle == nil || token <= 0 || !plainSuccess(item, result) || d.doChores(ctx, false) != nil {
 		return d.Exchange(ctx, item, result, token)
 	}
@@ -173,6 +176,30 @@ func (d *Desk) ExchangeRemote(ctx context.Context, item *framework.Item, result 
 	})
 	if err != nil || len(claimed) == 0 {
 		return d.Exchange(ctx, item, result, token)
+	}
+	return d.inspect(ctx, claimed[0])
+}
+
+// takeRemote claims one item for a token, even when a repeat arrives while the first call is still
+// being served. Calls that bring a result take turns at its item, and these have only the token.
+func (d *Desk) takeRemote(ctx context.Context, token int64) (*framework.Item, error) {
+	if err := d.doChores(ctx, true); err != nil {
+		return nil, err
+	}
+	claimed, err := writing(ctx, d.store, func(t *tx) (claimed []*Item, err error) {
+		if d.store.postgres {
+			if err := t.do(`SELECT pg_advisory_xact_lock(?)`, token); err != nil {
+				return nil, err
+			}
+		}
+		claimed, err = all(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress' AND token = ? AND job_id = ?`, d.queue.ID, token, d.job.ID)
+		if err == nil && len(claimed) == 0 {
+			err = run(t, d.claim(1, token, t.now, &claimed)...)
+		}
+		return claimed, err
+	})
+	if err != nil || len(claimed) == 0 {
+		return nil, err
 	}
 	return d.inspect(ctx, claimed[0])
 }

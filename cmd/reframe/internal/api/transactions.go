@@ -51,7 +51,7 @@ func (r *request) startTransaction() (any, error) {
 		sum := sha256.Sum256([]byte(identity))
 		token = int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
 	}
-	taken, err := r.plainDesk(q, []store.Want{{Reference: given.Reference}, {Prefix: given.Reference}}[option]).Exchange(r.ctx, nil, nil, token)
+	taken, err := r.plainDesk(q, []store.Want{{Reference: given.Reference}, {Prefix: given.Reference}}[option]).ExchangeRemote(r.ctx, nil, nil, token)
 	if err != nil {
 		return nil, err
 	}
