@@ -233,8 +233,14 @@ func ParseTime(text string) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%.40q is not a time; write it like 2026-03-04T14:30:00Z", text)
 }
 
-// String is the form that bodies and filters take.
-func (t Time) String() string { return t.UTC().Format("2006-01-02T15:04:05.999Z") }
+// String is the form that bodies and filters take. .NET's last time, in a western zone, is in a
+// year that no client could read back.
+func (t Time) String() string {
+	if t.UTC().Year() > 9999 {
+		return "9999-12-31T23:59:59.999Z"
+	}
+	return t.UTC().Format("2006-01-02T15:04:05.999Z")
+}
 
 // MarshalJSON writes UTC, to the millisecond.
 func (t Time) MarshalJSON() ([]byte, error) {
@@ -244,11 +250,14 @@ func (t Time) MarshalJSON() ([]byte, error) {
 	return json.Marshal(t.String())
 }
 
-// UnmarshalJSON takes null and "" for no time.
+// UnmarshalJSON takes null, "" and .NET's unset time, in any zone, for no time.
 func (t *Time) UnmarshalJSON(b []byte) (err error) {
 	var text string
 	if err = json.Unmarshal(b, &text); err == nil && text != "" {
 		t.Time, err = ParseTime(text)
+	}
+	if t.Year() <= 1 {
+		t.Time = time.Time{}
 	}
 	return err
 }

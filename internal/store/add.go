@@ -59,7 +59,7 @@ func (d Draft) Validate() error {
 // apply takes a draft that is valid.
 func (it *Item) apply(d Draft) {
 	it.Reference, it.Description, it.Comment = strings.TrimSpace(clean(d.Reference)), d.Description, d.Comment
-	it.Deadline, it.NotBefore, it.Progress, it.Data = d.Deadline, d.NotBefore, d.Progress, d.Data
+	it.Deadline, it.NotBefore, it.Progress, it.Data = storable(d.Deadline), storable(d.NotBefore), d.Progress, d.Data
 	it.Priority, _ = Parse("priority", string(cmp.Or(d.Priority, Normal)), Priorities)
 	it.Postponed, it.Tags = !d.NotBefore.IsZero(), nil
 	for _, tag := range d.Tags {

@@ -64,6 +64,7 @@ func TestAdding(t *testing.T) {
 		assert.Equal(t, "1002", r.call(404, addCall, `{"itemData":{"Name":"no\u0000ne"}}`).at("errorCode"))
 		for item, want := range map[string]string{
 			`"SpecificContent":{"Lines":[1]}`: "Lines", `"Priority":"Urgent"`: "Urgent", `"DueDate":"3/4/2026"`: "3/4/2026",
+			"\"SpecificContent\":{\"Vendor\":\"M\xfcller\"}":                       "not UTF-8",
 			`"SpecificContent":{"T":"` + strings.Repeat("x", store.MaxData) + `"}`: "limit",
 		} {
 			assert.Contains(t, r.call(400, addCall, `{"itemData":{"Name":"work","Reference":"B",`+item+`}}`).at("message"), want)
@@ -71,6 +72,14 @@ func TestAdding(t *testing.T) {
 		r.call(413, addCall, strings.Repeat(" ", maxBody+1))
 		assert.Equal(t, "A:New", r.summary())
 	})
+}
+
+func TestDotNetsFirstAndLastTimes(t *testing.T) {
+	r := newRig(t)
+	r.queue("work", "", retrying(0))
+	added := r.call(201, addCall, `{"itemData":{"Name":"work","DeferDate":"0001-01-01T00:00:00-05:00","DueDate":"9999-12-31T23:59:59.9999999-05:00"}}`)
+	assert.Equal(t, "<nil> 9999-01-01T00:00:00Z", added.at("DeferDate")+" "+added.at("DueDate"))
+	r.call(200, startCall, startBody)
 }
 
 func TestBulkAdding(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 	"go.uber.org/zap"
@@ -72,6 +73,10 @@ func (r *request) decode(into any) (err error) {
 			return err
 		}
 		return fail(http.StatusRequestTimeout, 0, "the request's body did not arrive whole")
+	}
+	// Windows PowerShell sends Latin-1 unless told otherwise, and JSON's decoder would replace its letters.
+	if !utf8.Valid(r.body) {
+		return invalid("the body is not UTF-8; send it so, in PowerShell with -ContentType 'application/json; charset=utf-8'")
 	}
 	err = json.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
