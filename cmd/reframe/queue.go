@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -230,6 +231,9 @@ func (t *storeTool) queuePause(pause bool) *cobra.Command {
 	}
 }
 
+// minutesOrMonths is an age that a purge, which cannot be undone, does not guess at.
+var minutesOrMonths = regexp.MustCompile(`^[\d. ]+m *$`)
+
 func (t *storeTool) queuePurge() *cobra.Command {
 	var older string
 	cmd := &cobra.Command{
@@ -239,6 +243,9 @@ func (t *storeTool) queuePurge() *cobra.Command {
 			age, err := transfer.ParseAge(older)
 			if err != nil {
 				return fmt.Errorf("--older-than: %w", err)
+			}
+			if minutesOrMonths.MatchString(older) {
+				return fmt.Errorf("--older-than: %q could be minutes or months; write it in days or hours, like 180d or 0h30m", older)
 			}
 			n, err := s.Purge(cmd.Context(), command.Who(), q.ID, age)
 			if err != nil {

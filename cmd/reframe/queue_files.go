@@ -75,6 +75,8 @@ func (t *storeTool) queueAdd() *cobra.Command {
 
 func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Input, error) {
 	switch {
+	case (o.sheet != "" || len(o.set) > 0) && (o.input == "" || o.input == "-" || transfer.IsJSON(o.input)):
+		return nil, errors.New("--sheet and --set say how to read a sheet, and do not apply to JSON; give an item's values in --data")
 	case o.input == "-":
 		return transfer.FromJSON(cmd.InOrStdin(), "standard input", o.Options)
 	case o.data != "":

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/shopspring/decimal"
 
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
@@ -44,8 +47,14 @@ type Input struct {
 	typed bool
 	// worked holds the drafts whose own result column says that they were done.
 	worked map[int]bool
+	// ours says of each name seen so far whether it is a result column, and unclear whether it was warned of.
+	ours, unclear map[string]bool
 	// place names a draft's row or line, or with a column its cell.
 	place func(i int, column string) string
+}
+
+func newInput(o Options) *Input {
+	return &Input{keyed: o.Key != "", worked: map[int]bool{}, ours: map[string]bool{}, unclear: map[string]bool{}}
 }
 
 // Read reads a .json, .jsonl or .ndjson file as JSON, and any other as a table.
@@ -72,7 +81,8 @@ func IsJSON(name string) bool {
 
 // FromTable makes a draft of each row. The error names every bad cell, up to a limit.
 func FromTable(t *table.Table, o Options) (*Input, error) {
-	in := &Input{Warnings: slices.Clone(t.Warnings), keyed: o.Key != "", typed: true, worked: map[int]bool{}}
+	in := newInput(o)
+	in.Warnings, in.typed = slices.Clone(t.Warnings), true
 	in.place = func(i int, column string) string {
 		if c, err := t.Column(column); column != "" && err == nil {
 			return t.Origin(i).Cell(t.Columns[c])
@@ -91,44 +101,43 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 			return nil, err
 		}
 	}
-	ours := map[string]bool{}
-	for _, column := range t.Columns {
-		ours[column] = isOurs(column)
-	}
 	var bad problems
 	for i := range t.Rows {
-		data := t.Data(i)
 		reference := ""
 		if in.keyed {
 			if reference = keys[i].Reference; keys[i].ID == "" {
 				bad.add(in.place(i, o.Key), errors.New("the key is blank or holds an error; give the row a key, or remove it"))
 			}
 		}
-		if status, _ := data.Get(report.BotColumns[0]); status.Text == "Successful" || status.Text == "In doubt" {
-			in.worked[i] = true
-		}
-		in.draft(reference, data, o, &bad)
-		in.Drafts[i].Data = slices.DeleteFunc(data, func(f table.Field) bool { return ours[f.Name] })
+		in.draft(reference, t.Data(i), o, &bad)
 	}
 	return in, bad.err()
 }
 
 // isOurs is true for the columns of a results file or an export, which are not data.
-func isOurs(column string) bool {
-	return slices.ContainsFunc(slices.Concat(report.BotColumns, itemColumns), func(c string) bool { return table.Fold(c) == table.Fold(column) })
+func (in *Input) isOurs(f table.Field) bool {
+	ours, seen := in.ours[f.Name]
+	if !seen {
+		ours = slices.ContainsFunc(slices.Concat(report.BotColumns, itemColumns), func(c string) bool { return table.Fold(c) == table.Fold(f.Name) })
+		in.ours[f.Name] = ours
+	}
+	return ours
 }
 
 // draft appends one draft, and notes what is wrong with it.
 func (in *Input) draft(reference string, data table.Data, o Options, bad *problems) {
 	i, d := len(in.Drafts), o.Defaults
-	d.Reference, d.Data = cmp.Or(reference, d.Reference), data
+	d.Reference = cmp.Or(reference, d.Reference)
+	if status, _ := data.Get(report.BotColumns[0]); status.Text == "Successful" || status.Text == "In doubt" {
+		in.worked[i] = true
+	}
 	read := func(column string, set func(table.Value) error) {
 		if column == "" {
 			return
 		}
 		if v, _ := data.Get(column); !v.Blank() {
 			if err := set(v); err != nil {
-				bad.add(in.place(i, column), err)
+				bad.add(in.place(i, column), in.remedy(err))
 			}
 		}
 	}
@@ -139,10 +148,45 @@ func (in *Input) draft(reference string, data table.Data, o Options, bad *proble
 	})
 	read(o.DeadlineColumn, func(v table.Value) (err error) { d.Deadline, err = timeOf(v, zone); return err })
 	read(o.PostponeColumn, func(v table.Value) (err error) { d.NotBefore, err = timeOf(v, zone); return err })
+	d.Data = slices.DeleteFunc(data, in.isOurs)
 	if err := d.Validate(); err != nil {
 		bad.add(in.place(i, ""), err)
 	}
 	in.Drafts = append(in.Drafts, d)
+	in.warnOfUnclear(i)
+}
+
+// warnOfUnclear names the first text of a column that could be two dates or two numbers. Only a bot
+// knows whether it is either, and by then the item no longer has its column.
+func (in *Input) warnOfUnclear(i int) {
+	for _, f := range in.Drafts[i].Data {
+		if f.Value.Kind != table.Text || in.unclear[f.Name] || !twoNumbers.MatchString(f.Value.Text) {
+			continue
+		}
+		for _, target := range []any{new(time.Time), new(decimal.Decimal)} {
+			if err := f.Value.Decode(target); ambiguous(err) && !in.unclear[f.Name] {
+				in.unclear[f.Name] = true
+				in.Warnings = append(in.Warnings, fmt.Sprintf("%s: %v. That is settled when an item is added, and a bot that needs this value will fail the item",
+					in.place(i, f.Name), in.remedy(err)))
+			}
+		}
+	}
+}
+
+var twoNumbers = regexp.MustCompile(`\d[-./, ]\d`)
+
+func ambiguous(err error) bool {
+	cell, ok := errors.AsType[table.CellError](err)
+	return ok && cell.Ambiguous
+}
+
+// remedy replaces the advice to set DateOrder or DecimalMark for JSON, to which they do not apply.
+func (in *Input) remedy(err error) error {
+	if in.typed || !ambiguous(err) {
+		return err
+	}
+	problem, _, _ := strings.Cut(err.Error(), ". Set ")
+	return errors.New(problem + `. In JSON, write a date like "2026-03-04" and a number like 1234.5`)
 }
 
 type problems struct {

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	var lines []int
-	in := &Input{keyed: o.Key != ""}
+	in := newInput(o)
 	in.place = func(i int, field string) string {
 		if field == "" {
 			return fmt.Sprintf("%s, line %d", name, lines[i])
@@ -46,7 +47,7 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 		var err error
 		if raw[0] != '{' {
 			err = errors.New(`an item must be an object of named values, such as {"Amount": 12.5}`)
-		} else if err = data.UnmarshalJSON(raw); err == nil && in.keyed {
+		} else if err = cmp.Or(data.UnmarshalJSON(raw), repeatedName(raw)); err == nil && in.keyed {
 			reference, err = referenceOf(data, o.Key)
 		}
 		if earlier, repeated := first[reference]; repeated && reference != "" {
@@ -65,6 +66,20 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 		return nil, fmt.Errorf("%s: no object has the field %q", name, unseen[0])
 	}
 	return in, bad.err()
+}
+
+// repeatedName refuses an object that gives a name twice, of which a decoder would keep one value.
+func repeatedName(object []byte) error {
+	decoder, seen := json.NewDecoder(bytes.NewReader(object)), map[json.Token]bool{}
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		var name json.Token
+		if name, err = decoder.Token(); seen[name] {
+			return fmt.Errorf("the name %q is given twice; remove or rename one", name)
+		}
+		seen[name], err = true, cmp.Or(err, decoder.Decode(new(json.RawMessage)))
+	}
+	return err
 }
 
 // eachValue visits the elements of a text that is one array, or else its top-level values.
@@ -118,8 +133,12 @@ func referenceOf(data table.Data, key string) (string, error) {
 		if !ok || v.Kind == table.Nested || v.Kind == table.Error {
 			return "", fmt.Errorf("the key %q is missing, or is not a text or a number", strings.TrimSpace(name))
 		}
-		if v.Kind == table.Number { // some programs write every number with a fraction
-			v.Text = strings.TrimSuffix(v.Text, ".0")
+		switch {
+		case v.Kind != table.Number:
+		case strings.ContainsAny(v.Text, "eE"):
+			return "", fmt.Errorf("the key %q is %.40s, which may have lost digits; write it in full, as text", strings.TrimSpace(name), v.Text)
+		case strings.Contains(v.Text, "."): // some programs write every number with a fraction
+			v.Text = strings.TrimSuffix(strings.TrimRight(v.Text, "0"), ".")
 		}
 		parts = append(parts, strings.TrimSpace(v.Text))
 	}

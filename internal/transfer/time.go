@@ -12,12 +12,13 @@ import (
 )
 
 var (
-	days  = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
-	inUTC = regexp.MustCompile(`(?i):\d\d.*(?:Z|UTC|GMT|[-+]00(?::?00)?)$`)
+	days       = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
+	unclearAge = regexp.MustCompile(`^[\d. ]+M *$|\d +\d`)
+	inUTC      = regexp.MustCompile(`(?i):\d\d.*(?:Z|UTC|GMT|[-+]00(?::?00)?)$`)
 )
 
 // ParseAge reads a length of time such as 90s, 45m, 12h or 30d. A bare number other than 0 is
-// refused, since its unit would be a guess.
+// refused, since its unit would be a guess, and so is 6M, which is often six months.
 func ParseAge(text string) (time.Duration, error) {
 	rest, whole := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(0)
 	if m := days.FindStringSubmatch(rest); m != nil {
@@ -27,7 +28,7 @@ func ParseAge(text string) (time.Duration, error) {
 		}
 	}
 	d, err := time.ParseDuration(rest)
-	if err != nil || d < 0 || whole+d < 0 {
+	if err != nil || d < 0 || whole+d < 0 || unclearAge.MatchString(text) {
 		return 0, fmt.Errorf("%q is not a length of time; write it like 90s, 45m, 12h or 30d", text)
 	}
 	return whole + d, nil

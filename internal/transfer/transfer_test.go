@@ -35,7 +35,7 @@ func newQueue(t *testing.T) (*store.Store, *store.Queue) {
 }
 
 func TestEveryFormGivesTheSameDrafts(t *testing.T) {
-	const a, b = `{"No":1001.0,"Rank":"high","Due":"2026-03-24 14:30"}`, `{"no":"A-2","Rank":null,"Due":"2026-03-25T08:00:00Z"}`
+	const a, b = `{"No":1001.00,"Rank":"high","Due":"2026-03-24 14:30"}`, `{"no":"A-2","Rank":null,"Due":"2026-03-25T08:00:00Z"}`
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("[" + a + ",\r\n" + b + "]")
 	require.NoError(t, err)
 	for name, content := range map[string]string{
@@ -73,6 +73,10 @@ func TestBadInputIsRefusedByPlace(t *testing.T) {
 		{"a.jsonl", "{\"No\":1}\n{\"No\":2}\n{No:3}\n", key, "line 3: this is not valid JSON"},
 		{"a.jsonl", "{\"No\":1}\n}\n{\"No\":2}", key, "line 2: this is not valid JSON"},
 		{"a.jsonl", "{\"No\":\"M\xfcller\"}", key, "is not UTF-8"},
+		{"a.jsonl", `{"No":1,"Amount":1,"Amount":2}`, key, `line 1: the name "Amount" is given twice`},
+		{"a.jsonl", `{"No":1.23456789012346E+17}`, key, "may have lost digits"},
+		{"a.jsonl", "{\"No\":100}\n{\"No\":100.0}", key, `the key "100" is repeated`},
+		{"a.jsonl", `{"Due":"03/04/2026"}`, transfer.Options{DeadlineColumn: "Due"}, `4 March 2026. In JSON, write a date like`},
 		{"a.jsonl", " \n", key, "it is empty"},
 		{"a.jsonl", `{"No":1}`, transfer.Options{PriorityColumn: "Rank"}, `no object has the field "Rank"`},
 		{"a.jsonl", `{"Text":"` + strings.Repeat("x", store.MaxData) + `"}`, transfer.Options{}, "line 1: the data of item"},
@@ -80,6 +84,35 @@ func TestBadInputIsRefusedByPlace(t *testing.T) {
 	} {
 		_, err := read(t, c.name, c.content, c.options)
 		assert.ErrorContains(t, err, c.want)
+	}
+}
+
+func TestTextThatCouldBeReadTwoWaysEarnsOneWarningAColumn(t *testing.T) {
+	for name, c := range map[string]struct {
+		content string
+		want    []string
+	}{
+		"settled.csv": {"Due;Net\n03/04/2026;1.250\n25/04/2026;1.250,50\n", nil},
+		"open.csv":    {"Due;Net\n03/04/2026;1.250\n05/04/2026;2.500\n", []string{`A2 \(Due\).*Set DateOrder`, `B2 \(Net\).*Set DecimalMark`}},
+		"open.json":   {`[{"Net":1.250},{"Due":"03/04/2026"}]`, []string{`line 1 \(Due\).*In JSON`}},
+	} {
+		in, err := read(t, name, c.content, transfer.Options{})
+		require.NoError(t, err, name)
+		require.Len(t, in.Warnings, len(c.want), name)
+		for i, want := range c.want {
+			assert.Regexp(t, want, in.Warnings[i])
+		}
+	}
+}
+
+func TestWhatWasWorkedIsNotAddedAgainInAnyForm(t *testing.T) {
+	s, q := newQueue(t)
+	for name, content := range map[string]string{"a.csv": "No,Bot Status\n1,Successful\n", "a.json": `{"No":1,"Bot Status":"In doubt"}`} {
+		in, err := read(t, name, content, transfer.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, []string{"No"}, in.Drafts[0].Data.Names())
+		_, _, err = in.Add(t.Context(), s, "ann", q.ID)
+		assert.ErrorContains(t, err, "worked already", name)
 	}
 }
 
@@ -147,7 +180,7 @@ func TestParseTime(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got.UTC().Format("2006-01-02 15:04"), text)
 	}
-	for _, text := range []string{"30", "46085", "14:30", "03/04/2026", "-2h", "1d-2h", "tomorrow"} {
+	for _, text := range []string{"30", "46085", "14:30", "03/04/2026", "-2h", "1d-2h", "tomorrow", "1M", "1 30m"} {
 		_, err := transfer.ParseTime(text, now)
 		assert.Error(t, err, text)
 	}
