@@ -2,6 +2,8 @@ package table
 
 import (
 	"encoding/json"
+	"fmt"
+	"html"
 	"math"
 	"math/big"
 	"strings"
@@ -134,6 +136,10 @@ func FuzzTypedText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, s string, n float64) {
 		point, comma := parseNumber(s)
 		require.True(t, (point == "" || isJSONNumber(point)) && (comma == "" || isJSONNumber(comma)), "%q %q", point, comma)
+		if id, err := TextValue(s).identity(); err == nil {
+			padded, _ := TextValue(" " + s + "\u00a0").identity()
+			require.Equal(t, id, padded, "spaces around a key do not count")
+		}
 		for _, target := range []any{new(int), new(float64), new(time.Time), new(time.Duration), new([]int)} {
 			if err := TextValue(s).Decode(target); err != nil {
 				require.ErrorAs(t, err, new(CellError))
@@ -173,6 +179,33 @@ func fuzzTable(t *testing.T, name, content string) {
 func FuzzDelimited(f *testing.F) {
 	f.Add("Title\n\nId;Sum;Sum\n;(kg)\n1;\"2,5\";01/02/2026\nTotal;2,5\n# end: x")
 	f.Fuzz(func(t *testing.T, text string) { fuzzTable(t, "a.csv", text) })
+}
+
+// FuzzWorkbookPart replaces one of the parts that lead to a sheet.
+func FuzzWorkbookPart(f *testing.F) {
+	parts := []string{"_rels/.rels", "xl/_rels/workbook.xml.rels", "xl/workbook.xml", "xl/styles.xml", "xl/sharedStrings.xml"}
+	f.Add(uint8(0), `<R><Relationship Type="a/officeDocument" Target="\xl\workbook.xml"/></R>`)
+	f.Add(uint8(1), `<R><Relationship Id="s" Type="a/worksheet" Target="../xl/worksheets/sheet1.xml"/></R>`)
+	f.Add(uint8(2), `<w><workbookPr date1904="1"/><sheets><sheet name="_x0041_" state="visible" id="s"/></sheets></w>`)
+	f.Add(uint8(3), `<s><numFmts><numFmt numFmtId="9" formatCode="[h]:mm;0"/></numFmts><cellXfs><xf/><xf numFmtId="9"/></cellXfs></s>`)
+	f.Add(uint8(4), `<sst><si><r><t>a_xD83D_</t></r><rPh><t>b</t></rPh></si></sst>`)
+	f.Fuzz(func(t *testing.T, which uint8, content string) {
+		fuzzTable(t, "a.xlsx", rawBook{
+			rows:   `<row>` + inline("A", "B") + `</row><row><c s="1"><v>1.5</v></c><c t="s"><v>0</v></c></row>`,
+			shared: []string{"<t>a</t>"}, formats: []string{"d/m/y"}, parts: map[string]string{parts[int(which)%len(parts)]: content},
+		}.bytes(t))
+	})
+}
+
+func FuzzFormula(f *testing.F) {
+	f.Add(`SUM(Data!$A$2:A3,A:A)*2&"x"`, `IF(A2>1,B2,1/0)`)
+	f.Fuzz(func(t *testing.T, first, second string) {
+		rows := `<row r="1">` + inline("A", "B") + `</row>`
+		for i, formula := range []string{first, second} {
+			rows += fmt.Sprintf(`<row r="%d"><c r="A%[1]d"><v>2</v></c><c r="B%[1]d"><f>%s</f></c></row>`, i+2, html.EscapeString(formula))
+		}
+		fuzzTable(t, "a.xlsx", rawBook{rows: rows}.bytes(t))
+	})
 }
 
 func FuzzSheet(f *testing.F) {

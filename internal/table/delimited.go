@@ -37,8 +37,8 @@ func decodeText(raw []byte) (string, error) {
 	return strings.TrimRight(text, "\x1a"), nil
 }
 
-func newCSVReader(text string, separator rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(text)
 	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
 	r.TrimLeadingSpace = separator != '\t'
 	return r
@@ -48,7 +48,7 @@ func newCSVReader(text string, separator rune) *csv.Reader {
 func findSeparator(text string) rune {
 	best, bestScore, bestWidth := ',', 0, 0
 	for _, separator := range "\t;|," {
-		r := newCSVReader(text[:min(len(text), 1<<18)], separator)
+		r := newCSVReader(strings.NewReader(text[:min(len(text), 1<<18)]), separator)
 		var widths []int
 		count, usual := map[int]int{}, 0
 		for range headerWindow {
@@ -94,7 +94,7 @@ var (
 	forcedText = regexp.MustCompile(`^="([^"]*)"$`) // how exports stop Excel from dropping zeros
 )
 
-// maxLineBytes bounds what one line can make the CSV reader allocate.
+// maxLineBytes bounds what one row, with any line breaks in its quotes, can make the CSV reader allocate.
 const maxLineBytes = 1 << 20
 
 // readDelimited numbers rows as a spreadsheet would show them: a blank line
@@ -114,19 +114,25 @@ func readDelimited(path, text string) (*grid, error) {
 			return nil, g.errorf(0, "line %d is longer than the limit of %d MB. Check that this is a CSV file", number, maxLineBytes>>20)
 		}
 	}
-	r := newCSVReader(text, g.Separator)
+	limited := &io.LimitedReader{R: strings.NewReader(text)}
+	r := newCSVReader(limited, g.Separator)
 	for row := 1; ; row++ {
 		start := r.InputOffset()
+		rest := text[start:]
+		blank := rest[:len(rest)-len(strings.TrimLeft(rest, "\r\n"))]
+		limited.N = int64(len(blank) + maxLineBytes + 1)
 		record, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		source := text[start:r.InputOffset()]
-		row += strings.Count(source[:len(source)-len(strings.TrimLeft(source, "\r\n"))], "\n")
+		if row += strings.Count(blank, "\n"); len(source) > len(blank)+maxLineBytes {
+			return nil, g.errorf(row, "a quoted value makes the row longer than the limit of %d MB. Check that its quote is closed", maxLineBytes>>20)
+		}
 		var bad *csv.ParseError
 		if errors.As(err, &bad) && errors.Is(err, csv.ErrBareQuote) {
 			// A quote within a value, as in 5" pipe, is only a character.
-			lazy := newCSVReader(source, g.Separator)
+			lazy := newCSVReader(strings.NewReader(source), g.Separator)
 			lazy.LazyQuotes = true
 			if record, err = lazy.Read(); err == nil && strings.HasSuffix(record[len(record)-1], "\n") {
 				err = csv.ErrQuote

@@ -146,6 +146,20 @@ func (g *grid) spreadMerges() error {
 		fill()
 	}
 	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return r.Values == nil || isRule(r.Values) })
+	return g.checkSize()
+}
+
+// checkSize counts a shared or merged text each time, as it will be stored.
+func (g *grid) checkSize() error {
+	size := 0
+	for _, r := range g.rows {
+		for _, v := range r.Values {
+			size += len(v.Text)
+		}
+		if size > maxUnzippedBytes {
+			return g.errorf(r.Number, "the table has passed the limit of %d MB of text. Split it, or delete columns that the bot does not need", maxUnzippedBytes>>20)
+		}
+	}
 	return nil
 }
 

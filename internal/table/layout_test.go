@@ -85,6 +85,12 @@ func TestStrayRowsAreNeverSilentlyTransactions(t *testing.T) {
 		{"Name|Amount / Ann|1 / Bo|2 / Total|3", "row 4 looks like a totals row"},
 		{"No|Amount|Bot Status|Receipt / A-1|1|Successful|R / A-2|2|Successful|S / Total|3|Pending|T", "row 4 looks like a totals row"},
 		{head + "||EUR / " + body, "row 2 looks like a row of units"},
+		{head + "||k€ / " + body, "row 2 looks like a row of units"},
+		{head + "||$'000 / " + body, "row 2 looks like a row of units"},
+		{head + "-|ISO 9362|net of VAT / " + body, "row 2 looks like a row of units"},
+		{head + body + " / Count: 2||Sum: 30.5", "row 4 looks like a totals row"},
+		{head + body + " / All vendors|-|30.5", "row 4 looks like a totals row"},
+		{head + body + " / Batch total|Various|30.5", "row 4 looks like a totals row"},
 		{head + "(text)|(name)|(in 1000) / " + body, "row 2 looks like a row of units"},
 		{"Id|Name|Sum / Nr|Lieferant|Betrag / 1|North|5 / 2|South|6", "row 2 looks like a second header"},
 		{head + "INV-1|North|10 / no|VENDOR|Amount / INV-2|South|20.5", "row 3 looks like the header again"},
@@ -108,6 +114,10 @@ func TestStrayRowsAreNeverSilentlyTransactions(t *testing.T) {
 	}
 	_, err := Read(sheetFile(t, head+body+" / All|of them|=SUM(C2:C3)"), Options{})
 	assert.ErrorContains(t, err, "row 4 looks like a totals row")
+	for _, path := range bothForms(t, head+body+" / INV-3|West|4 / 3||34.5") {
+		_, err = Read(path, Options{})
+		assert.ErrorContains(t, err, "row 5 looks like a totals row", "a count and a sum, with no word")
+	}
 }
 
 func TestOddTransactionsAreKept(t *testing.T) {
@@ -118,6 +128,8 @@ func TestOddTransactionsAreKept(t *testing.T) {
 		start + "|Total Energies|7",
 		start + "|West|7",
 		start + "INV-3||30",
+		start + "INV-3|-|30",
+		"No|Vendor|Amount / |North|n/a / INV-2|South|20 / INV-3|West|5",
 		start + "INV-3",
 		start + "||7",
 		start + "INV-3|West|unknown",

@@ -16,7 +16,7 @@ var (
 	totalLabel = regexp.MustCompile(`(?i)^[*\s]*` + totalWords +
 		`(?: (?:amount|due|value|général|general|geral|invoices|rows|items|(?:for|of) .*))?(?: ?\(.*\))?[*:\s]*$`)
 	totalMention = regexp.MustCompile(`(?i)(?:^|\s)` + totalWords + `(?:[\s:]|$)`)
-	unitText     = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|in .{1,12}|%|#|units?|pcs|qty|k?g|t|lbs?|[kcm]?m[²³23]?|m?l|k?wh?|°[cf]|m?s|sec|min|h|hrs|hours|days|` +
+	unitText     = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|in .{1,12}|%|#|[^\d]{0,4}000s?|units?|pcs|qty|k?g|t|lbs?|[kcm]?m[²³23]?|m?l|k?wh?|°[cf]|m?s|sec|min|h|hrs|hours|days|` +
 		`date|text|number|string|int|integer|decimal|float|currency|[dmyjt]{1,4}[-./][dmyjt]{1,4}[-./][dmyjt]{1,4})$`)
 	noteStart = regexp.MustCompile(`(?i)^(?:[#*]+ |//|notes?\b|source:|end of\b|page \d|\(?\d+ (?:rows?|records?)\b)`)
 )
@@ -24,6 +24,11 @@ var (
 // isPlaceholder reports what people type for a value that they do not have.
 func isPlaceholder(v Value) bool {
 	return v.isError() || slices.Contains([]string{"n/a", "na", "nan", "null", "none", "tbd", "tbc", "unknown", "pending", "-", "--", "?"}, strings.ToLower(trim(v.Text)))
+}
+
+// isVoid reports a cell that is blank, or struck out with a dash.
+func isVoid(v Value) bool {
+	return v.Blank() || v.Kind == Text && strings.Trim(v.Text, "-–— ") == ""
 }
 
 // profile is what a column usually holds, judged from a sample of rows.
@@ -156,7 +161,7 @@ func (s *strays) repeatsHeader(row []Value) bool {
 // lacks reports whether row is blank in a column that is usually filled.
 func (s *strays) lacks(row []Value) bool {
 	for c, v := range row {
-		if v.Blank() && s.columns[c].usual() {
+		if isVoid(v) && s.columns[c].usual() {
 			return true
 		}
 	}
@@ -191,14 +196,22 @@ func (s *strays) isTotal(i int, row []Value) bool {
 	}
 	if at < 0 {
 		lead := slices.IndexFunc(s.columns, profile.usual)
-		bare := others == 0 && row[lead].Blank()
-		coded := s.columns[lead].isCoded() && hasDigits(row[lead])
-		return (bare || others <= 1 && i == len(s.rows)-1 && s.lacksMost(row) && !coded) && s.addsUp(i, 2)
+		if others == 0 && isVoid(row[lead]) {
+			return s.addsUp(i, 2)
+		}
+		least := 2
+		if s.columns[lead].isCoded() && hasDigits(row[lead]) { // a code like the others, or their count
+			least = 3
+		}
+		return others <= 1 && i == len(s.rows)-1 && s.lacksMost(row) && s.addsUp(i, least)
 	}
 	leads, p := at == firstFilled(row), s.columns[at]
 	misfit := p.isCoded() && !hasDigits(row[at]) // a word among numbers or codes
 	if isTotalLabel(row[at]) {
 		return leads && (others == 0 || lacks || misfit) || others == 0 && lacks || (leads || lacks) && s.addsUp(i, 2)
+	}
+	if lacks && p.isTyped() || leads && misfit && s.addsUp(i, 2) { // such as "Sum: 30.5", or "Batch total"
+		return true
 	}
 	return others == 0 && leads && (misfit || lacks && s.addsUp(i, 1) || i == len(s.rows)-1 && s.addsUp(i, 3))
 }
@@ -208,7 +221,7 @@ func (s *strays) lacksMost(row []Value) bool {
 	balance := 1
 	for c, v := range row {
 		if s.columns[c].usual() {
-			if balance--; v.Blank() {
+			if balance--; isVoid(v) {
 				balance += 2
 			}
 		}
@@ -272,7 +285,13 @@ func (s *strays) namesTypedColumns(row []Value) int {
 // units judges the row under the header.
 func (s *strays) units(row []Value) string {
 	units, other := 0, 0
+	typed, words := 0, 0 // what it has in columns of numbers or dates
 	for c, v := range row {
+		if s.columns[c].isTyped() && !isVoid(v) {
+			if typed++; isLabel(v) && !isPlaceholder(v) {
+				words++
+			}
+		}
 		if text := trim(v.Text); v.Kind == Text && (unitText.MatchString(text) || isCurrency(text)) && (s.columns[c].isTyped() || strings.ContainsAny(text[:1], "([")) {
 			units++
 		} else if !v.Blank() && !isPlaceholder(v) {
@@ -281,7 +300,7 @@ func (s *strays) units(row []Value) string {
 	}
 	named := s.namesTypedColumns(row)
 	switch {
-	case units > 0 && (named > 0 || other == 0):
+	case units > 0 && (named > 0 || other == 0), words > 0 && words == typed && isVoid(row[0]) && s.columns[0].usual():
 		return "a row of units"
 	case named > 1 || named == 1 && filled(row) > 1 && s.lacks(row):
 		return "a second header row"

@@ -41,6 +41,9 @@ type relationships struct {
 }
 
 func damaged(cause error) error {
+	if errors.Is(cause, errLongText) {
+		return fmt.Errorf("%w. Shorten it", cause)
+	}
 	return fmt.Errorf("the workbook is damaged or cut off (%w). Save or download it again", cause)
 }
 

@@ -108,6 +108,9 @@ func collect[T any](key func(T) string, items iter.Seq2[T, error]) ([]store.Row,
 		if row.Data, err = table.DataOf(item); err != nil {
 			return nil, fmt.Errorf("item %d of the list: %w", row.Number, err)
 		}
+		if size := len(row.Data.Encode()); size > store.MaxData {
+			return nil, fmt.Errorf("item %d of the list has %d bytes, and the limit is %d; keep large content in a file and list its path", row.Number, size, store.MaxData)
+		}
 		if row.Reference = key(item); strings.TrimSpace(row.Reference) == "" {
 			row.Ident, row.Reference = identifier.Identify("", row.Data), fmt.Sprintf("item %d", row.Number)
 			row.Problem = row.Reference + " of the list has a blank key, so it cannot be told from others"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"strings"
 	"testing"
 	"time"
 
@@ -59,6 +60,9 @@ func TestAListIsReadWholeFromTheOpenApplication(t *testing.T) {
 
 	_, err = work(t, s, "a", "b", "a")
 	require.ErrorContains(t, err, "items 1 and 3")
+
+	_, err = work(t, s, "a", strings.Repeat("b", store.MaxData))
+	require.ErrorContains(t, err, "item 2 of the list has 5120")
 
 	seen, err = work(t, s, "a", " ", "b")
 	require.NoError(t, err)
