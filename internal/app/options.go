@@ -189,7 +189,7 @@ func (s *setup) openStore(ctx context.Context) (*store.Store, error) {
 		return nil, fmt.Errorf("there is no queue %q, since there is no store at %s; make it with `reframe queue create`, or give --store or --input",
 			s.queue, store.Name(s.place.Location()))
 	}
-	s.store, err = s.place.Create(ctx)
+	s.store, err = store.OpenChecked(ctx, s.place.Location())
 	return s.store, err
 }
 

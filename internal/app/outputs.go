@@ -48,13 +48,17 @@ func (o outputs) write(ctx context.Context, results, html string, writeBack bool
 			*note = path
 		}
 	}
-	if err := o.rememberOutputs(ctx); err != nil {
-		return done, err
-	}
+	// A store that is full can still be read. But in the input, columns that it does not know as ours would count as edits.
+	unknown := o.rememberOutputs(ctx)
 	try(results != "", results, &done.Results, func() error {
 		return report.Write(results, o.results(o.store.Rows(ctx, o.queue.ID)))
 	})
-	try(writeBack, o.queue.Sheet.File, &done.Input, func() error { return o.writeBack(ctx) })
+	try(writeBack, o.queue.Sheet.File, &done.Input, func() error {
+		if unknown != nil {
+			return fmt.Errorf("the results were not written back: %w", unknown)
+		}
+		return o.writeBack(ctx)
+	})
 	try(html != "", html, &done.HTML, func() error { return report.WriteHTML(html, o.results(o.history(ctx))) })
 	return done, errs
 }

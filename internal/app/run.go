@@ -290,7 +290,7 @@ func (j *job) conclude(ctx context.Context, reason states.Reason, cause error) e
 		files.state = sum.outcome.State + " (" + string(sum.outcome.Reason) + ")"
 		sum.written, err = files.write(ctx, desk.Queue().Sheet.Results, j.html, j.writeBack)
 		if err != nil {
-			err = fmt.Errorf("%w\nNothing is lost: every outcome is in the store. Write the results again with:  %s", err, j.suggestReport())
+			err = fmt.Errorf("%w\nThe store keeps the results. To write them again, with --output FILE if they must go elsewhere:  %s", err, j.suggestReport())
 		}
 	} else if err == nil && (j.html != "" || j.output != "" || j.writeBack) && j.assetErr == nil {
 		j.log.Warn("No results file was written, since this source keeps its items outside the store.")

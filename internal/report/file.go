@@ -55,10 +55,12 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 		_ = f.Chmod(mode) // undoes the umask; some shares have no modes
 	}
 	w := bufio.NewWriterSize(f, 64<<10)
-	if err := write(w); err != nil {
-		return err
+	if err = write(w); err == nil {
+		err = errors.Join(w.Flush(), f.Sync(), f.Close())
 	}
-	if err := errors.Join(w.Flush(), f.Sync(), f.Close()); err != nil {
+	if own, ok := errors.AsType[*fs.PathError](err); ok && own.Path == name {
+		return own.Err // the passing file's name would only confuse
+	} else if err != nil {
 		return err
 	}
 	if check != nil {
