@@ -80,8 +80,10 @@ func (t *command) start(env *framework.Env) error {
 
 func startProcess(argv []string, env *framework.Env) (*process, error) {
 	path, err := exec.LookPath(argv[0])
-	if err != nil {
-		return nil, err
+	if errors.Is(err, exec.ErrDot) {
+		return nil, fmt.Errorf("%s is in the working folder, so write it as .%c%[1]s", argv[0], os.PathSeparator)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w. Name a program on the PATH or by its path, and a script after its interpreter, as in -- python3 bot.py", err)
 	}
 	inR, inW, errIn := os.Pipe()
 	outR, outW, errOut := os.Pipe()

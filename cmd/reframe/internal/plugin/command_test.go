@@ -335,5 +335,14 @@ func TestACommandThatCannotStart(t *testing.T) {
 	err := r.Open(t.Context(), r.env)
 	assert.Equal(t, "system PLUGIN_START", outcome(err))
 	assert.ErrorContains(t, err, "no-such-program-here")
+	assert.ErrorContains(t, err, "a script after its interpreter")
 	assert.NoError(t, r.Close(t.Context(), r.env))
+}
+
+func TestACommandInTheWorkingFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("PATH", ".") // Windows looks there by itself
+	require.NoError(t, os.WriteFile("bot.exe", nil, 0o700))
+	r := newRig(t, Command("test", []string{"bot.exe"})())
+	assert.ErrorContains(t, r.Open(t.Context(), r.env), "write it as ."+string(os.PathSeparator)+"bot.exe")
 }
