@@ -134,7 +134,7 @@ func (s summary) advice(b *strings.Builder) {
 	if !s.tally.Batch {
 		return
 	}
-	if s.counter.Attempts == 0 && c.Pending+c.Postponed == 0 && s.outcome.Reason == states.NoMoreData {
+	if s.counter.Attempts == 0 && c.Pending+c.Postponed+s.tally.NeedPerson == 0 && s.outcome.Reason == states.NoMoreData {
 		b.WriteString("Nothing is left to do. To work every row again, add --restart to the same command.\n")
 	}
 	if c.Business > 0 && s.input != "" {

@@ -48,28 +48,11 @@ func Read(path string, o table.Options, key string) (*Sheet, error) {
 // New takes a table that has been read.
 func New(t *table.Table, key string) (*Sheet, error) {
 	s := &Sheet{Table: t, status: position(t.Columns, report.BotColumns[0])}
-	err := s.checkSizes()
-	if err == nil && strings.TrimSpace(key) != "" {
+	var err error
+	if strings.TrimSpace(key) != "" {
 		s.keys, s.key, err = t.Keys(key)
 	}
 	return s, err
-}
-
-// checkSizes holds a row to the limit of any item. Results that a bot wrote in it do not count.
-func (s *Sheet) checkSizes() error {
-	for i, row := range s.Rows {
-		size := 0
-		for c, v := range row.Values {
-			if c == s.status {
-				break
-			}
-			size += len(v.Text)
-		}
-		if size > store.MaxData {
-			return fmt.Errorf("%s: the row holds %d bytes, and the limit is %d. Keep large content in a file, and put its path in the sheet", s.Origin(i), size, store.MaxData)
-		}
-	}
-	return nil
 }
 
 func position(names []string, name string) int {

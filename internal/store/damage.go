@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // smallestPage is the least that a SQLite file with anything in it holds.
@@ -57,7 +56,7 @@ func (s *Store) checkPages(ctx context.Context) error {
 				return err
 			}
 			if found != "ok" {
-				return damaged(s.name, fmt.Sprintf("its table %s fails SQLite's check (%.100s)", name, strings.Join(strings.Fields(found), " ")))
+				return damaged(s.name, "its table of "+name+" fails SQLite's integrity check")
 			}
 		}
 		return nil

@@ -67,7 +67,7 @@ func (d *Desk) Load(ctx context.Context, sheet Sheet, n int, rows func(i int) Ro
 		if err := t.lockBot(d.job.Bot); err != nil {
 			return err
 		}
-		if err := d.checkKey(t, before.Key, sheet.Key); err != nil {
+		if err := d.checkKey(t, before, sheet); err != nil {
 			return err
 		}
 		d.queue.Sheet = sheet
@@ -91,8 +91,8 @@ func (d *Desk) Load(ctx context.Context, sheet Sheet, n int, rows func(i int) Ro
 }
 
 // checkKey refuses a change of key once any row has been tried, since all would look new.
-func (d *Desk) checkKey(t *tx, was, is string) error {
-	if table.Fold(was) == table.Fold(is) {
+func (d *Desk) checkKey(t *tx, was, is Sheet) error {
+	if table.Fold(was.Key) == table.Fold(is.Key) {
 		return nil
 	}
 	tried, err := all(t, scanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND job_id <> 0 LIMIT 1`, d.queue.ID)
@@ -103,11 +103,11 @@ func (d *Desk) checkKey(t *tx, was, is string) error {
 		_, err := t.remove(`queue_id = ?`, d.queue.ID)
 		return err
 	}
-	name := func(key string) string {
-		if key == "" {
+	name := func(s Sheet) string {
+		if s.Key == "" {
 			return "no key column"
 		}
-		return fmt.Sprintf("the key column %q", key)
+		return fmt.Sprintf("the key column %q", table.KeyHeaders(s.Key, s.Columns))
 	}
 	return refuse(ErrInvalid, "the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
 		"Set --key or KeyColumn as before, or give --restart to work every row again", d.queue.Name, name(was), name(is))

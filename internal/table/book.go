@@ -20,7 +20,8 @@ const (
 	maxRows          = 1 << 20 // Excel's own
 	maxColumns       = 1000    // that hold something
 	maxCells         = 10_000_000
-	maxCellChars     = 32767 // Excel's own
+	maxRowBytes      = 500 << 10 // as for a queue's item
+	maxCellChars     = 32767     // Excel's own
 )
 
 // Book is an open workbook or text file. The file itself is read at once and

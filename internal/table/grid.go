@@ -151,12 +151,16 @@ func (g *grid) spreadMerges() error {
 
 // checkSize counts a shared or merged text each time, as it will be stored.
 func (g *grid) checkSize() error {
-	size := 0
+	total := 0
 	for _, r := range g.rows {
+		size := 0
 		for _, v := range r.Values {
 			size += len(v.Text)
 		}
-		if size > maxUnzippedBytes {
+		if size > maxRowBytes {
+			return g.errorf(r.Number, "the row holds more than the limit of %d KB. Keep large content in a file, and put its path in the sheet", maxRowBytes>>10)
+		}
+		if total += size; total > maxUnzippedBytes {
 			return g.errorf(r.Number, "the table has passed the limit of %d MB of text. Split it, or delete columns that the bot does not need", maxUnzippedBytes>>20)
 		}
 	}

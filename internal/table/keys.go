@@ -88,6 +88,17 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 
 var keyEscaper = strings.NewReplacer(`\`, `\\`, `|`, `\|`, "\x00", `\0`)
 
+// KeyHeaders spells the columns that Keys returned as they are headed.
+func KeyHeaders(columns string, headers []string) string {
+	parts := strings.Split(columns, ",")
+	for i, part := range parts {
+		if found := matchIn(part, headers); len(found) == 1 {
+			parts[i] = headers[found[0]]
+		}
+	}
+	return strings.Join(parts, ",")
+}
+
 // shortYear matches what is as likely a code as a date, such as 10-11-12 or 1.2.10.
 var shortYear = regexp.MustCompile(`^\d\d?[-. ]\d\d?[-. ]\d\d$`)
 

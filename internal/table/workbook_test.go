@@ -199,6 +199,7 @@ func TestLimitsHoldMemoryDown(t *testing.T) {
 		{"a.xlsx", rawBook{rows: `<row>` + inline(strings.Repeat("x", 20<<20)) + `</row>`}.bytes(t), "limit of 32767 characters for a cell. Shorten it"},
 		{"a.xlsx", rawBook{rows: header + strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 17_000), shared: []string{"<t>" + strings.Repeat("x", 32_000) + "</t>"}}.bytes(t), "512 MB of text"},
 		{"a.xlsx", rawBook{rows: strings.Repeat("<a>", 1000)}.bytes(t), "nested"},
+		{"a.csv", "Id\n" + strings.Repeat(strings.Repeat("x", 30_000)+",", 20), "row 2: the row holds more than the limit of 500 KB"},
 		{"a.csv", "Id\n" + strings.Repeat("x", 40_000), "cell A2: the text is longer"},
 		{"a.csv", strings.Repeat("a,", 1001), "limit of 1000 columns"},
 		{"a.csv", strings.Repeat(",", 2<<20), "line 1 is longer"},

@@ -134,14 +134,3 @@ func TestFoldersThatCannotBeWritten(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(r.errors, "The log file cannot be written"))
 	assert.Equal(t, outcome.Counts{Success: 1}, r.Counts)
 }
-
-func TestARowPastTheLimitIsRefused(t *testing.T) {
-	o := newOffice(t)
-	header, row := "ID,Amount", "B,2"
-	for i := range 20 {
-		header, row = fmt.Sprintf("%s,Note %c", header, 'a'+i), row+","+strings.Repeat("x", 30_000)
-	}
-	require.NoError(t, os.WriteFile(o.path("in.csv"), []byte(header+"\n"+row+"\n"), 0o600))
-	assert.Contains(t, o.expect(2, o.run("--input", "in.csv")).errors, "in.csv, row 2: the row holds 600002 bytes, and the limit is 512000")
-	assert.Empty(t, o.seen())
-}

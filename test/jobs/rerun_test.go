@@ -250,3 +250,15 @@ func TestTheSampleBot(t *testing.T) {
 	assert.Equal(t, 20, entries())
 	o.expect(2, o.command("--queue", "unknown"))
 }
+
+func TestAdviceFitsTheBatch(t *testing.T) {
+	o := newOffice(t)
+	o.sheet("in.xlsx", "A=1")
+	o.expect(0, o.run())
+	assert.Contains(t, o.expect(2, o.run("--key", "amount")).errors, `begun with the key column "ID", and this run has the key column "Amount"`)
+
+	o.sheet("in.xlsx", "A=2")
+	out := o.expect(3, o.command("--input", "in.xlsx", "--key", "ID")).out
+	assert.Contains(t, out, "Needs a person")
+	assert.NotContains(t, out, "Nothing is left")
+}
