@@ -64,6 +64,12 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 		return nil, fmt.Errorf("%s, %w", name, err)
 	case len(unseen) > 0 && len(lines) > 0:
 		return nil, fmt.Errorf("%s: no object has the field %q", name, unseen[0])
+	case len(lines) == 1 && in.Drafts[0].Reference == "" && bytes.TrimSpace(text)[0] == '{':
+		// An API's reply, such as {"value": [...]}, looks like one item that has lines.
+		data := in.Drafts[0].Data
+		if i := slices.IndexFunc(data, func(f table.Field) bool { return f.Value.Kind == table.Nested && strings.HasPrefix(f.Value.Text, "[{") }); i >= 0 {
+			in.Warnings = append(in.Warnings, fmt.Sprintf("%s is one object, and so one item. If its list %q holds the items, give that list alone", name, data[i].Name))
+		}
 	}
 	return in, bad.err()
 }

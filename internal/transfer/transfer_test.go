@@ -87,13 +87,15 @@ func TestBadInputIsRefusedByPlace(t *testing.T) {
 	}
 }
 
-func TestTextThatCouldBeReadTwoWaysEarnsOneWarningAColumn(t *testing.T) {
+func TestWhatCouldBeReadTwoWaysEarnsOneWarning(t *testing.T) {
 	for name, c := range map[string]struct {
 		content string
 		want    []string
 	}{
 		"settled.csv": {"Due;Net\n03/04/2026;1.250\n25/04/2026;1.250,50\n", nil},
 		"open.csv":    {"Due;Net\n03/04/2026;1.250\n05/04/2026;2.500\n", []string{`A2 \(Due\).*Set DateOrder`, `B2 \(Net\).*Set DecimalMark`}},
+		"reply.json":  {`{"count":2, "value": [ {"No":1}, {"No":2} ]}`, []string{`its list "value"`}},
+		"order.json":  {`[{"No":1,"Lines":[{"Net":1}]}]`, nil},
 		"open.json":   {`[{"Net":1.250},{"Due":"03/04/2026"}]`, []string{`line 1 \(Due\).*In JSON`}},
 	} {
 		in, err := read(t, name, c.content, transfer.Options{})
