@@ -160,7 +160,11 @@ func (r Rules) Decide(f Failure, spent int, fallback Policy, now time.Time) Deci
 		d.Retry, d.At = true, policy.Due(spent+1, now)
 		d.Why = fmt.Sprintf("retry %d of %d under %s", spent+1, policy.MaxRetries, who)
 		if wait := d.At.Sub(now); wait > 0 {
-			d.Why += ", in " + words(wait.Round(time.Millisecond))
+			precision := time.Millisecond
+			if wait > time.Minute {
+				precision = time.Second
+			}
+			d.Why += ", in " + words(wait.Round(precision))
 		}
 	}
 	return d
