@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -143,4 +144,20 @@ func TestASheetsReadingTravels(t *testing.T) {
 	sent, err := draft.SpecificContent.MarshalJSON()
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"Zip":"00501","Due":"2026-04-03","Amount":1234}`, string(sent))
+}
+
+// FuzzAddress shows that an address that is accepted carries no password, query or fragment into messages.
+func FuzzAddress(f *testing.F) {
+	for _, seed := range []string{"https://cloud.uipath.com/org/tenant/orchestrator_/queues?fid=1#x", " http://[::1]:8080/odata/", "https://me:hunter2@server.test"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, address string) {
+		base, err := parseBase(address)
+		if err != nil {
+			return
+		}
+		call, err := url.Parse(base.String() + "/odata")
+		require.NoError(t, err)
+		require.Equal(t, []any{base.Host, base.Path + "/odata", "", "", ""}, []any{call.Host, call.Path, call.User.String(), call.RawQuery, call.Fragment})
+	})
 }

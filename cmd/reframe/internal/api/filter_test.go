@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"strings"
@@ -106,5 +107,22 @@ func FuzzFilter(f *testing.F) {
 		require.Len(t, args, strings.Count(sql, "?"))
 		_, _, err = r.store.QueryItems(r.ctx, store.Query{Within: []int64{q.ID}, Where: e, Top: 1, Count: true})
 		require.NoError(t, err)
+	})
+}
+
+// FuzzOptions shows that any query of a list is answered or refused, and never fails in the store.
+func FuzzOptions(f *testing.F) {
+	f.Add("$orderby=Status desc,id&$top=2&$skip=1&$count=false")
+	f.Add("%24select=Id,status&$expand=QueueDefinition&$format=json&$filter=Id+in+(1,2)")
+	r := newRig(f)
+	r.queue("work", "", retrying(0), "A")
+	f.Fuzz(func(t *testing.T, query string) {
+		for _, path := range []string{"/odata/QueueItems", "/odata/QueueDefinitions", "/odata/Assets"} {
+			req := httptest.NewRequest("GET", path, nil)
+			req.URL.RawQuery = query
+			req.Header.Set("Authorization", "Bearer "+r.key)
+			got := record(req, r.handler)
+			require.Contains(t, []int{200, 400}, got.Code, got.Body.String())
+		}
 	})
 }

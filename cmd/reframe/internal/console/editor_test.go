@@ -82,3 +82,26 @@ func TestEditingKeepsWhatWasNotTouched(t *testing.T) {
 		})
 	}
 }
+
+// FuzzEditor shows that data comes back from its form unchanged, and that whatever is typed over a
+// value is refused or can be stored.
+func FuzzEditor(f *testing.F) {
+	f.Add(`{"Zip":"00501","Net":12.50,"Due":{"date":"2026-03-04"},"None":null,"a":1,"A":2}`, "datetime", "2026-03-04 14:30")
+	f.Add(table.Data{{Name: "Table", Value: table.Value{Kind: table.Nested, Text: `[{"No":"007"},{}]`}}}.Encode(), "time", "14:30")
+	f.Add(`{"Text":"a\r\nb"}`, "json", `{"a":[1]}`)
+	f.Fuzz(func(t *testing.T, stored, kind, typed string) {
+		if value, err := retype(table.Value{}, kind, asShown(typed)); err == nil {
+			encoded := table.Data{{Name: "A", Value: value}}.Encode()
+			read, err := table.ParseData(encoded)
+			require.NoError(t, err)
+			require.Equal(t, encoded, read.Encode())
+		}
+		was, err := table.ParseData(stored)
+		if err != nil {
+			return
+		}
+		got, err := postedEditor(sent(newEditor(was)), nil).data()
+		require.NoError(t, err)
+		require.Equal(t, was.Encode(), got.Encode())
+	})
+}
