@@ -212,7 +212,7 @@ func (s *setup) plan() (retry.Plan, error) {
 // fill gives a bot its settings.
 func (s *setup) fill(bot framework.Bot) error {
 	if bot.Settings == nil || s.assetErr != nil {
-		return nil
+		return nil //nolint:nilerr // Init reports the asset, by name
 	}
 	return s.config.Decode(bot.Settings)
 }

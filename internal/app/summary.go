@@ -111,10 +111,10 @@ func (s summary) attention(b *strings.Builder, noun string) {
 		v, id := it.Verdict(), fmt.Sprint(it.ID)
 		fmt.Fprintf(b, "  %s  %s  %.300s\n", command.OneLine(it.Reference), v.Code, command.OneLine(v.Message))
 		var choices [][2]string
-		switch {
-		case v.Status == framework.InDoubt:
+		switch v.Status {
+		case framework.InDoubt:
 			choices = [][2]string{{"if it happened", s.suggest("items", "settle", id, "--done")}, {"if it did not", s.suggest("items", "settle", id, "--not-done")}}
-		case v.Status == framework.Successful:
+		case framework.Successful:
 			choices = [][2]string{{"to accept that", s.suggest("items", "resolve", id)}, {"to do it again", s.suggest("items", "retry", id, "--from-start")}}
 		default:
 			choices = [][2]string{{"to see why", s.suggest("items", "show", id)}, {"to try again", s.suggest("items", "retry", id)}}
