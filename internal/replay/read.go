@@ -49,7 +49,7 @@ func (f *File) parse() error {
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 		return errors.New("the file is empty")
 	} else if err != nil {
-		return err
+		return explained(err)
 	}
 	if err := decoder.Decode(&more); err == nil {
 		return wrong(&more, "a file holds one scenario; put what follows --- in a file of its own")
@@ -78,6 +78,17 @@ func (f *File) parse() error {
 		return err
 	}
 	return f.validate()
+}
+
+// explained adds the remedy to the library's words for what editors do to a file.
+func explained(err error) error {
+	switch text := err.Error(); {
+	case strings.Contains(text, "UTF-8"):
+		return fmt.Errorf("%w; save the file as UTF-8", err)
+	case strings.Contains(text, "cannot start any token"), strings.Contains(text, "tab character"):
+		return fmt.Errorf("%w; indent with spaces and not tabs, and quote text that begins with a sign such as @", err)
+	}
+	return err
 }
 
 func hasAlias(n *yaml.Node) bool {

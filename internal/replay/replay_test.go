@@ -31,6 +31,9 @@ func TestWrongScenarios(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                    "s.yaml: the file is empty",
 		"rows: 1\n---\nrows: 2":               "s.yaml:2: a file holds one scenario",
+		"about: Caf\xe9 Nord\nrows: 1":        "save the file as UTF-8",
+		"rows:\n\t- {A: 1}":                   "indent with spaces",
+		"rows: 1\n\tkey: A":                   "indent with spaces",
 		"future: 1\nversion: 2":               "s.yaml:2: this scenario is of version 2",
 		"rows: 1\nfualts: []":                 `s.yaml:2: unknown key "fualts" in a scenario; did you mean "faults"?`,
 		"rows: 1\nfaults:\n- {atempt: 1}":     `s.yaml:3: unknown key "atempt" in an entry of faults; did you mean "attempt"?`,

@@ -209,6 +209,13 @@ func TestAFailureKeepsWhatTheStepSet(t *testing.T) {
 	assert.Contains(t, r.log(), "error careful")
 }
 
+func TestAReplyInACodePageCountsAndEarnsAWarning(t *testing.T) {
+	t.Parallel()
+	r := openFake(t, ",\"steps\":[{\"name\":\"Caf\xe9\"}]")
+	assert.Equal(t, "Caf\uFFFD", r.Steps[0].Name)
+	assert.Contains(t, r.log(), "The reply to open is not UTF-8")
+}
+
 func TestColumns(t *testing.T) {
 	t.Parallel()
 	r := openFake(t, `,"dates":true,"columns":[{"name":"Amount","type":"number"},{"name":"Due","type":"date"},{"name":"Note","optional":true}]`)

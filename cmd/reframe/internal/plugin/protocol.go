@@ -134,6 +134,9 @@ func parseReply(c *call, raw []byte) (*reply, error) {
 	if err != nil {
 		return nil, badReply(c, err.Error(), raw)
 	}
+	if !utf8.Valid(raw) { // to refuse it would put a finished payment in doubt
+		c.env.Log.Warn(fmt.Sprintf("The reply to %s is not UTF-8, so some of its letters are lost. Make the plugin write UTF-8.", c.subject()))
+	}
 	return &r, nil
 }
 
