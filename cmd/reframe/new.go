@@ -32,6 +32,7 @@ func newCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&project.Lang, "lang", "go", "the bot's language: go or python")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"go", "python"}, cobra.ShellCompDirectiveNoFileComp)))
 	cmd.Flags().StringVar(&project.Framework, "framework", "", "the `PATH` of a checkout of reframe, for a Go bot (default: the one around this folder)")
 	return cmd
 }
