@@ -56,10 +56,11 @@ func (w *worker) logOutcome(e Finished) {
 	case framework.InDoubt:
 		text = sentences(text, fmt.Sprintf("Step %q is in doubt.", r.Step))
 	}
-	switch r.Then {
-	case framework.RetryNow, framework.RetryLater:
+	switch {
+	case e.Err != nil:
+	case r.Then == framework.RetryNow, r.Then == framework.RetryLater:
 		level, text = zapcore.WarnLevel, sentences(text, fmt.Sprintf("Retry %d follows.", e.Item.Retry+1))
-	case framework.Verify:
+	case r.Then == framework.Verify:
 		level, text = zapcore.WarnLevel, sentences(text, "It will be verified.")
 	}
 	text = sentences(text, r.Message)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -62,9 +63,7 @@ func (f *logFile) Write(line []byte) (int, error) {
 	}
 	var err error
 	if f.file == nil {
-		if err = os.MkdirAll(filepath.Dir(f.path), 0o750); err == nil {
-			f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640)
-		}
+		err = f.open()
 	}
 	if err == nil {
 		_, err = f.file.Write(f.masked(line))
@@ -73,6 +72,24 @@ func (f *logFile) Write(line []byte) (int, error) {
 		f.complain("The log file cannot be written, and the job goes on without it: " + err.Error())
 	}
 	return len(line), nil
+}
+
+// open also ends a line that a full disk cut short.
+func (f *logFile) open() (err error) {
+	if err = os.MkdirAll(filepath.Dir(f.path), 0o750); err != nil {
+		return err
+	}
+	if f.file, err = os.OpenFile(f.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o640); err != nil {
+		return err
+	}
+	last := []byte{'\n'}
+	if size, err := f.file.Seek(0, io.SeekEnd); err == nil && size > 0 {
+		_, _ = f.file.ReadAt(last, size-1)
+	}
+	if last[0] != '\n' {
+		_, err = f.file.WriteString("\n")
+	}
+	return err
 }
 
 // masked hides secrets value by value, since a mask in a number or a key would break the JSON.
@@ -145,25 +162,29 @@ func (c *lineCore) Check(e zapcore.Entry, checked *zapcore.CheckedEntry) *zapcor
 func (c *lineCore) Sync() error { return nil }
 
 func (c *lineCore) Write(e zapcore.Entry, fields []zapcore.Field) error {
-	item, extra := "", zapcore.NewMapObjectEncoder()
-	for _, list := range [][]zapcore.Field{c.fields, fields} {
-		for _, f := range list {
-			switch {
-			case f.Key == "logF_TransactionID" && f.String != "":
-				item = f.String + ": "
-			case strings.HasPrefix(f.Key, "logF_"), f.Key == "stack", f.Type == zapcore.StringType && f.String == "":
-			default:
-				f.AddTo(extra)
-			}
-		}
-	}
 	s := &c.job.settings
 	if c.job.progress.terminal && e.Level == zapcore.InfoLevel && len(fields) > 0 && strings.HasPrefix(fields[0].Key, "logF_") &&
 		(e.Message == s.LogMessageSuccess || strings.HasPrefix(e.Message, s.LogMessageGetTransactionData)) {
 		return nil
 	}
+	var item, colon string
+	var extra zapcore.MapObjectEncoder
+	for _, list := range [][]zapcore.Field{c.fields, fields} {
+		for _, f := range list {
+			switch {
+			case f.Key == "logF_TransactionID" && f.String != "":
+				item, colon = f.String, ": "
+			case strings.HasPrefix(f.Key, "logF_"), f.Key == "stack", f.Type == zapcore.StringType && f.String == "":
+			default:
+				if extra.Fields == nil {
+					extra = *zapcore.NewMapObjectEncoder()
+				}
+				f.AddTo(&extra)
+			}
+		}
+	}
 	level := e.Level.CapitalString()
-	line := e.Time.Format(time.TimeOnly) + " " + level + "      "[min(len(level), 5):] + item + e.Message
+	line := e.Time.Format(time.TimeOnly) + " " + level + "      "[min(len(level), 5):] + item + colon + e.Message
 	for _, key := range slices.Sorted(maps.Keys(extra.Fields)) {
 		line += fmt.Sprintf("  %s=%v", key, extra.Fields[key])
 	}

@@ -12,37 +12,30 @@ import (
 // smallestPage is the least that a SQLite file with anything in it holds.
 const smallestPage = 512
 
-// OpenChecked is Open for a job. It also refuses the damage that SQLite reads without complaint,
-// and that would make finished work look new: a file that was emptied, and pages with parts lost.
+// OpenChecked is Open for a job. It also refuses pages with parts lost, which SQLite reads without
+// complaint, and which would make finished work look new.
 func OpenChecked(ctx context.Context, location string) (*Store, error) {
-	if IsURL(location) {
-		return Open(ctx, location)
-	}
-	if err := refuseEmptied(location); err != nil {
-		return nil, err
-	}
 	s, err := Open(ctx, location)
-	if err != nil {
-		return nil, err
+	if err != nil || s.postgres {
+		return s, err
 	}
 	if err := s.checkPages(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	_ = os.WriteFile(usedMark(s.name), nil, 0o600) // a folder that refuses this refuses the job's lock too
 	return s, nil
 }
 
 // usedMark is a file that tells an emptied store from one that has yet to be made.
-func usedMark(path string) string { return filepath.Join(path+".locks", "used") }
+func (s *Store) usedMark() string { return filepath.Join(s.lockDir, "used") }
 
-func refuseEmptied(location string) error {
-	path, err := filepath.EvalSymlinks(location)
+// refuseEmptied keeps SQLite from taking a file that was cut to nothing for a new one.
+func (s *Store) refuseEmptied() error {
+	file, err := os.Stat(s.name)
 	if errors.Is(err, fs.ErrNotExist) {
-		_ = os.Remove(usedMark(location)) // the store was deleted, to begin anew
+		_ = os.Remove(s.usedMark()) // the store was deleted, to begin anew
 	}
-	file, err := os.Stat(path)
-	if _, unused := os.Stat(usedMark(path)); err == nil && unused == nil && file.Mode().IsRegular() && file.Size() < smallestPage {
-		return damaged(path, "jobs have used it, but its file is now empty")
+	if _, unused := os.Stat(s.usedMark()); err == nil && unused == nil && file.Size() < smallestPage {
+		return damaged(s.name, "it has been used, but its file is now empty")
 	}
 	return nil
 }

@@ -55,6 +55,9 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, s.explain(fmt.Errorf("%w; %s", err, writable))
 	}
 	defer opening.Close()
+	if err := s.refuseEmptied(); err != nil {
+		return nil, err
+	}
 
 	// The whole path is escaped, so that neither a UNC prefix nor a ? in it means anything.
 	dsn := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(60000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
@@ -63,6 +66,7 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, s.explain(err)
 	}
 	s.db = db
+	_ = os.WriteFile(s.usedMark(), nil, 0o600) // a folder that refuses this refuses a job's lock too
 	return s, nil
 }
 

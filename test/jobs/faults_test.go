@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/outcome"
+	"github.com/reframe/reframe/internal/store"
 )
 
 const storeFile = ".reframe/store.db"
@@ -69,6 +71,9 @@ func TestADamagedStoreIsRefused(t *testing.T) {
 	require.Greater(t, len(damage), 8)
 	for name, content := range damage {
 		require.NoError(t, os.WriteFile(o.path(storeFile), content, 0o600))
+		if s, err := store.Open(t.Context(), o.path(storeFile)); err == nil { // as any other command does
+			require.NoError(t, s.Close())
+		}
 		r := o.run()
 		assert.Equal(t, 1, r.exit, name)
 		assert.Regexp(t, `store\.db.* damaged.* Restore it from a backup`, r.errors, name)
@@ -121,6 +126,18 @@ func TestAStoreThatFillsUpLosesNothing(t *testing.T) {
 	assert.Equal(t, outcome.Counts{Success: 3}, o.expect(0, o.run()).Counts)
 	assert.Equal(t, map[string]int{"A": 1, "B": 1, "C": 1}, o.payments())
 	assert.Equal(t, []string{"R-A", "R-B", "R-C"}, o.column("in.results.xlsx", "Receipt"))
+}
+
+func TestALogLineThatWasCutShortSpoilsNoOther(t *testing.T) {
+	o := newOffice(t)
+	o.sheet("in.xlsx", "A=1")
+	o.expect(0, o.run())
+	logs, err := filepath.Glob(o.path(".reframe/logs/*"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(logs[0], []byte(`{"level":"in`), 0o600))
+	o.expect(0, o.run())
+	first, _, _ := strings.Cut(string(mustRead(t, logs[0])), "\n")
+	assert.Equal(t, `{"level":"in`, first)
 }
 
 // A file where a folder should be refuses even the administrator, on every system.
