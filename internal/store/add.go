@@ -183,35 +183,23 @@ func (t *tx) checkReference(q *Queue, it *Item, seen bool) error {
 // insertAll adds fresh items in order, many to a statement, and passes over nil.
 func (t *tx) insertAll(items []*Item) error {
 	const columns = `queue_id, status, turn, place, guid, chain_key, reference, description, comment, tags, priority, deadline,
-		not_before, postponed, progress, ident, sheet_row, may_repeat, created, updated, data`
-	// SQLite's driver binds each argument by a search through all of them, so it gets one row a time.
-	size := 1
+		not_before, postponed, progress, ident, sheet_row, may_repeat, created, updated, data, attempts`
+	row := ",(" + marks(strings.Count(columns, ",")) + ", '" + room + "')"
 	if t.store.postgres {
-		size = 200
+		row = strings.Replace(row, room, "", 1)
 	}
-	row := ",(" + marks(strings.Count(columns, ",")+1) + ")"
-	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(items), func(it *Item) bool { return it == nil }), size) {
-		var args []any
+	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(items), func(it *Item) bool { return it == nil }), 100) {
+		args := make([]any, 0, len(chunk)*strings.Count(columns, ","))
 		for _, it := range chunk {
 			args = append(args, it.QueueID, string(New), it.turn(t.now), it.place(), it.GUID, it.Key, it.Reference, it.Description, it.Comment,
 				storedTags(it.Tags), string(it.Priority), ms(it.Deadline), ms(it.NotBefore), it.Postponed, it.Progress, it.Ident, it.Row, it.mayRepeat,
 				ms(t.now), ms(t.now), it.Data.Encode())
 		}
-		query := `INSERT INTO items (` + columns + `) VALUES ` + strings.Repeat(row, len(chunk))[1:]
-		if !t.store.postgres {
-			result, err := t.exec(query, args...)
-			if err == nil {
-				chunk[0].ID, err = result.LastInsertId()
-			}
-			if err != nil {
-				return err
-			}
-			continue
-		}
-		ids, err := all(t, scanOne[int64], query+` RETURNING id`, args...)
+		ids, err := all(t, scanOne[int64], `INSERT INTO items (`+columns+`) VALUES `+strings.Repeat(row, len(chunk))[1:]+` RETURNING id`, args...)
 		if err != nil {
 			return err
 		}
+		slices.Sort(ids) // SQLite promises no order
 		for i, id := range ids {
 			chunk[i].ID = id
 		}

@@ -7,11 +7,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
 )
 
 // AnyToken lets Exchange choose the claim's token.
@@ -28,13 +26,13 @@ type exchange struct {
 
 	next *Item
 	err  error
-	// woken receives true when the exchange must lead the next group, and false when it is done.
-	woken chan bool
+	// woken receives the group that the exchange must lead, or nil when it is done.
+	woken chan []*exchange
 }
 
-// group holds the exchanges that wait for the commit in flight, and will share the next one.
+// group holds the exchanges that wait for a commit in flight, and will share the next one.
 type group struct {
-	busy    bool
+	busy    int // commits in flight
 	waiting []*exchange
 }
 
@@ -79,50 +77,56 @@ func plainSuccess(item *framework.Item, r *framework.Result) bool {
 	return r.Status == framework.Successful && len(r.FollowUps) == 0 && item.Unverified == nil
 }
 
-// join commits e together with those of other workers that arrive while a commit is in flight.
+// join commits e together with those of other workers that arrive while every lane is busy.
 func (d *Desk) join(ctx context.Context, e *exchange) {
+	lanes := 1
+	if d.store.postgres {
+		lanes = 2 // so that the database works on one group while we work on the other
+	}
+	members := []*exchange{e}
 	d.mu.Lock()
-	d.group.waiting = append(d.group.waiting, e)
-	if d.group.busy {
-		e.woken = make(chan bool, 1)
+	if d.group.busy < lanes {
+		d.group.busy++
 		d.mu.Unlock()
-		if lead := <-e.woken; !lead {
+	} else {
+		e.woken = make(chan []*exchange, 1)
+		d.group.waiting = append(d.group.waiting, e)
+		d.mu.Unlock()
+		if members = <-e.woken; members == nil {
 			return
 		}
-		d.mu.Lock()
 	}
-	members := d.group.waiting
-	d.group = group{busy: true}
-	d.mu.Unlock()
 
 	d.commit(ctx, members)
 
-	for _, m := range members {
-		if m != e {
-			m.woken <- false
-		}
+	for _, m := range members[1:] {
+		m.woken <- nil
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.group.busy = len(d.group.waiting) > 0; d.group.busy {
-		d.group.waiting[0].woken <- true
+	if next := d.group.waiting; len(next) > 0 {
+		d.group.waiting = nil
+		next[0].woken <- next
+	} else {
+		d.group.busy--
 	}
 }
 
 // commit is the quick way: blind writes in one round trip. Whatever is unusual goes the careful way.
 func (d *Desk) commit(ctx context.Context, members []*exchange) {
 	token, now := NewToken(), d.store.Now()
-	var statements []statement
-	changed := make([]int64, len(members))
+	var reports []*exchange
 	wanted := 0
-	for i, e := range members {
+	for _, e := range members {
 		if e.token != 0 {
 			wanted++
 		}
 		if e.item != nil {
-			statements = append(statements, d.succeed(e.item, e.result, now, &changed[i]))
+			reports = append(reports, e)
 		}
 	}
+	stored := make([]int64, len(reports))
+	statements := d.succeedAll(reports, now, stored)
 	var claimed []*Item
 	if wanted > 0 {
 		statements = append(statements, d.claim(wanted, token, now, &claimed)...)
@@ -132,8 +136,8 @@ func (d *Desk) commit(ctx context.Context, members []*exchange) {
 		return
 	}
 	deal(members, claimed)
-	for i, e := range members {
-		if e.item != nil && changed[i] == 0 {
+	for i, e := range reports {
+		if stored[i] == 0 {
 			again := &exchange{item: e.item, result: e.result}
 			d.commitCarefully(ctx, []*exchange{again}, 0)
 			e.err = again.err
@@ -188,61 +192,6 @@ func deal(members []*exchange, claimed []*Item) {
 			e.next, claimed = claimed[0], claimed[1:]
 		}
 	}
-}
-
-// succeed is finish for a plain success. A Once step has stored its checkpoint already, but one
-// that was verified as not done has not removed it.
-func (d *Desk) succeed(item *framework.Item, r *framework.Result, now time.Time, changed *int64) statement {
-	claim := item.Handle.(Claim)
-	return statement{
-		sql: `UPDATE items SET status = 'Successful', token = 0, outcome = 'Successful', step = '', code = '', cause = '', message = '',
-			exhausted = FALSE, postponed = FALSE, fallout = '', output = ?, checkpoints = ?, attempts = attempts || ?, ended = ?, updated = ?,
-			version = version + 1 WHERE id = ? AND token = ? AND status = 'InProgress'`,
-		args: []any{
-			table.Data(r.Output).Encode(), EncodeCheckpoints(item.Checkpoints), jsonOf(d.attempt(item, r)) + "\n",
-			ms(now), ms(now), claim.ID, claim.Token,
-		},
-		changed: changed,
-	}
-}
-
-// claim takes up to n items that are due. It reads only what an ordinary attempt needs.
-func (d *Desk) claim(n int, token int64, now time.Time, into *[]*Item) []statement {
-	const columns = `id, chain_key, reference, workflow, retry, spent, sheet_row, data, once`
-	const take = `UPDATE items SET status = 'InProgress', turn = 0, job_id = ?, bot = ?, token = ?, started = ?, updated = ?,
-		version = version + 1 WHERE id `
-	var w where
-	w.add(`queue_id = ? AND status = 'New' AND turn < `+strconv.FormatInt(asleep, 10), d.queue.ID)
-	w.addIf(d.batch == nil, `EXISTS (SELECT 1 FROM queues WHERE queues.id = ? AND NOT paused)`, d.queue.ID)
-	w.addIf(d.want.Reference != "", `reference = ?`, d.want.Reference)
-	w.addPrefix(`reference`, d.want.Prefix)
-	w.addTags(d.want.Tags)
-	due := ` FROM items ` + w.String() + ` ORDER BY turn, id LIMIT ` + strconv.Itoa(n)
-	args := append([]any{d.job.ID, d.job.Bot, token, ms(now), ms(now)}, w.args...)
-	row := func(r scanner) error {
-		it := &Item{Token: token}
-		var data string
-		err := r.Scan(&it.ID, &it.Key, &it.Reference, &it.Workflow, &it.Retry, &it.Spent, &it.Row, &data, &it.partial)
-		if err == nil {
-			it.Data, err = table.ParseData(data)
-		}
-		if err != nil && it.ID == 0 {
-			return err
-		}
-		it.partial = it.partial || err != nil
-		*into = append(*into, it)
-		return nil
-	}
-	if d.store.postgres {
-		// The planner cannot run an ARRAY's query more than once.
-		return []statement{{sql: take + `= ANY (ARRAY (SELECT id` + due + d.store.skipLocked() + `)) RETURNING ` + columns, args: args, row: row}}
-	}
-	// In SQLite both RETURNING and IN make a temporary table, which costs more than asking twice.
-	among := `IN`
-	if n == 1 {
-		among = `=`
-	}
-	return []statement{{sql: `SELECT ` + columns + due, args: w.args, row: row}, {sql: take + among + ` (SELECT id` + due + `)`, args: args}}
 }
 
 // inspect reads the rest of a claimed item that has a history. One that cannot be read is failed,

@@ -65,7 +65,7 @@ func scanItem(r scanner) (*Item, error) {
 	var e error
 	it.Checkpoints, e = ParseCheckpoints(checkpoints)
 	err = errors.Join(err, e)
-	for line := range strings.Lines(attempts) {
+	for line := range strings.Lines(strings.TrimLeft(attempts, " ")) {
 		it.Attempts = append(it.Attempts, Attempt{})
 		err = errors.Join(err, fromJSON(line, &it.Attempts[len(it.Attempts)-1]))
 	}

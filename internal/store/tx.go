@@ -23,6 +23,8 @@ type statement struct {
 	// row is called for each row returned. Without it, changed receives the count of rows changed.
 	row     func(scanner) error
 	changed *int64
+	// then follows the last row, in SQLite only.
+	then func(session) error
 }
 
 // tx is a session with the time at which it began.
@@ -34,7 +36,11 @@ type tx struct {
 
 func run(c session, statements ...statement) error {
 	for _, s := range statements {
-		if err := s.run(c); err != nil {
+		err := s.run(c)
+		if err == nil && s.then != nil {
+			err = s.then(c)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -72,7 +72,7 @@ CREATE TABLE items (
     new_data    TEXT    NOT NULL DEFAULT '',
     output      TEXT    NOT NULL DEFAULT '',
     checkpoints TEXT    NOT NULL DEFAULT '', -- JSON
-    attempts    TEXT    NOT NULL DEFAULT ''  -- a line of JSON for each
+    attempts    TEXT    NOT NULL DEFAULT ''  -- a line of JSON for each; before the first, perhaps spaces
 );
 CREATE INDEX items_turn ON items (queue_id, status, turn, id);
 CREATE INDEX items_queue ON items (queue_id, id);
