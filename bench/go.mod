@@ -1,6 +1,6 @@
 module github.com/reframe/reframe/bench
 
-go 1.26.8
+go 1.26.0
 
 replace github.com/reframe/reframe => ../
 

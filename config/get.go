@@ -95,9 +95,7 @@ func (s *state) wrong(e entry, err error) error {
 	text := err.Error()
 	var cell table.CellError
 	if errors.As(err, &cell) && cell.Ambiguous {
-		// DateOrder and DecimalMark are about the input, so they are no remedy here.
-		text, _, _ = strings.Cut(cell.Problem, ". Set ")
-		text += ". Enter it as a true number or date, not as text"
+		text = cell.Advising("Enter it as a true number or date, not as text").Problem
 	}
 	if len(e.secrets()) > 0 {
 		text = "its value, which is secret, is not of the type that the bot asks for"

@@ -34,7 +34,12 @@ func (d Data) Map() map[string]any { return table.Data(d).Map() }
 // `col:"Invoice No"` tag. Use decimal.Decimal for money, and a pointer for what may be empty.
 // Values that do not fit give one business exception, INVALID_DATA, that names them all.
 func (d Data) Decode(target any) error {
-	return invalidData(table.Data(d).Decode(target, table.Origin{}))
+	err := table.Data(d).Decode(target, table.Origin{})
+	cells, _ := errors.AsType[table.CellErrors](err)
+	for i := range cells {
+		cells[i] = cells[i].Advising("Correct the item, writing a date like 2026-03-04 and a number like 1234.5")
+	}
+	return invalidData(err)
 }
 
 // MarshalJSON writes an object, in order.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,7 +69,8 @@ func TestQueueScripts(t *testing.T) {
 }
 
 // queueScriptBot has the steps check, pay (Once) and file, and the workflow refund. An item fails in
-// the step that its value Fails names, and as a business exception if its Amount is above 1000.
+// the step that its value Fails names, and as a business exception if its Amount is above 1000. It
+// declares the columns that its URL gives.
 type queueScriptBot struct{ payments atomic.Int32 }
 
 func (b *queueScriptBot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -93,6 +95,7 @@ func (b *queueScriptBot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch amount, _ := data.Amount.Float64(); {
 	case request.Op == "open":
 		reply += `,"steps":[{"name":"check"},{"name":"pay","once":true},{"name":"file"}],"workflows":{"refund":[{"name":"refund"}]}`
+		reply += `,"columns":` + cmp.Or(r.URL.Query().Get("columns"), "[]")
 	case request.Op != "step":
 	case request.Step == data.Fails:
 		reply = `"status":"system","code":"ERP_DOWN","message":"no answer"`

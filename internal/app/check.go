@@ -68,7 +68,11 @@ func checkCommand(bots Bots) *cobra.Command {
 }
 
 func (c *checker) problem(err error) {
-	if err != nil {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			c.problem(err)
+		}
+	} else if err != nil {
 		c.Problems = append(c.Problems, c.config.Redact(err.Error()))
 	}
 }

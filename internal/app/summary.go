@@ -80,7 +80,7 @@ func (s summary) text() string {
 		command.Plural(s.counter.Attempts, "attempt"), time.Since(s.started).Round(10*time.Millisecond))
 	if s.tally.Batch {
 		noun = "row"
-		fmt.Fprintf(&b, "The batch %q has %s, of which %d were done earlier.\n", s.desk().Queue().Name, command.Plural(c.Total(), noun), s.earlier())
+		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.desk().Queue().Name, command.Plural(c.Total(), noun), s.earlier())
 	}
 	b.WriteString("\n")
 	for i, n := range []int{c.Success, c.Business, c.System, c.InDoubt, c.Postponed, c.Pending} {

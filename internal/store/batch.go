@@ -59,6 +59,7 @@ type batchState struct {
 	columns map[string]int
 	// marked counts new rows whose own result column says that they were worked.
 	marked int
+	vet    func(framework.Bot) error
 }
 
 // RepeatError refuses a batch whose keys a Once step has already seen elsewhere.
@@ -206,9 +207,17 @@ func (d *Desk) Ready(ctx context.Context) (bool, error) {
 	return ready, err
 }
 
+// Vet gives a batch's Admit a further check. Several workers may call it at once.
+func (d *Desk) Vet(check func(framework.Bot) error) { d.batch.vet = check }
+
 // Admit registers the bot's steps and workflows, and refuses a batch that its Once steps could
 // work twice.
 func (d *Desk) Admit(ctx context.Context, bot framework.Bot) error {
+	if d.batch != nil && d.batch.vet != nil {
+		if err := d.batch.vet(bot); err != nil {
+			return err
+		}
+	}
 	info := Describe(bot)
 	summary := jsonOf(info)
 	d.mu.Lock()

@@ -149,7 +149,7 @@ func (it *Item) Verdict() Verdict {
 		return Verdict{framework.SystemException, "UNREADABLE", it.Unreadable, true}
 	case doubt != nil && (it.Status != New || it.NewData != nil):
 		v.Status, v.Code = framework.InDoubt, "IN_DOUBT"
-		v.Message = fmt.Sprintf("Step %q may or may not have happened. %s", doubt.Step, it.Message)
+		v.Message = fmt.Sprintf("Step %q may or may not have happened: %s", doubt.Step, it.Message)
 	case it.NewData != nil && it.Status == Successful:
 		v.Code, v.Message = "DATA_CHANGED", "This row changed after it was done, and was not done again: "+it.changes()
 	case it.NewData != nil:

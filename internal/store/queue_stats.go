@@ -63,3 +63,15 @@ func (s *Store) EachReference(ctx context.Context, queueID int64, visit func(ref
 		})
 	})
 }
+
+// EachOnceRow visits every batch's rows for which a Once step has started.
+func (s *Store) EachOnceRow(ctx context.Context, visit func(batch, reference string)) error {
+	return s.read(ctx, func(t *tx) error {
+		return t.each(`SELECT q.name, i.reference FROM items i CROSS JOIN queues q WHERE i.once AND i.ident > '' AND q.id = i.queue_id`, nil, func(r scanner) error {
+			var batch, reference string
+			err := r.Scan(&batch, &reference)
+			visit(batch, reference)
+			return err
+		})
+	})
+}

@@ -79,6 +79,16 @@ func (e CellError) Error() string {
 	return e.Where + ": " + e.Problem
 }
 
+// Advising gives an ambiguous value another remedy, where it comes from no sheet, so that neither
+// DateOrder nor DecimalMark applies.
+func (e CellError) Advising(remedy string) CellError {
+	if e.Ambiguous {
+		problem, _, _ := strings.Cut(e.Problem, ". Set ")
+		e.Problem = problem + ". " + remedy
+	}
+	return e
+}
+
 // CellErrors is every bad cell of a row or table, in order.
 type CellErrors []CellError
 

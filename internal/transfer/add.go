@@ -40,6 +40,10 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 	if err := bad.err(); err != nil {
 		return 0, 0, err
 	}
+	worked := map[string]string{}
+	if err := s.EachOnceRow(ctx, func(batch, reference string) { worked[identity(reference)] = batch }); err != nil {
+		return 0, 0, err
+	}
 	result, err := s.Add(ctx, who, queueID, drafts, mode)
 	for i, refusal := range result.Refused {
 		if in.place != nil {
@@ -49,7 +53,25 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 	if err != nil {
 		return 0, 0, err
 	}
+	in.warnOfRepeats(drafts, result.IDs, worked)
 	return result.Count, result.Skipped + len(known), nil
+}
+
+// warnOfRepeats names new items that were worked from a sheet. It does not refuse them, since the
+// queue's bot may do other work for the same keys.
+func (in *Input) warnOfRepeats(drafts []store.Draft, ids []int64, worked map[string]string) {
+	count, example := 0, ""
+	for i := 0; i < len(drafts) && len(worked) > 0; i++ {
+		if batch, ok := worked[identity(drafts[i].Reference)]; ok && ids[i] != 0 {
+			if count++; count == 1 {
+				example = fmt.Sprintf("%q (item %d) in the batch %q", drafts[i].Reference, ids[i], batch)
+			}
+		}
+	}
+	if count > 0 {
+		in.Warnings = append(in.Warnings, fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %s. "+
+			"A robot on this queue will do them again: unless you mean that, remove them with `reframe items delete`", count, example))
+	}
 }
 
 // known finds the drafts whose key the queue has in any spelling that a batch would also take for

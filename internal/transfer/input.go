@@ -182,11 +182,10 @@ func ambiguous(err error) bool {
 
 // remedy replaces the advice to set DateOrder or DecimalMark for JSON, to which they do not apply.
 func (in *Input) remedy(err error) error {
-	if in.typed || !ambiguous(err) {
-		return err
+	if cell, ok := errors.AsType[table.CellError](err); ok && !in.typed {
+		return cell.Advising(`In JSON, write a date like "2026-03-04" and a number like 1234.5`)
 	}
-	problem, _, _ := strings.Cut(err.Error(), ". Set ")
-	return errors.New(problem + `. In JSON, write a date like "2026-03-04" and a number like 1234.5`)
+	return err
 }
 
 type problems struct {

@@ -5,6 +5,7 @@ package excel
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/host"
@@ -62,6 +63,23 @@ func Source(path string, o Options) func(context.Context, *framework.Env) (frame
 		if err := h.Load(ctx, description, len(s.Rows), s.Row); err != nil {
 			return nil, err
 		}
+		if h.Row == nil {
+			desk.Vet(checkLater(s))
+		}
 		return desk, nil
+	}
+}
+
+// checkLater checks the columns of a bot that declares them only once it is open, as a plugin does.
+// It then lets go of the sheet.
+func checkLater(s *sheet.Sheet) func(framework.Bot) error {
+	var once sync.Once
+	var err error
+	return func(bot framework.Bot) error {
+		once.Do(func() {
+			err, _ = s.Check(bot.Row)
+			s = nil
+		})
+		return err
 	}
 }

@@ -32,8 +32,8 @@ var (
 	ErrUnknown = errors.New("the items may or may not have been added")
 )
 
-// Queue is a dispatcher's way to a queue. It is safe for concurrent use.
-type Queue struct{ q *queue }
+// Dispatcher adds items to one queue. It is safe for concurrent use.
+type Dispatcher struct{ q *queue }
 
 // Item is a piece of work to add.
 type Item struct {
@@ -46,26 +46,26 @@ type Item struct {
 }
 
 // Open logs in and finds the queue, which must exist.
-func Open(ctx context.Context, o Options) (*Queue, error) {
+func Open(ctx context.Context, o Options) (*Dispatcher, error) {
 	q, err := open(ctx, o, zap.NewNop())
 	if err != nil {
 		return nil, err
 	}
-	return &Queue{q}, nil
+	return &Dispatcher{q}, nil
 }
 
 // Close releases the queue's connections.
-func (q *Queue) Close() error {
-	q.q.http.CloseIdleConnections()
+func (d *Dispatcher) Close() error {
+	d.q.http.CloseIdleConnections()
 	return nil
 }
 
 // Add adds all the items or none, and never adds one twice. After any error but [ErrUnknown], none
 // was added.
-func (q *Queue) Add(ctx context.Context, items ...Item) error {
+func (d *Dispatcher) Add(ctx context.Context, items ...Item) error {
 	var drafts []orchestrator.NewItem
 	for i, item := range items {
-		draft, err := q.q.draft(item)
+		draft, err := d.q.draft(item)
 		if err != nil {
 			return fmt.Errorf("item %d (%q): %w", i+1, item.Reference, err)
 		}
@@ -74,7 +74,7 @@ func (q *Queue) Add(ctx context.Context, items ...Item) error {
 	if len(drafts) == 0 {
 		return nil
 	}
-	return q.q.add(ctx, drafts)
+	return d.q.add(ctx, drafts)
 }
 
 type queue struct {

@@ -1,7 +1,7 @@
 version: 1
 about: Job 1 on the batch invoices/Invoices.
 bot: bot
-start: 2026-12-25 19:10:43.572
+start: 2026-12-25 19:55:48.829
 config:
   MaxRetryNumber: 1
 steps:
