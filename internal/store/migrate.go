@@ -21,10 +21,10 @@ const versionTable = "reframe_version"
 // migrate brings the tables up to this release. It leaves a newer store, or a database that is
 // someone else's, untouched. The caller keeps other processes out.
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
-	fill := strings.NewReplacer("{{id}}", "INTEGER PRIMARY KEY AUTOINCREMENT", "{{bytes}}", "BLOB")
+	fill := strings.NewReplacer("{{id}}", "INTEGER PRIMARY KEY AUTOINCREMENT", "{{bytes}}", "BLOB", "{{postgres}}", "--")
 	listTables := `SELECT name FROM sqlite_schema WHERE type = 'table'`
 	if dialect == goose.DialectPostgres {
-		fill = strings.NewReplacer("{{id}}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "{{bytes}}", "BYTEA")
+		fill = strings.NewReplacer("{{id}}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "{{bytes}}", "BYTEA", "{{postgres}}", "")
 		listTables = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`
 	}
 	files, err := fs.Glob(migrations, "migrations/*.sql")

@@ -1,4 +1,4 @@
--- One schema serves SQLite and PostgreSQL; migrate.go fills in {{id}} and {{bytes}}.
+-- One schema serves SQLite and PostgreSQL; migrate.go fills in what stands in double braces.
 -- Times are milliseconds since 1970, and 0 is none.
 
 -- A queue, or a batch: the rows of one sheet for one bot.
@@ -80,6 +80,11 @@ CREATE INDEX items_reference ON items (reference, queue_id);
 CREATE INDEX items_chain ON items (root_id) WHERE root_id <> 0;
 CREATE INDEX items_fallout ON items (fallout, id) WHERE fallout <> '';
 CREATE INDEX items_once ON items (ident) WHERE once;
+-- Every item is rewritten at least twice, so leave room beside it. A claim reads past dead rows, so clear them early.
+{{postgres}} ALTER TABLE items SET (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.02);
+{{postgres}} ALTER INDEX items_pkey SET (fillfactor = 50);
+{{postgres}} ALTER INDEX items_queue SET (fillfactor = 50);
+{{postgres}} ALTER INDEX items_reference SET (fillfactor = 50);
 
 CREATE TABLE jobs (
     id        {{id}},
