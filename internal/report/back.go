@@ -143,6 +143,11 @@ func (p *plan) verify(path string) error {
 	if got.HeaderRow != t.HeaderRow {
 		return errChanged
 	}
+	for _, c := range p.columns {
+		if i := slices.Index(got.ColumnNumbers, c.number); i < 0 || table.Fold(got.Columns[i]) != table.Fold(c.header) {
+			return fmt.Errorf("the column %q would not stand where it should, so the file was left as it is; save it again from a spreadsheet", c.header)
+		}
+	}
 	at := make([]int, len(p.own))
 	for i, c := range p.own {
 		if at[i] = slices.Index(got.ColumnNumbers, t.ColumnNumbers[c]); at[i] < 0 || got.Columns[at[i]] != t.Columns[c] {

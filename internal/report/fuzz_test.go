@@ -41,6 +41,7 @@ func writeBackOrLeave(t *testing.T, path string) {
 
 func FuzzWriteBackToText(f *testing.F) {
 	f.Add("\uFEFFsep=;\r\nMarch\r\n\r\nId;Amount\r\n\"007\"; \"1;\r\n\"\"2\"\"\"\r\n5\" pipe;é\x1a")
+	f.Add("sep=;\rAmount\r\na;1\r\nb;2\r\nc;3\r\n") // its first line ends in a way that the others do not
 	f.Add("Id,Amount,Bot Status\r1,2,Pending\r3,4,")
 	f.Fuzz(func(t *testing.T, text string) {
 		path := filepath.Join(t.TempDir(), "input.csv")
