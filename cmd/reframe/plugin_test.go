@@ -185,7 +185,7 @@ func TestPlugins(t *testing.T) {
 			t.Skip("Windows cannot send Ctrl-C to one process group")
 		}
 		job, log, plugin, child := inStep(t)
-		succeedIn(t, ".", "sh", "-c", "kill -s INT -- -"+strconv.Itoa(job.Process.Pid))
+		succeedIn(t, ".", testenv.Need(t, "sh"), "-c", "kill -s INT -- -"+strconv.Itoa(job.Process.Pid))
 		lines := bufio.NewScanner(log)
 		for lines.Scan() && !strings.Contains(lines.Text(), "Ctrl-C") {
 		}

@@ -60,18 +60,25 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 // warnOfRepeats names new items that were worked from a sheet. It does not refuse them, since the
 // queue's bot may do other work for the same keys.
 func (in *Input) warnOfRepeats(drafts []store.Draft, ids []int64, worked map[string]string) {
-	count, example := 0, ""
+	const listed = 100
+	var repeats []string
+	example := ""
 	for i := 0; i < len(drafts) && len(worked) > 0; i++ {
 		if batch, ok := worked[identity(drafts[i].Reference)]; ok && ids[i] != 0 {
-			if count++; count == 1 {
-				example = fmt.Sprintf("%q (item %d) in the batch %q", drafts[i].Reference, ids[i], batch)
+			if repeats = append(repeats, fmt.Sprint(ids[i])); example == "" {
+				example = fmt.Sprintf("%q in the batch %q", drafts[i].Reference, batch)
 			}
 		}
 	}
-	if count > 0 {
-		in.Warnings = append(in.Warnings, fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %s. "+
-			"A robot on this queue will do them again: unless you mean that, remove them with `reframe items delete`", count, example))
+	if len(repeats) == 0 {
+		return
 	}
+	remedy := "pause the queue, delete its new items, and add only the rows still to do"
+	if len(repeats) <= listed {
+		remedy = "remove them with `reframe items delete " + strings.Join(repeats, " ") + "`"
+	}
+	in.Warnings = append(in.Warnings, fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %s. "+
+		"A robot on this queue will do them again: unless you mean that, %s", len(repeats), example, remedy))
 }
 
 // known finds the drafts whose key the queue has in any spelling that a batch would also take for
