@@ -40,8 +40,8 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 	if err := bad.err(); err != nil {
 		return 0, 0, err
 	}
-	worked := map[string]string{}
-	if err := s.EachOnceRow(ctx, func(batch, reference string) { worked[identity(reference)] = batch }); err != nil {
+	repeats, err := findRepeats(ctx, s, drafts)
+	if err != nil {
 		return 0, 0, err
 	}
 	result, err := s.Add(ctx, who, queueID, drafts, mode)
@@ -53,32 +53,8 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 	if err != nil {
 		return 0, 0, err
 	}
-	in.warnOfRepeats(drafts, result.IDs, worked)
+	in.warnOfAdded(repeats, result.IDs)
 	return result.Count, result.Skipped + len(known), nil
-}
-
-// warnOfRepeats names new items that were worked from a sheet. It does not refuse them, since the
-// queue's bot may do other work for the same keys.
-func (in *Input) warnOfRepeats(drafts []store.Draft, ids []int64, worked map[string]string) {
-	const listed = 100
-	var repeats []string
-	example := ""
-	for i := 0; i < len(drafts) && len(worked) > 0; i++ {
-		if batch, ok := worked[identity(drafts[i].Reference)]; ok && ids[i] != 0 {
-			if repeats = append(repeats, fmt.Sprint(ids[i])); example == "" {
-				example = fmt.Sprintf("%q in the batch %q", drafts[i].Reference, batch)
-			}
-		}
-	}
-	if len(repeats) == 0 {
-		return
-	}
-	remedy := "pause the queue, delete its new items, and add only the rows still to do"
-	if len(repeats) <= listed {
-		remedy = "remove them with `reframe items delete " + strings.Join(repeats, " ") + "`"
-	}
-	in.Warnings = append(in.Warnings, fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %s. "+
-		"A robot on this queue will do them again: unless you mean that, %s", len(repeats), example, remedy))
 }
 
 // known finds the drafts whose key the queue has in any spelling that a batch would also take for

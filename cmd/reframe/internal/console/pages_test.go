@@ -266,6 +266,18 @@ func TestUpload(t *testing.T) {
 	assert.Contains(t, c.post(path, form).text, "already used")
 }
 
+func TestUploadWarnsOfRowsThatWereWorkedFromASheet(t *testing.T) {
+	s := newSite(t, storetest.SQLite(t))
+	s.queue("Invoices", "Finance")
+	s.runSheet("march", invoice("A", "Litware", "1"))
+	preview := func(c client) string {
+		page := c.upload("list.csv", []byte("No;Amount\nA;1\nB;2\n")).text
+		return c.post("/queues/1/upload", formOf("token", hidden(page, "token"), "key", "No")).text
+	}
+	assert.Regexp(t, "already run for 1 of these items.*march", preview(s.user("dan", "dispatcher")))
+	assert.NotContains(t, preview(s.user("fay", "dispatcher", "Finance")), "march", "batches are beyond this user's folder")
+}
+
 func TestRulesAndQueuesAreRenamedAndDeleted(t *testing.T) {
 	s := newSite(t, storetest.SQLite(t))
 	s.busy()

@@ -196,11 +196,18 @@ func (v *visit) readUpload(u *upload) (*sheetPreview, error) {
 	}
 	if problem == nil {
 		t.File = u.Name
-		for _, w := range t.Warnings {
-			p.Warnings = append(p.Warnings, ownName.Replace(w))
-		}
 		if p.Input, problem = transfer.FromTable(t, what); problem == nil && len(t.Rows) == 0 {
 			problem = errors.New("This sheet has a header and no rows.") //nolint:staticcheck // it is shown as it stands
+		}
+	}
+	if problem == nil && v.Me.Reaches("") { // which is where batches are
+		if err := p.Input.WarnOfRepeats(v.ctx, v.store); err != nil {
+			return nil, err
+		}
+	}
+	if p.Input != nil {
+		for _, w := range p.Input.Warnings {
+			p.Warnings = append(p.Warnings, ownName.Replace(w))
 		}
 	}
 	if problem != nil {
