@@ -41,7 +41,7 @@ func TestNewGoProjectWorks(t *testing.T) {
 }
 
 func TestNewPythonProjectWorks(t *testing.T) {
-	python, tool, dir := testenv.Need(t, "python3", "python"), buildProgram(t, "."), t.TempDir()
+	python, tool, dir := testenv.Need(t, "python3", "python"), testenv.Build(t, "./cmd/reframe"), t.TempDir()
 	assert.Contains(t, succeedIn(t, dir, tool, "new", "invoices", "--lang", "python"), "reframe run -- python")
 	dir = filepath.Join(dir, "invoices")
 	succeedIn(t, dir, tool, "check", "--", python, "bot.py")

@@ -29,14 +29,7 @@ import (
 	"github.com/reframe/reframe/internal/workbooks"
 )
 
-const subjectPackage = "./internal/plugin/testdata/subject"
-
-func buildProgram(t testing.TB, pkg string) string {
-	path := filepath.Join(t.TempDir(), "program.exe")
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, pkg).CombinedOutput()
-	require.NoError(t, err, "%s", out)
-	return path
-}
+const subjectPackage = "./cmd/reframe/internal/plugin/testdata/subject"
 
 func commandIn(dir string, argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
@@ -76,7 +69,7 @@ func textOf(t testing.TB, path ...string) string {
 }
 
 func TestPlugins(t *testing.T) {
-	tool, subject := buildProgram(t, "."), buildProgram(t, subjectPackage)
+	tool, subject := testenv.Build(t, "./cmd/reframe"), testenv.Build(t, subjectPackage)
 	examples, err := filepath.Abs(filepath.Join("..", "..", "examples"))
 	require.NoError(t, err)
 	folderWith := func(t *testing.T, rows string) string {
@@ -203,7 +196,7 @@ func TestPlugins(t *testing.T) {
 // and reports each plugin's rate as a share of the Go bot's.
 func BenchmarkPlugin(b *testing.B) {
 	const count = 5000
-	tool, subject := buildProgram(b, "."), buildProgram(b, subjectPackage)
+	tool, subject := testenv.Build(b, "./cmd/reframe"), testenv.Build(b, subjectPackage)
 	python := testenv.Need(b, "python3", "python")
 	internal, err := filepath.Abs("internal")
 	require.NoError(b, err)

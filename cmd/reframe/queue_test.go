@@ -18,15 +18,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // TestQueueScripts runs the commands for queues, items, rules and assets as a person would, on both
 // databases. In a script, $BOT is a bot's URL, `exits N` runs a command that must end with N, and
 // `payments N` checks how often the bot has paid.
 func TestQueueScripts(t *testing.T) {
-	bin := t.TempDir()
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", bin, ".").CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	bin := filepath.Dir(testenv.Build(t, "./cmd/reframe"))
 	scripts, err := filepath.Glob("testdata/script/queue*.txtar")
 	require.NoError(t, err)
 	config, err := filepath.Abs("../../Config.xlsx")

@@ -119,7 +119,9 @@ func parseArea(ref string) (a area, ok bool) {
 	return a, err1 == nil && err2 == nil
 }
 
-func (a area) String() string { return cellName(a.left, a.top) + ":" + cellName(a.right, a.bottom) }
+func (a area) String() string {
+	return table.CellName(a.left, a.top) + ":" + table.CellName(a.right, a.bottom)
+}
 
 // widen stretches a range over the new columns, if it starts at the header and ends just before them.
 func (s *sheet) widen(ref string) (string, bool) {
@@ -235,7 +237,7 @@ func (s *sheet) writeRow(out *splicer, number int, columns []column, cells []cel
 			start, end = there[0].start, there[0].start
 			if there[0].column == c.number {
 				if there[0].formula {
-					return fmt.Errorf("cell %s, under %s, holds a formula that would be lost; move it to a column of its own", cellName(c.number, number), c.header)
+					return fmt.Errorf("cell %s, under %s, holds a formula that would be lost; move it to a column of its own", table.CellName(c.number, number), c.header)
 				}
 				end = there[0].end
 			}
@@ -255,7 +257,7 @@ func (s *sheet) writeRow(out *splicer, number int, columns []column, cells []cel
 
 func (s *sheet) cellXML(column, row int, c cell) string {
 	x := s.data.prefix()
-	tag := "<" + x + `c r="` + cellName(column, row) + `"`
+	tag := "<" + x + `c r="` + table.CellName(column, row) + `"`
 	switch {
 	case row == s.plan.table.HeaderRow && s.headerStyle != 0:
 		tag += ` s="` + strconv.Itoa(s.headerStyle) + `"`

@@ -181,7 +181,7 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 	if written == 0 {
 		begin()
 	}
-	b.keep(b.file.AutoFilter(resultsSheet, "A1:"+cellName(len(headers), written), nil))
+	b.keep(b.file.AutoFilter(resultsSheet, "A1:"+table.CellName(len(headers), written), nil))
 	b.keep(stream.Flush())
 	return counts, b.err
 }
@@ -193,13 +193,6 @@ var botWidths = [...]int{19, 14, 20, 40, 20}
 
 // headerWidth leaves room for the filter's button.
 func headerWidth(header string) int { return max(utf8.RuneCountInString(header)+5, 12) }
-
-func columnName(column int) string {
-	name, _ := excelize.ColumnNumberToName(column) // callers check the range
-	return name
-}
-
-func cellName(column, row int) string { return columnName(column) + strconv.Itoa(row) }
 
 func (b *workbook) writeSummary(r Results, counts *tally) {
 	b.keep(b.file.SetSheetView(summarySheet, 0, &excelize.ViewOptions{ShowGridLines: new(false)}))

@@ -184,10 +184,11 @@ func (t *tx) checkReference(q *Queue, it *Item, seen bool) error {
 func (t *tx) insertAll(items []*Item) error {
 	const columns = `queue_id, status, turn, place, guid, chain_key, reference, description, comment, tags, priority, deadline,
 		not_before, postponed, progress, ident, sheet_row, may_repeat, created, updated, data, attempts`
-	row := ",(" + marks(strings.Count(columns, ",")) + ", '" + room + "')"
+	attempts := room
 	if t.store.postgres {
-		row = strings.Replace(row, room, "", 1)
+		attempts = ""
 	}
+	row := ",(" + marks(strings.Count(columns, ",")) + ", '" + attempts + "')"
 	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(items), func(it *Item) bool { return it == nil }), 100) {
 		args := make([]any, 0, len(chunk)*strings.Count(columns, ","))
 		for _, it := range chunk {

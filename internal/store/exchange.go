@@ -168,11 +168,8 @@ func (d *Desk) commitCarefully(ctx context.Context, members []*exchange, token i
 		if wanted == 0 {
 			return nil
 		}
-		claimed, err = all(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress' AND token = ? AND job_id = ?`, d.queue.ID, token, d.job.ID)
-		if err != nil || len(claimed) > 0 {
-			return err
-		}
-		return run(t, d.claim(wanted, token, t.now, &claimed)...)
+		claimed, err = d.claimOnce(t, wanted, token)
+		return err
 	})
 	for i, e := range members {
 		if e.err = cmp.Or(err, refusals[i]); e.err == nil && e.item != nil {
@@ -182,6 +179,15 @@ func (d *Desk) commitCarefully(ctx context.Context, members []*exchange, token i
 	if err == nil {
 		deal(members, claimed)
 	}
+}
+
+// claimOnce returns the items that token already holds, or else claims up to n under it.
+func (d *Desk) claimOnce(t *tx, n int, token int64) ([]*Item, error) {
+	claimed, err := all(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress' AND token = ? AND job_id = ?`, d.queue.ID, token, d.job.ID)
+	if err == nil && len(claimed) == 0 {
+		err = run(t, d.claim(n, token, t.now, &claimed)...)
+	}
+	return claimed, err
 }
 
 // deal gives out claimed items, the most urgent to whoever asked first.

@@ -186,17 +186,13 @@ func (d *Desk) takeRemote(ctx context.Context, token int64) (*framework.Item, er
 	if err := d.doChores(ctx, true); err != nil {
 		return nil, err
 	}
-	claimed, err := writing(ctx, d.store, func(t *tx) (claimed []*Item, err error) {
+	claimed, err := writing(ctx, d.store, func(t *tx) ([]*Item, error) {
 		if d.store.postgres {
 			if err := t.do(`SELECT pg_advisory_xact_lock(?)`, token); err != nil {
 				return nil, err
 			}
 		}
-		claimed, err = all(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress' AND token = ? AND job_id = ?`, d.queue.ID, token, d.job.ID)
-		if err == nil && len(claimed) == 0 {
-			err = run(t, d.claim(1, token, t.now, &claimed)...)
-		}
-		return claimed, err
+		return d.claimOnce(t, 1, token)
 	})
 	if err != nil || len(claimed) == 0 {
 		return nil, err

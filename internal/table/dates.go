@@ -188,7 +188,7 @@ func (v Value) duration() (time.Duration, error) {
 	}
 	if n, err := v.number(); err == nil && !strings.Contains(s, "%") {
 		s = n.String() + "s"
-	} else if isAmbiguous(err) {
+	} else if IsAmbiguous(err) {
 		return 0, err
 	}
 	d, err := time.ParseDuration(unitSpace.ReplaceAllString(s, "$1"))

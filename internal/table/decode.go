@@ -109,7 +109,8 @@ func placed(err error, where string) CellError {
 	return cell
 }
 
-func isAmbiguous(err error) bool {
+// IsAmbiguous reports a value that could be read in two ways.
+func IsAmbiguous(err error) bool {
 	var cell CellError
 	return errors.As(err, &cell) && cell.Ambiguous
 }

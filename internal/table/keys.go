@@ -111,7 +111,7 @@ func (v Value) identity() (string, error) {
 		// A date in doubt would get another ID once a later row settled its column.
 		if t, err := v.date(); err == nil {
 			v = timeValue(t)
-		} else if isAmbiguous(err) {
+		} else if IsAmbiguous(err) {
 			return "", err
 		}
 		// Exports write the number 1001 as 1001.0.

@@ -153,7 +153,7 @@ func (t *Table) Check(row any) (fatal error, cells CellErrors) { //nolint:static
 			}
 			switch err := fields[i].decode(t.Rows[r].Values[c], scratch); {
 			case err == nil:
-			case !isAmbiguous(err):
+			case !IsAmbiguous(err):
 				cells = append(cells, placed(err, t.Origin(r).Cell(t.Columns[c])))
 			case !doubted[c]:
 				doubted[c] = true

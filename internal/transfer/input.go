@@ -164,7 +164,7 @@ func (in *Input) warnOfUnclear(i int) {
 			continue
 		}
 		for _, target := range []any{new(time.Time), new(decimal.Decimal)} {
-			if err := f.Value.Decode(target); ambiguous(err) && !in.unclear[f.Name] {
+			if err := f.Value.Decode(target); table.IsAmbiguous(err) && !in.unclear[f.Name] {
 				in.unclear[f.Name] = true
 				in.Warnings = append(in.Warnings, fmt.Sprintf("%s: %v. That is settled when an item is added, and a bot that needs this value will fail the item",
 					in.place(i, f.Name), in.remedy(err)))
@@ -174,11 +174,6 @@ func (in *Input) warnOfUnclear(i int) {
 }
 
 var twoNumbers = regexp.MustCompile(`\d[-./, ]\d`)
-
-func ambiguous(err error) bool {
-	cell, ok := errors.AsType[table.CellError](err)
-	return ok && cell.Ambiguous
-}
 
 // remedy replaces the advice to set DateOrder or DecimalMark for JSON, to which they do not apply.
 func (in *Input) remedy(err error) error {
