@@ -18,9 +18,9 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/reframe/reframe/cmd/reframe/internal/access"
-	"github.com/reframe/reframe/cmd/reframe/internal/api"
-	"github.com/reframe/reframe/cmd/reframe/internal/console"
+	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
+	"github.com/reframe/reframe/cmd/reframe/internal/server/api"
+	"github.com/reframe/reframe/cmd/reframe/internal/server/console"
 	"github.com/reframe/reframe/internal/command"
 	"github.com/reframe/reframe/internal/store"
 )

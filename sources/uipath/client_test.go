@@ -20,7 +20,7 @@ import (
 	"github.com/reframe/reframe/internal/table"
 )
 
-// The client is also tested against the server, in cmd/reframe/internal/api.
+// The client is also tested against the server, in cmd/reframe/internal/server/api.
 
 type inMemory http.HandlerFunc
 

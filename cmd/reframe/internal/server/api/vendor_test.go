@@ -23,7 +23,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/cmd/reframe/internal/access"
+	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/store"
@@ -34,7 +34,7 @@ import (
 func TestUiPathsOwnClient(t *testing.T) {
 	node := testenv.Need(t, "node")
 	if _, err := os.Stat("testdata/npm/node_modules/uipath-orchestrator"); err != nil {
-		testenv.Missing(t, "needs `npm ci --ignore-scripts --prefix cmd/reframe/internal/api/testdata/npm`")
+		testenv.Missing(t, "needs `npm ci --ignore-scripts --prefix cmd/reframe/internal/server/api/testdata/npm`")
 	}
 	r := newRig(t)
 	r.assets("")

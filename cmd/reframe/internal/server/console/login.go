@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/reframe/reframe/cmd/reframe/internal/access"
+	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 )
 
 // toLogin leads to the login, and from there back to the page that was asked for or that held the form.
