@@ -3,13 +3,13 @@ package framework
 import (
 	"errors"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Data is named values in order: a row, a queue item's content, or a step's outputs. Names match in
 // any letter case or spacing. Make one with [NewData] and use it through its methods; it is never
 // changed in place.
-type Data table.Data
+type Data value.Data
 
 // NewData takes named values from a struct or a map. A string becomes the value "Text", and a slice
 // the value "Table".
@@ -17,25 +17,25 @@ func NewData(v any) (Data, error) {
 	if d, ok := v.(Data); ok {
 		return d, nil
 	}
-	d, err := table.DataOf(v)
+	d, err := value.DataOf(v)
 	return Data(d), err
 }
 
 // Text returns a value as text, with dates in ISO form. It is "" for an empty or unknown name.
 func (d Data) Text(name string) string {
-	v, _ := table.Data(d).Get(name)
+	v, _ := value.Data(d).Get(name)
 	return v.String()
 }
 
 // Map returns the values in their JSON form, with numbers as json.Number.
-func (d Data) Map() map[string]any { return table.Data(d).Map() }
+func (d Data) Map() map[string]any { return value.Data(d).Map() }
 
 // Decode fills the struct that target points to. Fields match names, or take one from a
 // `col:"Invoice No"` tag. Use decimal.Decimal for money, and a pointer for what may be empty.
 // Values that do not fit give one business exception, INVALID_DATA, that names them all.
 func (d Data) Decode(target any) error {
-	err := table.Data(d).Decode(target, table.Origin{})
-	cells, _ := errors.AsType[table.CellErrors](err)
+	err := value.Data(d).Decode(target, value.Origin{})
+	cells, _ := errors.AsType[value.CellErrors](err)
 	for i := range cells {
 		cells[i] = cells[i].Advising("Correct the item, writing a date like 2026-03-04 and a number like 1234.5")
 	}
@@ -43,13 +43,13 @@ func (d Data) Decode(target any) error {
 }
 
 // MarshalJSON writes an object, in order.
-func (d Data) MarshalJSON() ([]byte, error) { return table.Data(d).MarshalJSON() }
+func (d Data) MarshalJSON() ([]byte, error) { return value.Data(d).MarshalJSON() }
 
 // UnmarshalJSON reads an object, keeping its order and its numbers exact.
-func (d *Data) UnmarshalJSON(b []byte) error { return (*table.Data)(d).UnmarshalJSON(b) }
+func (d *Data) UnmarshalJSON(b []byte) error { return (*value.Data)(d).UnmarshalJSON(b) }
 
 func invalidData(err error) error {
-	if _, ok := errors.AsType[table.CellErrors](err); ok {
+	if _, ok := errors.AsType[value.CellErrors](err); ok {
 		return &Exception{Code: "INVALID_DATA", Business: true, Err: err}
 	}
 	return err

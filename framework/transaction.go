@@ -7,7 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/config"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Transaction is one attempt at one item, as a step sees it. Its Log carries the item's fields.
@@ -65,12 +65,12 @@ func (tx *Transaction) Decode(target any) error {
 
 // SetOutput sets a value for later steps and for the results. A value with no JSON form is kept as
 // its printed text, since failing here could put a finished payment in doubt.
-func (tx *Transaction) SetOutput(name string, value any) {
-	v, err := table.ValueOf(value)
+func (tx *Transaction) SetOutput(name string, v any) {
+	output, err := value.ValueOf(v)
 	if err != nil {
-		v = table.TextValue(fmt.Sprint(value))
+		output = value.TextValue(fmt.Sprint(v))
 	}
-	tx.Output = Data(table.Data(tx.Output).With(name, v))
+	tx.Output = Data(value.Data(tx.Output).With(name, output))
 }
 
 // AddFollowUp adds an item to a queue in the same commit as this item's success. The data is

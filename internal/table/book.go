@@ -11,6 +11,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // The limits, past which a file is refused. The manual states them.
@@ -59,7 +62,7 @@ func readFile(path string) ([]byte, error) {
 		for _, e := range entries {
 			names = append(names, e.Name())
 		}
-		return nil, missingFile{suggest(filepath.Base(path), names)}
+		return nil, missingFile{value.Suggest(filepath.Base(path), names)}
 	case err != nil:
 		return nil, fmt.Errorf("the file cannot be read (%w). Check the path and its permissions", err)
 	case info.IsDir():
@@ -157,12 +160,12 @@ func (b *Book) Table(o Options) (*Table, error) {
 	switch {
 	case b.xlsx == nil:
 		g, err = readDelimited(b.path, b.text)
-	case trim(o.Sheet) == "":
+	case value.Trim(o.Sheet) == "":
 		g, err = b.defaultSheet(o.Expect)
 	default:
-		found := matchIn(o.Sheet, b.Sheets())
+		found := value.Match(o.Sheet, b.Sheets())
 		if len(found) != 1 {
-			return nil, fmt.Errorf("%s: %s", b.path, noMatch("sheet", o.Sheet, b.Sheets(), found))
+			return nil, fmt.Errorf("%s: %s", b.path, value.NoMatch("sheet", o.Sheet, b.Sheets(), found))
 		}
 		g, err = b.xlsx.read(b.path, found[0])
 	}
@@ -194,10 +197,10 @@ func (b *Book) defaultSheet(expect []string) (*grid, error) {
 		isTable := hits > 0 || !g.isNotes(header)
 		if table == nil && isTable && (hits > 0 || len(expect) == 0) || hits > 0 && 2*hits > len(expect) {
 			if passed != nil {
-				g.warnf(0, "this sheet was read, and %s passed over. Set InputSheet or --sheet to choose", quoteAll(passed))
+				g.warnf(0, "this sheet was read, and %s passed over. Set InputSheet or --sheet to choose", wording.QuoteAll(passed))
 			}
 			if others := b.Sheets()[i+1:]; header == len(g.rows)-1 && len(others) > 0 {
-				g.warnf(0, "this sheet has no rows under its header. To read another (%s), set InputSheet or --sheet", quoteAll(others))
+				g.warnf(0, "this sheet has no rows under its header. To read another (%s), set InputSheet or --sheet", wording.QuoteAll(others))
 			}
 			return g, nil
 		}
@@ -214,7 +217,7 @@ func (b *Book) defaultSheet(expect []string) (*grid, error) {
 	case notes != nil:
 		return notes, nil
 	case slices.ContainsFunc(b.xlsx.sheets, func(s sheetPart) bool { return s.hidden }):
-		return nil, fmt.Errorf("%s: %w, but for hidden sheets. Name one of %s with InputSheet or --sheet", b.path, ErrEmpty, quoteAll(b.Sheets()))
+		return nil, fmt.Errorf("%s: %w, but for hidden sheets. Name one of %s with InputSheet or --sheet", b.path, ErrEmpty, wording.QuoteAll(b.Sheets()))
 	}
 	return nil, fmt.Errorf("%s: %w. Put column names in the first row of a sheet, and the data below them", b.path, ErrEmpty)
 }

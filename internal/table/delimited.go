@@ -14,6 +14,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // decodeText returns the text, as far as it goes, even with an error.
@@ -145,10 +148,10 @@ func readDelimited(path, text string) (*grid, error) {
 			if strings.HasPrefix(field, `="`) {
 				field = forcedText.ReplaceAllString(field, "$1")
 			}
-			if trim(field) == "" {
+			if value.Trim(field) == "" {
 				continue
 			}
-			if err := g.put(c+1, row, TextValue(field)); err != nil {
+			if err := g.put(c+1, row, value.TextValue(field)); err != nil {
 				return nil, err
 			}
 			g.rows[len(g.rows)-1].fields = len(record)
@@ -198,7 +201,7 @@ func (g *grid) checkLines(want int) error {
 		short = append(short, strconv.Itoa(r.Number))
 	}
 	if short != nil {
-		g.warnf(0, "some lines have fewer values than the header, and their last columns are read as empty: row %s", several(short, 8, ", "))
+		g.warnf(0, "some lines have fewer values than the header, and their last columns are read as empty: row %s", wording.List(short, 8, ", "))
 	}
 	return nil
 }

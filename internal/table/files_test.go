@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/reframe/reframe/internal/value"
 )
 
 func write(t testing.TB, name, content string) string {
@@ -93,11 +95,11 @@ func fill(t testing.TB, f *excelize.File, sheet string, lines ...string) {
 	require.NoError(t, err)
 	for r, line := range lines {
 		for c, text := range strings.Split(line, "|") {
-			switch cell := CellName(c+1, r+1); {
+			switch cell := value.CellName(c+1, r+1); {
 			case text == "":
 			case text[0] == '=':
 				require.NoError(t, f.SetCellFormula(sheet, cell, text[1:]))
-			case isJSONNumber(text):
+			case value.IsJSONNumber(text):
 				require.NoError(t, f.SetCellDefault(sheet, cell, text))
 			default:
 				require.NoError(t, f.SetCellStr(sheet, cell, text))

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/xuri/nfp"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // numberFormat is what a cell's format says about the meaning of its number.
@@ -67,40 +70,40 @@ func parseFormat(code string) (f numberFormat) {
 }
 
 // value gives the meaning of a number as the file spells it.
-func (f numberFormat) value(text string, date1904 bool) (Value, error) {
+func (f numberFormat) value(text string, date1904 bool) (value.Value, error) {
 	n, err := strconv.ParseFloat(text, 64)
 	if err != nil {
-		return Value{}, fmt.Errorf("holds %s in place of a number", quote(text))
+		return value.Value{}, fmt.Errorf("holds %s in place of a number", wording.Quote(text))
 	}
 	if math.IsNaN(n) || math.IsInf(n, 0) {
-		return Value{Kind: Error, Text: "#NUM!"}, nil
+		return value.Value{Kind: value.Error, Text: "#NUM!"}, nil
 	}
 	if f.date || f.clock || f.elapsed {
 		if v, ok := f.moment(n, date1904); ok {
 			return v, nil
 		}
 	}
-	v := Value{Kind: Number, Text: text}
+	v := value.Value{Kind: value.Number, Text: text}
 	if !isPlain15(text) {
 		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', 14, 64), 64)
 		if math.IsInf(n, 0) {
-			return Value{Kind: Error, Text: "#NUM!"}, nil
+			return value.Value{Kind: value.Error, Text: "#NUM!"}, nil
 		}
 		if v.Text = strconv.FormatFloat(n, 'f', -1, 64); n == 0 {
 			v.Text = "0"
 		}
 	}
 	if math.Abs(n) >= 1e15 {
-		v.reading = rounded
-	} else if f.padding != "" && allDigits(v.Text) {
-		return TextValue(pad(v.Text, f.padding)), nil
+		v = value.WithHint(v, value.Rounded)
+	} else if f.padding != "" && value.AllDigits(v.Text) {
+		return value.TextValue(pad(v.Text, f.padding)), nil
 	}
 	return v, nil
 }
 
 // isPlain15 reports a number that is canonical as it stands.
 func isPlain15(s string) bool {
-	return len(s) <= 15 && isJSONNumber(s) && !strings.ContainsAny(s, "eE") && s != "-0" && (s[len(s)-1] != '0' || !strings.Contains(s, "."))
+	return len(s) <= 15 && value.IsJSONNumber(s) && !strings.ContainsAny(s, "eE") && s != "-0" && (s[len(s)-1] != '0' || !strings.Contains(s, "."))
 }
 
 // pad fills the pattern from the right. Its first zero takes what is left over.
@@ -115,7 +118,7 @@ func pad(digits, pattern string) string {
 }
 
 // moment reads a serial number, unless no date or time has that number.
-func (f numberFormat) moment(serial float64, date1904 bool) (Value, bool) {
+func (f numberFormat) moment(serial float64, date1904 bool) (value.Value, bool) {
 	unit := time.Second
 	if f.fraction {
 		unit = time.Millisecond
@@ -125,7 +128,7 @@ func (f numberFormat) moment(serial float64, date1904 bool) (Value, bool) {
 	}
 	// Under a plain time format, a large number is a date whose day is not shown.
 	if f.elapsed && math.Abs(serial) < 100_000 || f.clock && (!f.date && math.Abs(serial) < 1000 || serial >= 0 && serial < 1 && !date1904) {
-		return Value{Kind: Time, Text: clockText(length(serial))}, true
+		return value.OfDuration(length(serial)), true
 	}
 	days := math.Floor(serial)
 	rest := length(serial - days)
@@ -133,13 +136,13 @@ func (f numberFormat) moment(serial float64, date1904 bool) (Value, bool) {
 	case date1904 && days >= 0:
 		days += 1462
 	case days < 1 || days == 60: // 60 is 29 February 1900, which never was
-		return Value{}, false
+		return value.Value{}, false
 	case days < 60:
 		days++
 	}
 	if days > 2958465 {
-		return Value{}, false
+		return value.Value{}, false
 	}
-	t := dayZero.AddDate(0, 0, int(days)).Add(rest)
-	return timeValue(t), t.Year() <= 9999
+	t := value.DayZero.AddDate(0, 0, int(days)).Add(rest)
+	return value.OfTime(t), t.Year() <= 9999
 }

@@ -12,6 +12,9 @@ import (
 
 	"github.com/xuri/efp"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // To calculate, excelize loads whole sheets at many times their size.
@@ -41,9 +44,9 @@ type calculator struct {
 	book     *workbook
 	file     *excelize.File
 	deadline time.Time
-	formulas map[string][]position // and error cells, by sheet, in row order
-	settled  map[sheetArea]bool    // false while it is being walked
-	results  map[sheetArea]Value   // of a range, only an error in it
+	formulas map[string][]position     // and error cells, by sheet, in row order
+	settled  map[sheetArea]bool        // false while it is being walked
+	results  map[sheetArea]value.Value // of a range, only an error in it
 }
 
 type sheetArea struct {
@@ -57,7 +60,7 @@ func (s *sheetReader) calculate() error {
 	}
 	c := &calculator{
 		book: s.book, deadline: time.Now().Add(maxCalculationTime),
-		formulas: map[string][]position{}, settled: map[sheetArea]bool{}, results: map[sheetArea]Value{},
+		formulas: map[string][]position{}, settled: map[sheetArea]bool{}, results: map[sheetArea]value.Value{},
 	}
 	defer func() {
 		if c.file != nil {
@@ -69,7 +72,7 @@ func (s *sheetReader) calculate() error {
 		if err != nil {
 			formula := "the formula"
 			if cell.formula != "" {
-				formula += " " + quote("="+cell.formula)
+				formula += " " + wording.Quote("="+cell.formula)
 			}
 			return s.cellErrorf(cell.column, cell.row, "%s has no saved result and cannot be calculated here (%v). %s", formula, err, recalculate)
 		}
@@ -79,7 +82,7 @@ func (s *sheetReader) calculate() error {
 	return nil
 }
 
-func (c *calculator) value(sheet string, cell uncachedCell) (v Value, err error) {
+func (c *calculator) value(sheet string, cell uncachedCell) (v value.Value, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
@@ -99,7 +102,7 @@ func (c *calculator) value(sheet string, cell uncachedCell) (v Value, err error)
 	if err := c.settle(at); err != nil {
 		return v, err
 	}
-	if v = c.results[at]; v.Kind == Number {
+	if v = c.results[at]; v.Kind == value.Number {
 		return cell.format.value(v.Text, c.book.date1904)
 	}
 	return v, nil
@@ -123,9 +126,9 @@ func (c *calculator) settle(a sheetArea) error {
 			break
 		}
 		if cell := (sheetArea{a.sheet, area{p.column, p.row, p.column, p.row}}); cell == a {
-			c.results[a], err = c.evaluate(a.sheet, CellName(p.column, p.row))
+			c.results[a], err = c.evaluate(a.sheet, value.CellName(p.column, p.row))
 		} else if a.left <= p.column && p.column <= a.right {
-			if err = c.settle(cell); c.results[cell].Kind == Error {
+			if err = c.settle(cell); c.results[cell].Kind == value.Error {
 				c.results[a] = c.results[cell]
 			}
 		}
@@ -158,16 +161,16 @@ var (
 	wholeRows    = regexp.MustCompile(`^(\d+):(\d+)$`)
 )
 
-func (c *calculator) evaluate(sheet, cell string) (Value, error) {
+func (c *calculator) evaluate(sheet, cell string) (value.Value, error) {
 	formula, err := c.file.GetCellFormula(sheet, cell)
 	if err != nil {
-		return Value{}, err
+		return value.Value{}, err
 	}
 	if kind, _ := c.file.GetCellType(sheet, cell); formula == "" && kind == excelize.CellTypeError {
-		return Value{Kind: Error}, nil
+		return value.Value{Kind: value.Error}, nil
 	}
 	if formula == "" || c.book.date1904 && dateFunction.MatchString(formula) {
-		return Value{}, fmt.Errorf("%s!%s is of a kind that is not supported", sheet, cell)
+		return value.Value{}, fmt.Errorf("%s!%s is of a kind that is not supported", sheet, cell)
 	}
 	parser, empty := efp.ExcelParser(), ""
 	for _, token := range parser.Parse(formula) {
@@ -177,14 +180,14 @@ func (c *calculator) evaluate(sheet, cell string) (Value, error) {
 				err = c.settle(a)
 			}
 			if err != nil {
-				return Value{}, err
+				return value.Value{}, err
 			}
 			// excelize passes over an error that Excel would pass on, as in SUM.
-			if c.results[a].Kind == Error {
-				return Value{}, fmt.Errorf("it depends on an error in %s", token.TValue)
+			if c.results[a].Kind == value.Error {
+				return value.Value{}, fmt.Errorf("it depends on an error in %s", token.TValue)
 			}
-			if a.left == a.right && a.top == a.bottom && c.results[a].Kind == Empty {
-				if raw, _ := c.file.GetCellValue(a.sheet, CellName(a.left, a.top), excelize.Options{RawCellValue: true}); raw == "" {
+			if a.left == a.right && a.top == a.bottom && c.results[a].Kind == value.Empty {
+				if raw, _ := c.file.GetCellValue(a.sheet, value.CellName(a.left, a.top), excelize.Options{RawCellValue: true}); raw == "" {
 					empty = token.TValue
 				}
 			}
@@ -193,26 +196,26 @@ func (c *calculator) evaluate(sheet, cell string) (Value, error) {
 	result, err := c.file.CalcCellValue(sheet, cell, excelize.Options{RawCellValue: true})
 	// In excelize an empty cell neither equals "" nor shows as 0.
 	if empty != "" && (result == "" || strings.ContainsAny(formula[1:], "=<>")) {
-		return Value{}, fmt.Errorf("it depends on the empty cell %s", empty)
+		return value.Value{}, fmt.Errorf("it depends on the empty cell %s", empty)
 	}
 	if err != nil {
 		// Other errors may only mean that excelize lacks a function.
 		for _, text := range []string{result, err.Error()} {
 			if text == "#N/A" || text == "#DIV/0!" {
-				return Value{Kind: Error, Text: text}, nil
+				return value.Value{Kind: value.Error, Text: text}, nil
 			}
 		}
-		return Value{}, err
+		return value.Value{}, err
 	}
 	switch {
 	case result == "TRUE" || result == "FALSE":
-		return Value{Kind: Bool, Text: strings.ToLower(result)}, nil
-	case slices.Contains(errorTexts, result):
-		return Value{Kind: Error, Text: result}, nil
-	case isJSONNumber(result) && !makesText.MatchString(formula):
-		return Value{Kind: Number, Text: result}, nil
+		return value.Value{Kind: value.Bool, Text: strings.ToLower(result)}, nil
+	case slices.Contains(value.ErrorTexts, result):
+		return value.Value{Kind: value.Error, Text: result}, nil
+	case value.IsJSONNumber(result) && !makesText.MatchString(formula):
+		return value.Value{Kind: value.Number, Text: result}, nil
 	}
-	return TextValue(result), nil
+	return value.TextValue(result), nil
 }
 
 // resolve takes A1, Rates!$A:$B, or a name that is defined as one of those.

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // grid is a sheet before its header is known. Only the rows and columns that
@@ -31,11 +34,11 @@ func newGrid(file, sheet string) *grid {
 }
 
 func (g *grid) cellErrorf(column, row int, format string, args ...any) error {
-	return fmt.Errorf("%s: %s", Origin{File: g.File, Sheet: g.Sheet}.place("cell "+CellName(column, row)), fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s, cell %s: %s", g.at(0), value.CellName(column, row), fmt.Sprintf(format, args...))
 }
 
 // put stores a value. Rows must come in order.
-func (g *grid) put(column, row int, v Value) error {
+func (g *grid) put(column, row int, v value.Value) error {
 	if len(v.Text) > maxCellChars && utf8.RuneCountInString(v.Text) > maxCellChars {
 		return g.cellErrorf(column, row, "the text is longer than the limit of %d characters. Shorten it", maxCellChars)
 	}
@@ -48,7 +51,7 @@ func (g *grid) put(column, row int, v Value) error {
 		}
 	}
 	if len(g.rows) == 0 || g.rows[len(g.rows)-1].Number != row {
-		g.rows = append(g.rows, gridRow{Row: Row{Number: row, Values: make([]Value, len(g.columns))}})
+		g.rows = append(g.rows, gridRow{Row: Row{Number: row, Values: make([]value.Value, len(g.columns))}})
 	}
 	switch {
 	case row > maxRows:
@@ -60,7 +63,7 @@ func (g *grid) put(column, row int, v Value) error {
 	}
 	r := &g.rows[len(g.rows)-1]
 	if slot >= len(r.Values) {
-		r.Values = append(r.Values, make([]Value, slot+1-len(r.Values))...)
+		r.Values = append(r.Values, make([]value.Value, slot+1-len(r.Values))...)
 	}
 	r.Values[slot] = v
 	return nil
@@ -82,7 +85,7 @@ func (g *grid) keep(slots []int) {
 			g.rows[r].Values = old[:len(slots):len(slots)]
 			continue
 		}
-		values := make([]Value, len(slots))
+		values := make([]value.Value, len(slots))
 		for i, s := range slots {
 			if s < len(old) {
 				values[i] = old[s]
@@ -118,7 +121,7 @@ func (g *grid) spreadMerges() error {
 		if work += (end - top) * max(right-left, 1); work > 2*maxCells {
 			return g.errorf(0, "its merged cells overlap, so the workbook is damaged. Open it in Excel and save it again")
 		}
-		var v Value
+		var v value.Value
 		if anchored && inUse {
 			v = g.rows[top].Values[left]
 		}
@@ -126,7 +129,7 @@ func (g *grid) spreadMerges() error {
 		for _, r := range g.rows[top:end] {
 			clear(r.Values[left:right])
 		}
-		if v.Kind != Empty {
+		if v.Kind != value.Empty {
 			g.rows[top].Values[left] = v
 			fills = append(fills, func() {
 				for _, r := range g.rows[top:end] {
@@ -168,7 +171,7 @@ func (g *grid) checkSize() error {
 }
 
 // isRule reports a line drawn with dashes or equals signs.
-func isRule(values []Value) bool {
+func isRule(values []value.Value) bool {
 	for _, v := range values {
 		if !v.Blank() && !ruleText.MatchString(v.Text) {
 			return false
@@ -177,7 +180,7 @@ func isRule(values []Value) bool {
 	return true
 }
 
-func filled(values []Value) int {
+func filled(values []value.Value) int {
 	n := 0
 	for _, v := range values {
 		if !v.Blank() {
@@ -235,7 +238,7 @@ func (g *grid) applyHiddenRows(setting string) error {
 	}
 	which := "row " + hidden[0] + " is"
 	if len(hidden) > 1 {
-		which = "rows " + several(hidden, 8, ", ") + " are"
+		which = "rows " + wording.List(hidden, 8, ", ") + " are"
 	}
 	if setting == "" {
 		return g.errorf(0, "%s hidden or filtered out. Show all rows, or set HiddenRows to skip or include", which)
@@ -245,12 +248,12 @@ func (g *grid) applyHiddenRows(setting string) error {
 	return nil
 }
 
-func preview(values []Value) string {
+func preview(values []value.Value) string {
 	var texts []string
 	for _, v := range values {
 		if !v.Blank() {
-			texts = append(texts, quote(trim(v.Text)))
+			texts = append(texts, wording.Quote(value.Trim(v.Text)))
 		}
 	}
-	return several(texts, 4, ", ")
+	return wording.List(texts, 4, ", ")
 }

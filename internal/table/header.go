@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // headerWindow is how many rows that hold something are searched for the header.
@@ -19,27 +22,27 @@ var (
 )
 
 // isLabel reports text that is not a number, date or time in disguise.
-func isLabel(v Value) bool {
-	if v.Kind != Text || v.Blank() {
+func isLabel(v value.Value) bool {
+	if v.Kind != value.Text || v.Blank() {
 		return false
 	}
-	point, comma := parseNumber(v.Text)
-	_, clock := parseClock(v.Text)
+	point, comma := value.ParseNumber(v.Text)
+	_, clock := value.ParseClock(v.Text)
 	return point == "" && comma == "" && !clock && !isDate(v)
 }
 
-func isDate(v Value) bool {
-	if v.Kind != Text {
-		return v.Kind == Date || v.Kind == DateTime
+func isDate(v value.Value) bool {
+	if v.Kind != value.Text {
+		return v.Kind == value.Date || v.Kind == value.DateTime
 	}
-	dmy, mdy := parseDate(v.Text)
+	dmy, mdy := value.ParseDate(v.Text)
 	return !dmy.IsZero() || !mdy.IsZero()
 }
 
 // isPeriod reports a year or date, which may head a column.
-func isPeriod(v Value) bool { return yearText.MatchString(v.Text) || isDate(v) }
+func isPeriod(v value.Value) bool { return yearText.MatchString(v.Text) || isDate(v) }
 
-func labels(values []Value) int {
+func labels(values []value.Value) int {
 	n := 0
 	for _, v := range values {
 		if isLabel(v) {
@@ -49,17 +52,17 @@ func labels(values []Value) int {
 	return n
 }
 
-func firstFilled(values []Value) int {
-	return slices.IndexFunc(values, func(v Value) bool { return !v.Blank() })
+func firstFilled(values []value.Value) int {
+	return slices.IndexFunc(values, func(v value.Value) bool { return !v.Blank() })
 }
 
 // isCaption reports a row such as "Printed:, 2026-03-04" or "# a comment".
-func isCaption(values []Value) bool {
+func isCaption(values []value.Value) bool {
 	first := firstFilled(values)
 	if first < 0 {
 		return false
 	}
-	s := trim(values[first].Text)
+	s := value.Trim(values[first].Text)
 	return strings.HasSuffix(s, ":") || len(s) > 2 && (strings.HasPrefix(s, "# ") || strings.HasPrefix(s, "//")) && !strings.HasPrefix(s, "# of ")
 }
 
@@ -79,13 +82,13 @@ func (g *grid) findHeader(expect []string) (header, hits int) {
 	}
 	wanted := map[string]bool{}
 	for _, name := range expect {
-		wanted[loose(name)] = true
+		wanted[value.FoldLoosely(name)] = true
 	}
 	count := func(r gridRow) int {
 		found := map[string]bool{}
 		for _, v := range r.Values {
-			if len(wanted) > 0 && !v.Blank() && wanted[loose(v.Text)] {
-				found[loose(v.Text)] = true
+			if len(wanted) > 0 && !v.Blank() && wanted[value.FoldLoosely(v.Text)] {
+				found[value.FoldLoosely(v.Text)] = true
 			}
 		}
 		return len(found)
@@ -106,7 +109,7 @@ func (g *grid) displaces(i, best int) bool {
 	row := g.rows[i].Values
 	width, names := filled(row), labels(row)
 	bestWidth, caption := filled(g.rows[best].Values), isCaption(g.rows[best].Values)
-	if names == 0 || isCaption(row) && width <= 2 || slices.ContainsFunc(row, func(v Value) bool { return address.MatchString(v.Text) }) {
+	if names == 0 || isCaption(row) && width <= 2 || slices.ContainsFunc(row, func(v value.Value) bool { return address.MatchString(v.Text) }) {
 		return false
 	}
 	if names < width && (bestWidth > 1 || !g.gapAbove(i) && names < 2 || g.isData(i)) {
@@ -147,11 +150,11 @@ func (g *grid) isGroupRow(upper gridRow, i int) bool {
 	}) && (g.contrasts(i, isTyped) || slices.ContainsFunc(g.merges, func(m area) bool { return m.top == upper.Number && m.bottom == m.top+1 }))
 }
 
-func isTyped(v Value) bool   { return !isLabel(v) }
-func hasDigits(v Value) bool { return strings.ContainsAny(v.Text, "0123456789@") }
+func isTyped(v value.Value) bool   { return !isLabel(v) }
+func hasDigits(v value.Value) bool { return strings.ContainsAny(v.Text, "0123456789@") }
 
 // contrasts reports whether row i has a label over a column of other values.
-func (g *grid) contrasts(i int, other func(Value) bool) bool {
+func (g *grid) contrasts(i int, other func(value.Value) bool) bool {
 	for c, v := range g.rows[i].Values {
 		if !isLabel(v) || isPlaceholder(v) {
 			continue
@@ -210,7 +213,7 @@ func (g *grid) takeHeader(h int) {
 	g.HeaderRow = g.rows[h].Number
 	names := make([]string, len(g.columns))
 	for c, v := range g.rows[h].Values {
-		names[c] = headerText(v)
+		names[c] = value.CollapseSpaces(v.Text)
 	}
 	above := g.rows[:h]
 	if h > 0 && !g.gapAbove(h) && filled(g.rows[h-1].Values) > 1 && !isCaption(g.rows[h-1].Values) {
@@ -223,7 +226,7 @@ func (g *grid) takeHeader(h int) {
 		}
 		// A plain title needs no word; more than that could be someone's data.
 		if len(above) > 3 || !g.gapAbove(h) && !g.contrasts(h, isTyped) || slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }) {
-			g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over", several(numbers, 8, ", "))
+			g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over", wording.List(numbers, 8, ", "))
 		}
 	}
 	g.rows = g.rows[h+1:]
@@ -236,47 +239,45 @@ func (g *grid) takeHeader(h int) {
 	}
 	taken := map[string]int{}
 	for _, name := range names {
-		taken[Fold(name)] = -1
+		taken[value.Fold(name)] = -1
 	}
 	g.twins = map[int]int{}
 	for i, c := range slots {
 		name := names[c]
-		first, seen := taken[Fold(name)]
+		first, seen := taken[value.Fold(name)]
 		if name == "" {
-			name = "Column " + columnLetters(g.columns[c])
+			name = "Column " + value.ColumnLetters(g.columns[c])
 		} else if first >= 0 && seen {
 			g.twins[first] = g.columns[c]
-			name = fmt.Sprintf("%s (%s)", name, columnLetters(g.columns[c]))
+			name = fmt.Sprintf("%s (%s)", name, value.ColumnLetters(g.columns[c]))
 			g.warnf(g.HeaderRow, "columns %s and %s are both headed %s. The second is read as %s",
-				columnLetters(g.columns[slots[first]]), columnLetters(g.columns[c]), quote(names[c]), quote(name))
+				value.ColumnLetters(g.columns[slots[first]]), value.ColumnLetters(g.columns[c]), wording.Quote(names[c]), wording.Quote(name))
 		}
-		for _, clash := taken[Fold(name)]; clash && name != names[c]; _, clash = taken[Fold(name)] {
+		for _, clash := taken[value.Fold(name)]; clash && name != names[c]; _, clash = taken[value.Fold(name)] {
 			name += "'"
 		}
-		taken[Fold(name)] = i
+		taken[value.Fold(name)] = i
 		g.Columns = append(g.Columns, name)
 	}
 	g.keep(slots)
 	g.ColumnNumbers = g.columns
 }
 
-func headerText(v Value) string { return strings.Join(strings.FieldsFunc(v.Text, isSpace), " ") }
-
 // addGroups completes names from the upper row of a two-row header: a blank
 // name takes the text above it, and a repeated one is prefixed by its group's.
-func addGroups(names []string, upper []Value) {
+func addGroups(names []string, upper []value.Value) {
 	count := map[string]int{}
 	for _, name := range names {
-		count[Fold(name)]++
+		count[value.Fold(name)]++
 	}
 	group := ""
 	for c, name := range names {
 		if !upper[c].Blank() {
-			group = headerText(upper[c])
+			group = value.CollapseSpaces(upper[c].Text)
 		}
 		if name == "" && isLabel(upper[c]) && filled(upper) < len(upper) {
 			names[c] = group
-		} else if name != "" && count[Fold(name)] > 1 && group != "" && group != name {
+		} else if name != "" && count[value.Fold(name)] > 1 && group != "" && group != name {
 			names[c] = group + " " + name
 		}
 	}

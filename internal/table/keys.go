@@ -3,11 +3,11 @@ package table
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // Key is what a row is known by.
@@ -24,15 +24,15 @@ type Key struct {
 // between runs: a long number that Excel has cut, or a date whose order is in doubt.
 func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	names := []string{keyColumn}
-	if matchIn(trim(keyColumn), t.Columns) == nil {
+	if value.Match(value.Trim(keyColumn), t.Columns) == nil {
 		names = strings.Split(keyColumn, ",")
 	}
 	var given []int
 	for _, name := range names {
-		if trim(name) == "" {
+		if value.Trim(name) == "" {
 			continue
 		}
-		c, err := t.Column(trim(name))
+		c, err := t.Column(value.Trim(name))
 		if err != nil {
 			return nil, "", fmt.Errorf("%w (the key column)", err)
 		}
@@ -43,10 +43,12 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	if given == nil {
 		return nil, "", errors.New("no key column is named. Set KeyColumn to a header, or to several separated by commas")
 	}
-	sorted := slices.SortedFunc(slices.Values(given), func(a, b int) int { return strings.Compare(loose(t.Columns[a]), loose(t.Columns[b])) })
+	sorted := slices.SortedFunc(slices.Values(given), func(a, b int) int {
+		return strings.Compare(value.FoldLoosely(t.Columns[a]), value.FoldLoosely(t.Columns[b]))
+	})
 	parts := make([]string, len(given))
 	for i, c := range sorted {
-		parts[i] = loose(t.Columns[c])
+		parts[i] = value.FoldLoosely(t.Columns[c])
 	}
 	columns = strings.Join(parts, ",")
 
@@ -57,11 +59,11 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 		blank, broken := true, false
 		for i, c := range sorted {
 			v := row.Values[c]
-			id, err := v.identity()
+			id, err := value.Identity(v)
 			if err != nil {
-				return nil, "", placed(err, t.Origin(r).Cell(t.Columns[c]))
+				return nil, "", value.ErrorAt(err, t.Origin(r).Cell(t.Columns[c]))
 			}
-			blank, broken = blank && v.Blank(), broken || v.isError()
+			blank, broken = blank && v.Blank(), broken || value.IsError(v)
 			parts[i] = keyEscaper.Replace(id)
 		}
 		if !blank && !broken {
@@ -69,19 +71,19 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 		}
 		if !blank {
 			for i, c := range given {
-				parts[i] = trim(row.Values[c].Text)
+				parts[i] = value.Trim(row.Values[c].Text)
 			}
 			keys[r].Reference = strings.Join(parts, " / ")
 		}
 		if first, seen := firstRow[keys[r].ID]; seen {
-			repeats = append(repeats, fmt.Sprintf("%s is in row %d and row %d", quote(keys[r].Reference), first, row.Number))
+			repeats = append(repeats, fmt.Sprintf("%s is in row %d and row %d", wording.Quote(keys[r].Reference), first, row.Number))
 		} else if keys[r].ID != "" {
 			firstRow[keys[r].ID] = row.Number
 		}
 	}
 	if repeats != nil {
 		return nil, "", t.errorf(0, "the key %s is repeated: %s. Remove or correct the repeats, or add a column to the key that tells them apart",
-			trim(keyColumn), several(repeats, 5, "; "))
+			value.Trim(keyColumn), wording.List(repeats, 5, "; "))
 	}
 	return keys, columns, nil
 }
@@ -92,32 +94,9 @@ var keyEscaper = strings.NewReplacer(`\`, `\\`, `|`, `\|`, "\x00", `\0`)
 func KeyHeaders(columns string, headers []string) string {
 	parts := strings.Split(columns, ",")
 	for i, part := range parts {
-		if found := matchIn(part, headers); len(found) == 1 {
+		if found := value.Match(part, headers); len(found) == 1 {
 			parts[i] = headers[found[0]]
 		}
 	}
 	return strings.Join(parts, ",")
-}
-
-// shortYear matches what is as likely a code as a date, such as 10-11-12 or 1.2.10.
-var shortYear = regexp.MustCompile(`^\d\d?[-. ]\d\d?[-. ]\d\d$`)
-
-// identity is v as part of a key. IDs are stored, so it must never change.
-func (v Value) identity() (string, error) {
-	if v.lostDigits() {
-		return "", v.lostDigitsError()
-	}
-	if s := trim(v.Text); v.Kind == Text && !allDigits(s) && !shortYear.MatchString(s) {
-		// A date in doubt would get another ID once a later row settled its column.
-		if t, err := v.date(); err == nil {
-			v = timeValue(t)
-		} else if IsAmbiguous(err) {
-			return "", err
-		}
-		// Exports write the number 1001 as 1001.0.
-		if whole, zeros, _ := strings.Cut(s, "."); allDigits(whole) && (zeros == "0" || zeros == "00") {
-			return whole, nil
-		}
-	}
-	return strings.ToLower(norm.NFC.String(strings.Join(strings.FieldsFunc(v.Text, isSpace), " "))), nil
 }

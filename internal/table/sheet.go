@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // sheetReader reads what excelize's row iterator hides: each cell's type,
@@ -50,7 +53,7 @@ func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) (err error) {
 		number := s.row + 1
 		if r := attribute(e, "r"); r != "" {
 			if number, err = strconv.Atoi(r); err != nil || number <= s.row || number > maxRows {
-				return fmt.Errorf("row %s is out of order", quote(r))
+				return fmt.Errorf("row %s is out of order", wording.Quote(r))
 			}
 		}
 		s.extent += s.column + number - s.row
@@ -79,7 +82,7 @@ func parseArea(ref string) (area, error) {
 	x1, y1, err1 := excelize.CellNameToCoordinates(from)
 	x2, y2, err2 := excelize.CellNameToCoordinates(to)
 	if err1 != nil || err2 != nil {
-		return area{}, fmt.Errorf("%s is not a range", quote(ref))
+		return area{}, fmt.Errorf("%s is not a range", wording.Quote(ref))
 	}
 	return area{min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)}, nil
 }
@@ -96,7 +99,7 @@ func (s *sheetReader) locate(ref string) error {
 	}
 	row, err := strconv.Atoi(ref[i:])
 	if err != nil || column == 0 || row < s.row || row > s.row && s.column > 0 {
-		return fmt.Errorf("cell %s is out of place", quote(ref))
+		return fmt.Errorf("cell %s is out of place", wording.Quote(ref))
 	}
 	s.row, s.column = row, column // a row without a number takes its first cell's
 	return nil
@@ -109,10 +112,10 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	kind := attribute(e, "t")
 	var format numberFormat
 	if style := attribute(e, "s"); style != "" {
-		if i := atoi(style); i >= 0 && i < len(s.book.formats) {
+		if i, _ := strconv.Atoi(style); i >= 0 && i < len(s.book.formats) {
 			format = s.book.formats[i]
 		} else if i != 0 {
-			return fmt.Errorf("the style of cell %s is missing", CellName(s.column, s.row))
+			return fmt.Errorf("the style of cell %s is missing", value.CellName(s.column, s.row))
 		}
 	}
 	var text, formula string
@@ -138,18 +141,18 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	}
 	v, err := s.value(kind, text, format)
 	if err != nil {
-		return fmt.Errorf("cell %s %w", CellName(s.column, s.row), err)
+		return fmt.Errorf("cell %s %w", value.CellName(s.column, s.row), err)
 	}
-	if (isFormula || v.Kind == Error) && s.book.unzipped <= maxCalculatedBytes {
+	if (isFormula || v.Kind == value.Error) && s.book.unzipped <= maxCalculatedBytes {
 		s.formulas = append(s.formulas, position{s.column, s.row})
 	}
-	if isFormula && (!cached || s.book.staleZeros && v.Kind != Text && text == "0") {
+	if isFormula && (!cached || s.book.staleZeros && v.Kind != value.Text && text == "0") {
 		if len(s.uncached) == maxFormulas {
 			s.refusal = s.cellErrorf(s.column, s.row, "more than %d formulas have no saved result. %s", maxFormulas, recalculate)
 			return s.refusal
 		}
 		s.uncached = append(s.uncached, uncachedCell{position{s.column, s.row}, formula, format, spills})
-	} else if v.Kind == Empty {
+	} else if v.Kind == value.Empty {
 		return nil
 	}
 	if s.refusal = s.put(s.column, s.row, v); s.refusal != nil {
@@ -161,9 +164,9 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	return nil
 }
 
-func (s *sheetReader) value(kind, text string, format numberFormat) (Value, error) {
+func (s *sheetReader) value(kind, text string, format numberFormat) (value.Value, error) {
 	if text == "" {
-		return Value{}, nil
+		return value.Value{}, nil
 	}
 	switch kind {
 	case "", "n":
@@ -171,26 +174,26 @@ func (s *sheetReader) value(kind, text string, format numberFormat) (Value, erro
 	case "s":
 		i, err := strconv.Atoi(strings.TrimSpace(text))
 		if err != nil || i < 0 || i >= len(s.book.strings) {
-			return Value{}, errors.New("refers to a text that is missing")
+			return value.Value{}, errors.New("refers to a text that is missing")
 		}
-		return TextValue(s.book.strings[i]), nil
+		return value.TextValue(s.book.strings[i]), nil
 	case "inlineStr":
-		return TextValue(text), nil
+		return value.TextValue(text), nil
 	case "str":
-		return TextValue(unescape(text)), nil
+		return value.TextValue(unescape(text)), nil
 	case "b":
-		return Value{Kind: Bool, Text: strconv.FormatBool(isTrue(strings.ToLower(strings.TrimSpace(text))))}, nil
+		return value.Value{Kind: value.Bool, Text: strconv.FormatBool(isTrue(strings.ToLower(strings.TrimSpace(text))))}, nil
 	case "e":
-		return Value{Kind: Error, Text: text}, nil
+		return value.Value{Kind: value.Error, Text: text}, nil
 	case "d":
-		if d, ok := parseClock(strings.TrimSuffix(strings.TrimPrefix(text, "T"), "Z")); ok {
-			return ValueOf(d)
+		if d, ok := value.ParseClock(strings.TrimSuffix(strings.TrimPrefix(text, "T"), "Z")); ok {
+			return value.ValueOf(d)
 		}
-		if t, same := parseDate(text); !t.IsZero() && t.Equal(same) {
-			return timeValue(t), nil
+		if t, same := value.ParseDate(text); !t.IsZero() && t.Equal(same) {
+			return value.OfTime(t), nil
 		}
 	}
-	return Value{}, fmt.Errorf("holds %s, which is not of its type %s", quote(text), quote(kind))
+	return value.Value{}, fmt.Errorf("holds %s, which is not of its type %s", wording.Quote(text), wording.Quote(kind))
 }
 
 var columnSum = regexp.MustCompile(`(?i)\b(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+,\s*)\$?([A-Z]+)\$?(\d+):\$?([A-Z]+)\$?(\d+)\)$|^SUBTOTAL\(10\d,\w*\[[^\[\]@]+\]\)$`)
@@ -204,6 +207,6 @@ func (s *sheetReader) sumsOwnColumn(formula string) bool {
 	if m == nil || m[0] > 1 {
 		return false
 	}
-	own := columnLetters(s.column)
+	own := value.ColumnLetters(s.column)
 	return m[2] < 0 || strings.EqualFold(formula[m[2]:m[3]], own) && strings.EqualFold(formula[m[6]:m[7]], own)
 }

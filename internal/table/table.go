@@ -1,10 +1,13 @@
+// Package table reads workbooks and delimited text files into typed rows.
 package table
 
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // Options are the settings that say how to read a file. Letter case does not matter.
@@ -20,16 +23,16 @@ type Options struct {
 // checked returns o with its settings spelt canonically.
 func (o Options) checked() (Options, error) {
 	var errs []error
-	choose := func(name string, value *string, a, b string) {
-		switch s := trim(*value); {
+	choose := func(name string, setting *string, a, b string) {
+		switch s := value.Trim(*setting); {
 		case s == "":
-			*value = ""
+			*setting = ""
 		case strings.EqualFold(s, a):
-			*value = a
+			*setting = a
 		case strings.EqualFold(s, b):
-			*value = b
+			*setting = b
 		default:
-			errs = append(errs, fmt.Errorf("%s is %s. Set it to %q or %q, or leave it empty", name, quote(s), a, b))
+			errs = append(errs, fmt.Errorf("%s is %s. Set it to %q or %q, or leave it empty", name, wording.Quote(s), a, b))
 		}
 	}
 	choose("HiddenRows", &o.HiddenRows, "skip", "include")
@@ -41,8 +44,8 @@ func (o Options) checked() (Options, error) {
 
 // Row is one row of data.
 type Row struct {
-	Number int     // as a spreadsheet shows it, from 1
-	Values []Value // one for each of the table's Columns
+	Number int           // as a spreadsheet shows it, from 1
+	Values []value.Value // one for each of the table's Columns
 	Hidden bool
 }
 
@@ -73,23 +76,23 @@ func Read(path string, o Options) (*Table, error) {
 }
 
 // Data returns the named values of Rows[i].
-func (t *Table) Data(i int) Data {
-	d := make(Data, len(t.Columns))
+func (t *Table) Data(i int) value.Data {
+	d := make(value.Data, len(t.Columns))
 	for c, name := range t.Columns {
-		d[c] = Field{name, t.Rows[i].Values[c]}
+		d[c] = value.Field{Name: name, Value: t.Rows[i].Values[c]}
 	}
 	return d
 }
 
 // Origin returns the place of Rows[i]. Its Columns must not be changed.
-func (t *Table) Origin(i int) Origin { return t.at(t.Rows[i].Number) }
+func (t *Table) Origin(i int) value.Origin { return t.at(t.Rows[i].Number) }
 
-func (t *Table) at(row int) Origin {
+func (t *Table) at(row int) value.Origin {
 	numbers := t.numbers
 	if numbers == nil {
 		numbers = t.columnNumbers()
 	}
-	return Origin{File: t.File, Sheet: t.Sheet, Row: row, Columns: numbers}
+	return value.Origin{File: t.File, Sheet: t.Sheet, Row: row, Columns: numbers}
 }
 
 func (t *Table) columnNumbers() map[string]int {
@@ -101,7 +104,7 @@ func (t *Table) columnNumbers() map[string]int {
 }
 
 func (t *Table) errorf(row int, format string, args ...any) error {
-	return fmt.Errorf("%s: %s", Origin{File: t.File, Sheet: t.Sheet, Row: row}, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %s", value.Origin{File: t.File, Sheet: t.Sheet, Row: row}, fmt.Sprintf(format, args...))
 }
 
 func (t *Table) warnf(row int, format string, args ...any) {
@@ -111,13 +114,13 @@ func (t *Table) warnf(row int, format string, args ...any) {
 // Column returns the position in Columns of a name in any case or spacing.
 // A header that the sheet has twice is an error.
 func (t *Table) Column(name string) (int, error) {
-	found := matchIn(trim(name), t.Columns)
+	found := value.Match(value.Trim(name), t.Columns)
 	if len(found) != 1 {
-		return -1, t.errorf(t.HeaderRow, "%s", noMatch("column", name, t.Columns, found))
+		return -1, t.errorf(t.HeaderRow, "%s", value.NoMatch("column", name, t.Columns, found))
 	}
 	if twin, ok := t.twins[found[0]]; ok {
 		return -1, t.errorf(t.HeaderRow, "columns %s and %s are both headed %s. Rename one of them",
-			columnLetters(t.ColumnNumbers[found[0]]), columnLetters(twin), quote(t.Columns[found[0]]))
+			value.ColumnLetters(t.ColumnNumbers[found[0]]), value.ColumnLetters(twin), wording.Quote(t.Columns[found[0]]))
 	}
 	return found[0], nil
 }
@@ -125,39 +128,31 @@ func (t *Table) Column(name string) (int, error) {
 // Check tries every row against a Row struct. A missing column, one whose date
 // order or decimal mark is in doubt, or an unusable struct is fatal. Cells
 // lists every other bad cell. A nil row or a map checks nothing.
-func (t *Table) Check(row any) (fatal error, cells CellErrors) { //nolint:staticcheck // both results are errors
-	typ := structOf(row)
-	if typ == nil {
-		if row == nil || reflect.TypeOf(row).Kind() == reflect.Map {
-			return nil, nil
-		}
-		return fmt.Errorf("the bot's Row is a %T: it must be a struct, such as Invoice{}", row), nil
-	}
-	fields, err := decodableFields(typ)
+func (t *Table) Check(row any) (fatal error, cells value.CellErrors) { //nolint:staticcheck // both results are errors
+	fields, err := value.RowFields(row)
 	if err != nil {
 		return err, nil
 	}
 	var fatals []error
 	columns := make([]int, len(fields))
 	for i, f := range fields {
-		if columns[i], err = t.Column(f.name); err != nil && (!f.optional || matchIn(f.name, t.Columns) != nil) {
+		if columns[i], err = t.Column(f.Name); err != nil && (!f.Optional || value.Match(f.Name, t.Columns) != nil) {
 			fatals = append(fatals, err)
 		}
 	}
-	scratch := reflect.New(typ).Elem()
 	doubted := map[int]bool{}
 	for r := range t.Rows {
 		for i, c := range columns {
 			if c < 0 {
 				continue
 			}
-			switch err := fields[i].decode(t.Rows[r].Values[c], scratch); {
+			switch err := fields[i].Check(t.Rows[r].Values[c]); {
 			case err == nil:
-			case !IsAmbiguous(err):
-				cells = append(cells, placed(err, t.Origin(r).Cell(t.Columns[c])))
+			case !value.IsAmbiguous(err):
+				cells = append(cells, value.ErrorAt(err, t.Origin(r).Cell(t.Columns[c])))
 			case !doubted[c]:
 				doubted[c] = true
-				fatals = append(fatals, placed(err, t.Origin(r).Cell(t.Columns[c])))
+				fatals = append(fatals, value.ErrorAt(err, t.Origin(r).Cell(t.Columns[c])))
 			}
 		}
 	}

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 const totalWords = `(?:(?:grand|sub|overall|net|sous)[- ]?)?(?:totals?|sum|summe|gesamt(?:summe|betrag|ergebnis)?|zwischensumme|` +
@@ -22,13 +25,13 @@ var (
 )
 
 // isPlaceholder reports what people type for a value that they do not have.
-func isPlaceholder(v Value) bool {
-	return v.isError() || slices.Contains([]string{"n/a", "na", "nan", "null", "none", "tbd", "tbc", "unknown", "pending", "-", "--", "?"}, strings.ToLower(trim(v.Text)))
+func isPlaceholder(v value.Value) bool {
+	return value.IsError(v) || slices.Contains([]string{"n/a", "na", "nan", "null", "none", "tbd", "tbc", "unknown", "pending", "-", "--", "?"}, strings.ToLower(value.Trim(v.Text)))
 }
 
 // isVoid reports a cell that is blank, or struck out with a dash.
-func isVoid(v Value) bool {
-	return v.Blank() || v.Kind == Text && strings.Trim(v.Text, "-–— ") == ""
+func isVoid(v value.Value) bool {
+	return v.Blank() || v.Kind == value.Text && strings.Trim(v.Text, "-–— ") == ""
 }
 
 // profile is what a column usually holds, judged from a sample of rows.
@@ -42,7 +45,7 @@ func (p profile) isCoded() bool { return 10*p.digits >= 9*p.filled && p.filled >
 
 // ownColumns counts the columns before those that a bot wrote.
 func (g *grid) ownColumns() int {
-	if i := slices.IndexFunc(g.Columns, func(name string) bool { return Fold(name) == "botstatus" }); i > 0 {
+	if i := slices.IndexFunc(g.Columns, func(name string) bool { return value.Fold(name) == "botstatus" }); i > 0 {
 		return i
 	}
 	return len(g.Columns)
@@ -103,9 +106,9 @@ func (g *grid) applyTotalsRows(setting string) error {
 		return nil
 	}
 	if setting == "" {
-		return g.errorf(0, "%s. Delete such rows, or set TotalsRows to skip to pass over them, or to include if they are transactions", several(found, 5, "; "))
+		return g.errorf(0, "%s. Delete such rows, or set TotalsRows to skip to pass over them, or to include if they are transactions", wording.List(found, 5, "; "))
 	}
-	g.warnf(0, "passed over because TotalsRows is skip: %s", several(found, 20, "; "))
+	g.warnf(0, "passed over because TotalsRows is skip: %s", wording.List(found, 20, "; "))
 	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return drop[r.Number] })
 	return nil
 }
@@ -113,7 +116,7 @@ func (g *grid) applyTotalsRows(setting string) error {
 // isPlain reports a row that is fit to show what the columns hold.
 func (s *strays) isPlain(r gridRow) bool {
 	row := r.Values[:s.width]
-	if filled(row) == 1 && s.width > 1 && (isCaption(row) || strings.Contains(trim(row[firstFilled(row)].Text), " ")) {
+	if filled(row) == 1 && s.width > 1 && (isCaption(row) || strings.Contains(value.Trim(row[firstFilled(row)].Text), " ")) {
 		return false
 	}
 	return !r.sums && !s.repeatsHeader(row) && !slices.ContainsFunc(row, isTotalLabel)
@@ -143,13 +146,13 @@ func (s *strays) classify(i int) string {
 	return ""
 }
 
-func (s *strays) repeatsHeader(row []Value) bool {
+func (s *strays) repeatsHeader(row []value.Value) bool {
 	same := 0
 	for c, v := range row {
 		if v.Blank() {
 			continue
 		}
-		if v.Kind == Text && len(v.Text) < 2*len(s.Columns[c])+4 && Fold(v.Text) == Fold(s.Columns[c]) {
+		if v.Kind == value.Text && len(v.Text) < 2*len(s.Columns[c])+4 && value.Fold(v.Text) == value.Fold(s.Columns[c]) {
 			same++
 		} else if !strings.HasPrefix(s.Columns[c], v.Text+" (") && !strings.HasSuffix(s.Columns[c], " "+v.Text) {
 			return false
@@ -159,7 +162,7 @@ func (s *strays) repeatsHeader(row []Value) bool {
 }
 
 // lacks reports whether row is blank in a column that is usually filled.
-func (s *strays) lacks(row []Value) bool {
+func (s *strays) lacks(row []value.Value) bool {
 	for c, v := range row {
 		if isVoid(v) && s.columns[c].usual() {
 			return true
@@ -169,8 +172,8 @@ func (s *strays) lacks(row []Value) bool {
 }
 
 // mayMentionTotal spares most cells the regular expressions.
-func mayMentionTotal(v Value) bool {
-	if v.Kind != Text || len(v.Text) > maxTyped {
+func mayMentionTotal(v value.Value) bool {
+	if v.Kind != value.Text || len(v.Text) > value.MaxTyped {
 		return false
 	}
 	lower := strings.ToLower(v.Text)
@@ -178,19 +181,19 @@ func mayMentionTotal(v Value) bool {
 		slices.ContainsFunc([]string{"tota", "sum", "som", "gesamt", "razem", "celkem", "toplam", "average"}, func(w string) bool { return strings.Contains(lower, w) })
 }
 
-func isTotalLabel(v Value) bool { return mayMentionTotal(v) && totalLabel.MatchString(v.Text) }
+func isTotalLabel(v value.Value) bool { return mayMentionTotal(v) && totalLabel.MatchString(v.Text) }
 
 // isTotal needs two signs, since a vendor may be called Total and an amount
 // may happen to equal those above it.
-func (s *strays) isTotal(i int, row []Value) bool {
-	at := slices.IndexFunc(row, func(v Value) bool { return mayMentionTotal(v) && totalMention.MatchString(v.Text) })
+func (s *strays) isTotal(i int, row []value.Value) bool {
+	at := slices.IndexFunc(row, func(v value.Value) bool { return mayMentionTotal(v) && totalMention.MatchString(v.Text) })
 	lacks := s.lacks(row)
 	if at < 0 && !lacks {
 		return false
 	}
 	others := 0 // names and dates, which a totals row has no use for
 	for c, v := range row {
-		if c != at && (isDate(v) || isLabel(v) && !isPlaceholder(v) && !isCurrency(trim(v.Text))) {
+		if c != at && (isDate(v) || isLabel(v) && !isPlaceholder(v) && !value.IsCurrency(value.Trim(v.Text))) {
 			others++
 		}
 	}
@@ -217,7 +220,7 @@ func (s *strays) isTotal(i int, row []Value) bool {
 }
 
 // lacksMost reports whether row leaves blank about half the usual columns.
-func (s *strays) lacksMost(row []Value) bool {
+func (s *strays) lacksMost(row []value.Value) bool {
 	balance := 1
 	for c, v := range row {
 		if s.columns[c].usual() {
@@ -254,12 +257,12 @@ func (s *strays) addsUp(i, least int) bool {
 }
 
 // approximate reads v with a decimal point (mark 0) or comma (mark 1).
-func approximate(v Value, mark int) (float64, bool) {
+func approximate(v value.Value, mark int) (float64, bool) {
 	text := v.Text
-	if v.Kind == Text {
-		point, comma := parseNumber(text)
+	if v.Kind == value.Text {
+		point, comma := value.ParseNumber(text)
 		text = [2]string{point, comma}[mark]
-	} else if v.Kind != Number {
+	} else if v.Kind != value.Number {
 		return 0, false
 	}
 	n, err := strconv.ParseFloat(text, 64)
@@ -268,12 +271,12 @@ func approximate(v Value, mark int) (float64, bool) {
 
 // namesTypedColumns counts the words in columns of numbers or dates, in a row
 // of nothing but words.
-func (s *strays) namesTypedColumns(row []Value) int {
+func (s *strays) namesTypedColumns(row []value.Value) int {
 	n := 0
 	for c, v := range row {
 		switch {
-		case v.Blank() || v.Kind == Text && isPlaceholder(v):
-		case !isLabel(v) || hasDigits(v) && !unitText.MatchString(trim(v.Text)):
+		case v.Blank() || v.Kind == value.Text && isPlaceholder(v):
+		case !isLabel(v) || hasDigits(v) && !unitText.MatchString(value.Trim(v.Text)):
 			return 0
 		case s.columns[c].isTyped():
 			n++
@@ -283,7 +286,7 @@ func (s *strays) namesTypedColumns(row []Value) int {
 }
 
 // units judges the row under the header.
-func (s *strays) units(row []Value) string {
+func (s *strays) units(row []value.Value) string {
 	units, other := 0, 0
 	typed, words := 0, 0 // what it has in columns of numbers or dates
 	for c, v := range row {
@@ -292,7 +295,7 @@ func (s *strays) units(row []Value) string {
 				words++
 			}
 		}
-		if text := trim(v.Text); v.Kind == Text && (unitText.MatchString(text) || isCurrency(text)) && (s.columns[c].isTyped() || strings.ContainsAny(text[:1], "([")) {
+		if text := value.Trim(v.Text); v.Kind == value.Text && (unitText.MatchString(text) || value.IsCurrency(text)) && (s.columns[c].isTyped() || strings.ContainsAny(text[:1], "([")) {
 			units++
 		} else if !v.Blank() && !isPlaceholder(v) {
 			other++
@@ -309,12 +312,12 @@ func (s *strays) units(row []Value) string {
 }
 
 // isNote reports a footer or heading: a lone text unlike the rest of its column.
-func (s *strays) isNote(i int, row []Value) bool {
+func (s *strays) isNote(i int, row []value.Value) bool {
 	c, n := firstFilled(row), filled(row)
-	if n > 2 || row[c].Kind != Text || len(row) > 1 && !s.lacks(row) && !isCaption(row) || !isLabel(row[c]) {
+	if n > 2 || row[c].Kind != value.Text || len(row) > 1 && !s.lacks(row) && !isCaption(row) || !isLabel(row[c]) {
 		return false
 	}
-	text, p := trim(row[c].Text), s.columns[c]
+	text, p := value.Trim(row[c].Text), s.columns[c]
 	words := len(strings.Fields(text))
 	setOff := s.gapAbove(i) || i > 0 && s.since == i
 	misfit := p.isTyped() || p.isCoded() && !hasDigits(row[c])

@@ -19,6 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
+
+	"github.com/reframe/reframe/internal/value"
 )
 
 func TestMain(m *testing.M) {
@@ -32,48 +34,48 @@ func TestMain(m *testing.M) {
 func TestNumbersMeanWhatTheirFormatSays(t *testing.T) {
 	for _, c := range []struct {
 		number, format string
-		kind           Kind
+		kind           value.Kind
 		want           string
 	}{
-		{"4.4000000000000004", "General", Number, "4.4"},
-		{"0.30000000000000004", "0.0", Number, "0.3"},
-		{"1.32342", "0.00", Number, "1.32342"},
-		{"0.125", "0%", Number, "0.125"},
-		{"4.0716543298E10", "0.00E+00", Number, "40716543298"},
-		{"12.50", `#,##0.00 "days"`, Number, "12.5"},
-		{"-0", "0", Number, "0"},
-		{"5", `[$-409]#,##0.00\ [$USD];[Red]\-0`, Number, "5"},
-		{"5", `_-* #,##0\ "kr"_-;\-* #,##0`, Number, "5"},
-		{"5", `0\ \m`, Number, "5"},
-		{"5", `0 "d"`, Number, "5"},
-		{"5", `@`, Number, "5"},
-		{"2035", "00000", Text, "02035"},
-		{"123456", "00000", Text, "123456"},
-		{"12345678", `000\-00\-0000`, Text, "012-34-5678"},
-		{"7", `"INV-"0000`, Text, "INV-0007"},
-		{"7.5", "000", Number, "7.5"},
-		{"7", "00.00", Number, "7"},
-		{"28027", "mm-dd-yy", Date, "1976-09-24"},
-		{"46085", `[$-F800]dddd\,\ mmmm\ dd\,\ yyyy`, Date, "2026-03-04"},
-		{"46085", `DD/MM/YYYY;@`, Date, "2026-03-04"},
-		{"46085", `[$-x-sysdate]dddd\,\ mmmm\ dd\,\ yyyy`, Date, "2026-03-04"},
-		{"46085", `yyyy"年"m"月"d"日"`, Date, "2026-03-04"},
-		{"46085", "mmm", Date, "2026-03-04"},
-		{"46085.604166666664", "yyyy-mm-dd", DateTime, "2026-03-04T14:30:00"},
-		{"46085.604167", "h:mm", DateTime, "2026-03-04T14:30:00"},
-		{"46085.99999999999", "d/m/yy h:mm", Date, "2026-03-05"},
-		{"59", "d/m/yy", Date, "1900-02-28"},
-		{"61", "d/m/yy", Date, "1900-03-01"},
-		{"60", "d/m/yy", Number, "60"},
-		{"-1", "d/m/yy", Number, "-1"},
-		{"20260304", "d/m/yy", Number, "20260304"},
-		{"0.6041666666666666", "h:mm AM/PM", Time, "14:30:00"},
-		{"0.00001736111", "mm:ss.0", Time, "00:00:01.5"},
-		{"1.5", "[h]:mm", Time, "36:00:00"},
-		{"0.0625", "[mm]", Time, "01:30:00"},
+		{"4.4000000000000004", "General", value.Number, "4.4"},
+		{"0.30000000000000004", "0.0", value.Number, "0.3"},
+		{"1.32342", "0.00", value.Number, "1.32342"},
+		{"0.125", "0%", value.Number, "0.125"},
+		{"4.0716543298E10", "0.00E+00", value.Number, "40716543298"},
+		{"12.50", `#,##0.00 "days"`, value.Number, "12.5"},
+		{"-0", "0", value.Number, "0"},
+		{"5", `[$-409]#,##0.00\ [$USD];[Red]\-0`, value.Number, "5"},
+		{"5", `_-* #,##0\ "kr"_-;\-* #,##0`, value.Number, "5"},
+		{"5", `0\ \m`, value.Number, "5"},
+		{"5", `0 "d"`, value.Number, "5"},
+		{"5", `@`, value.Number, "5"},
+		{"2035", "00000", value.Text, "02035"},
+		{"123456", "00000", value.Text, "123456"},
+		{"12345678", `000\-00\-0000`, value.Text, "012-34-5678"},
+		{"7", `"INV-"0000`, value.Text, "INV-0007"},
+		{"7.5", "000", value.Number, "7.5"},
+		{"7", "00.00", value.Number, "7"},
+		{"28027", "mm-dd-yy", value.Date, "1976-09-24"},
+		{"46085", `[$-F800]dddd\,\ mmmm\ dd\,\ yyyy`, value.Date, "2026-03-04"},
+		{"46085", `DD/MM/YYYY;@`, value.Date, "2026-03-04"},
+		{"46085", `[$-x-sysdate]dddd\,\ mmmm\ dd\,\ yyyy`, value.Date, "2026-03-04"},
+		{"46085", `yyyy"年"m"月"d"日"`, value.Date, "2026-03-04"},
+		{"46085", "mmm", value.Date, "2026-03-04"},
+		{"46085.604166666664", "yyyy-mm-dd", value.DateTime, "2026-03-04T14:30:00"},
+		{"46085.604167", "h:mm", value.DateTime, "2026-03-04T14:30:00"},
+		{"46085.99999999999", "d/m/yy h:mm", value.Date, "2026-03-05"},
+		{"59", "d/m/yy", value.Date, "1900-02-28"},
+		{"61", "d/m/yy", value.Date, "1900-03-01"},
+		{"60", "d/m/yy", value.Number, "60"},
+		{"-1", "d/m/yy", value.Number, "-1"},
+		{"20260304", "d/m/yy", value.Number, "20260304"},
+		{"0.6041666666666666", "h:mm AM/PM", value.Time, "14:30:00"},
+		{"0.00001736111", "mm:ss.0", value.Time, "00:00:01.5"},
+		{"1.5", "[h]:mm", value.Time, "36:00:00"},
+		{"0.0625", "[mm]", value.Time, "01:30:00"},
 	} {
 		path := rawBook{formats: []string{c.format}}.withCell(t, `<c r="B2" s="1"><v>`+c.number+`</v></c>`)
-		assert.Equal(t, Value{Kind: c.kind, Text: c.want}, mustRead(t, path, Options{}).Rows[0].Values[1], "%s as %s", c.number, c.format)
+		assert.Equal(t, value.Value{Kind: c.kind, Text: c.want}, mustRead(t, path, Options{}).Rows[0].Values[1], "%s as %s", c.number, c.format)
 	}
 	path := rawBook{formats: []string{"d/m/yy"}, settings: `<workbookPr date1904="true"/>`}.withCell(t, `<c s="1"><v>43831</v></c>`)
 	assert.Equal(t, "2024-01-02", mustRead(t, path, Options{}).Rows[0].Values[1].Text)
@@ -104,7 +106,9 @@ func TestCellForms(t *testing.T) {
 	} {
 		tbl, err := Read(book.withCell(t, cell), Options{})
 		if assert.NoError(t, err, cell) && assert.Len(t, tbl.Rows, 1) {
-			assert.Equal(t, want, string(tbl.Rows[0].Values[1].appendPlain(nil)), cell)
+			plain, err := tbl.Rows[0].Values[1].MarshalJSON()
+			require.NoError(t, err)
+			assert.Equal(t, want, string(plain), cell)
 		}
 	}
 	standIn := rawBook{settings: `<calcPr fullCalcOnLoad="1"/>`}.withCell(t, `<c r="B2"><f>A2*2</f><v>0</v></c>`)
@@ -235,9 +239,9 @@ func TestCellsAgreeWithExcelize(t *testing.T) {
 		date1904 := rapid.Bool().Draw(t, "1904")
 		f := excelize.NewFile()
 		require.NoError(t, f.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &date1904}))
-		require.NoError(t, f.SetSheetRow("Sheet1", CellName(left, 1), &[]any{"Id", "P", "Q", "R", "S"}))
+		require.NoError(t, f.SetSheetRow("Sheet1", value.CellName(left, 1), &[]any{"Id", "P", "Q", "R", "S"}))
 		for i, row := range rows {
-			require.NoError(t, f.SetSheetRow("Sheet1", CellName(left, 2+i*step), new(append([]any{i}, row...))))
+			require.NoError(t, f.SetSheetRow("Sheet1", value.CellName(left, 2+i*step), new(append([]any{i}, row...))))
 		}
 		require.NoError(t, f.SaveAs(path))
 		require.NoError(t, f.Close())
@@ -250,12 +254,12 @@ func TestCellsAgreeWithExcelize(t *testing.T) {
 		require.Len(t, tbl.Rows, len(rows))
 		for i, row := range tbl.Rows {
 			for c, got := range row.Values[1:] {
-				raw, err := f.GetCellValue("Sheet1", CellName(tbl.ColumnNumbers[c+1], row.Number))
+				raw, err := f.GetCellValue("Sheet1", value.CellName(tbl.ColumnNumbers[c+1], row.Number))
 				require.NoError(t, err)
 				number, _ := strconv.ParseFloat(raw, 64)
 				switch written := rows[i][c].(type) {
 				case nil, string:
-					require.Equal(t, TextValue(raw), got)
+					require.Equal(t, value.TextValue(raw), got)
 				case bool:
 					require.Equal(t, raw == "1", got.Plain())
 				case time.Time:
@@ -265,7 +269,7 @@ func TestCellsAgreeWithExcelize(t *testing.T) {
 					require.WithinDuration(t, want, moment, time.Second)
 					require.Equal(t, written, moment)
 				default:
-					require.Equal(t, Number, got.Kind)
+					require.Equal(t, value.Number, got.Kind)
 					n, err := strconv.ParseFloat(got.Text, 64)
 					require.NoError(t, err)
 					require.InDelta(t, number, n, math.Abs(number)*1e-14)
@@ -284,7 +288,7 @@ func BenchmarkRead(b *testing.B) {
 	require.NoError(b, w.SetRow("A1", []any{"No", "Vendor", "City", "Net", "Tax", "Count", "Issued", "Due", "Paid", "Note"}))
 	for i := range 100_000 {
 		day := time.Date(2026, 1, 1+i%365, 0, 0, 0, 0, time.UTC)
-		require.NoError(b, w.SetRow(CellName(1, i+2), []any{fmt.Sprint("INV-", i), fmt.Sprint("Vendor ", i%500), "Oslo",
+		require.NoError(b, w.SetRow(value.CellName(1, i+2), []any{fmt.Sprint("INV-", i), fmt.Sprint("Vendor ", i%500), "Oslo",
 			float64(i) * 1.37, float64(i%1000) / 8, i, day, day.Add(time.Hour), i%2 == 0, "Checked by the buyer"}))
 	}
 	require.NoError(b, w.Flush())

@@ -1,4 +1,4 @@
-package table
+package value
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // isSpace includes the invisible characters that come along with pasted text.
@@ -15,7 +17,11 @@ func isSpace(r rune) bool {
 	return unicode.IsSpace(r) || r == '\u200B' || r == '\uFEFF' || r == '\u200E' || r == '\u200F' || r == '\u2060'
 }
 
-func trim(s string) string {
+// CollapseSpaces trims s, and turns each run of spaces in it into one.
+func CollapseSpaces(s string) string { return strings.Join(strings.FieldsFunc(s, isSpace), " ") }
+
+// Trim removes the spaces around s, invisible ones included.
+func Trim(s string) string {
 	if s == "" || s[0] > ' ' && s[0] < utf8.RuneSelf && s[len(s)-1] > ' ' && s[len(s)-1] < utf8.RuneSelf {
 		return s
 	}
@@ -33,8 +39,8 @@ func Fold(name string) string {
 	}, norm.NFC.String(name))
 }
 
-// loose also drops full stops, so that "Invoice No." matches InvoiceNo.
-func loose(name string) string { return strings.ReplaceAll(Fold(name), ".", "") }
+// FoldLoosely is Fold that also drops full stops, so that "Invoice No." matches InvoiceNo.
+func FoldLoosely(name string) string { return strings.ReplaceAll(Fold(name), ".", "") }
 
 // matchName returns the positions of the closest spellings of want among n names.
 func matchName(want string, n int, name func(int) string) []int {
@@ -44,7 +50,7 @@ func matchName(want string, n int, name func(int) string) []int {
 		}
 	}
 	var found []int
-	for _, form := range []func(string) string{Fold, loose} {
+	for _, form := range []func(string) string{Fold, FoldLoosely} {
 		w := form(want)
 		for i := range n {
 			if form(name(i)) == w {
@@ -58,16 +64,17 @@ func matchName(want string, n int, name func(int) string) []int {
 	return found
 }
 
-func matchIn(want string, names []string) []int {
+// Match returns the positions in names of want, or else of its spellings in another case or spacing.
+func Match(want string, names []string) []int {
 	return matchName(want, len(names), func(i int) string { return names[i] })
 }
 
-// suggest returns ` (did you mean "X"?)` for the nearest of names, or "".
-func suggest(want string, names []string) string {
-	w := loose(want)
+// Suggest returns ` (did you mean "X"?)` for the nearest of names, or "".
+func Suggest(want string, names []string) string {
+	w := FoldLoosely(want)
 	best, limit := "", max(2, len(w)/3)+1
 	for _, name := range names {
-		n := loose(name)
+		n := FoldLoosely(name)
 		if len(n) > 200 || len(w) > 200 {
 			continue
 		}
@@ -82,29 +89,5 @@ func suggest(want string, names []string) string {
 	if best == "" {
 		return ""
 	}
-	return fmt.Sprintf(" (did you mean %s?)", quote(best))
-}
-
-// quote shows a user's text in a message, shortened if it is long.
-func quote(s string) string {
-	if utf8.RuneCountInString(s) > 60 {
-		return fmt.Sprintf("%.57q...", s)
-	}
-	return fmt.Sprintf("%q", s)
-}
-
-// several joins the first few of items.
-func several(items []string, limit int, sep string) string {
-	if len(items) <= limit {
-		return strings.Join(items, sep)
-	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:limit], sep), sep, len(items)-limit)
-}
-
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quote(name)
-	}
-	return several(quoted, 30, ", ")
+	return fmt.Sprintf(" (did you mean %s?)", wording.Quote(best))
 }

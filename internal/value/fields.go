@@ -1,6 +1,7 @@
-package table
+package value
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -95,4 +96,29 @@ func Columns(row any) []string {
 		names = append(names, f.name)
 	}
 	return names
+}
+
+// RowField is one column that a Row struct asks for.
+type RowField struct {
+	Name     string
+	Optional bool
+	Check    func(Value) error // the error that decoding a value into the field would give
+}
+
+// RowFields describes a bot's Row struct, so that a whole table can be checked against it. Nil or a map has no fields.
+func RowFields(row any) ([]RowField, error) {
+	t := structOf(row)
+	if t == nil {
+		if row == nil || reflect.TypeOf(row).Kind() == reflect.Map {
+			return nil, nil
+		}
+		return nil, fmt.Errorf("the bot's Row is a %T: it must be a struct, such as Invoice{}", row)
+	}
+	fields, err := decodableFields(t)
+	scratch := reflect.New(t).Elem()
+	var out []RowField
+	for _, f := range fields {
+		out = append(out, RowField{f.name, f.optional, func(v Value) error { return f.decode(v, scratch) }})
+	}
+	return out, err
 }

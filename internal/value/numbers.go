@@ -1,4 +1,4 @@
-package table
+package value
 
 import (
 	"regexp"
@@ -8,19 +8,21 @@ import (
 	"github.com/shopspring/decimal"
 	"golang.org/x/text/currency"
 	"golang.org/x/text/width"
+
+	"github.com/reframe/reframe/internal/wording"
 )
 
-// maxTyped is the longest text that is tried as a number or date.
-const maxTyped = 80
+// MaxTyped is the longest text that is tried as a number or date.
+const MaxTyped = 80
 
 var (
 	typedNumber = regexp.MustCompile(`^((?:Fr|Rs|kr)\. ?-?|[^\d.,]*)([\d.,](?:[\d.,' ]*\d)?)(?:[.,]-{1,2}|[eE]([-+]?\d{1,3}))?(\D*)$`)
 	localMoney  = regexp.MustCompile(`^(?:[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|lei|円|元)$`)
 )
 
-// tidy gives the ASCII form of the digits, signs and spaces in s.
-func tidy(s string) string {
-	s = trim(s)
+// ToASCII gives the ASCII form of the digits, signs and spaces in s.
+func ToASCII(s string) string {
+	s = Trim(s)
 	if !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return s
 	}
@@ -37,14 +39,14 @@ func tidy(s string) string {
 	}, width.Fold.String(s))
 }
 
-// parseNumber reads a number as people type it, once with a decimal point and
+// ParseNumber reads a number as people type it, once with a decimal point and
 // once with a decimal comma. Each result is a plain decimal, or "" if s is no
 // number when read that way.
-func parseNumber(s string) (point, comma string) {
-	if len(s) > maxTyped {
+func ParseNumber(s string) (point, comma string) {
+	if len(s) > MaxTyped {
 		return "", ""
 	}
-	s = tidy(s)
+	s = ToASCII(s)
 	if !strings.ContainsFunc(s, func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ',' }) {
 		return ungroup(s, "."), ungroup(s, ",")
 	}
@@ -103,10 +105,11 @@ func readAffixes(before, after string) (negative, percent, ok bool) {
 	if len(units) == 0 {
 		return negative, false, true
 	}
-	return negative, units[0] == "%", units[0] == "%" || isCurrency(units[0])
+	return negative, units[0] == "%", units[0] == "%" || IsCurrency(units[0])
 }
 
-func isCurrency(s string) bool {
+// IsCurrency reports a currency's ISO code or sign.
+func IsCurrency(s string) bool {
 	if len(s) == 3 && s == strings.ToUpper(s) {
 		if _, err := currency.ParseISO(s); err == nil {
 			return true
@@ -119,7 +122,7 @@ func isCurrency(s string) bool {
 // are all alike and stand where they belong: 1,234,567 or India's 12,34,567.
 func ungroup(s, mark string) string {
 	whole, fraction, hasMark := strings.Cut(s, mark)
-	if hasMark && !allDigits(fraction) || s == "" {
+	if hasMark && !AllDigits(fraction) || s == "" {
 		return ""
 	}
 	if n := digitRun(whole); n < len(whole) {
@@ -130,7 +133,7 @@ func ungroup(s, mark string) string {
 		last := len(groups) - 1
 		for i, g := range groups[1:] {
 			indian := whole[n] == ',' && i+1 < last && len(groups[1]) == 2 && n < 3
-			if !allDigits(g) || indian && len(g) != 2 || !indian && len(g) != 3 {
+			if !AllDigits(g) || indian && len(g) != 2 || !indian && len(g) != 3 {
 				return ""
 			}
 		}
@@ -152,31 +155,31 @@ var shortened = regexp.MustCompile(`^\d(?:[.,]\d{1,14})?E\+[1-9]\d$`)
 
 // lostDigits reports whether v was a longer number before Excel cut it.
 func (v Value) lostDigits() bool {
-	return v.reading == rounded || v.Kind == Text && strings.Contains(v.Text, "E+") && shortened.MatchString(trim(v.Text))
+	return v.hint == Rounded || v.Kind == Text && strings.Contains(v.Text, "E+") && shortened.MatchString(Trim(v.Text))
 }
 
 func (v Value) lostDigitsError() error {
 	return badCell("%s is a long number whose last digits Excel has dropped. Format the column as Text and enter or import the values again", v.Text)
 }
 
-// number returns v as a decimal, with the help of its reading.
+// number returns v as a decimal, with the help of its hint.
 func (v Value) number() (decimal.Decimal, error) {
 	text := v.Text
 	switch v.Kind {
 	case Number:
 		// An exponent of millions would take as many digits to compare or print.
 		if i := strings.IndexAny(text, "eE"); i >= 0 && len(strings.TrimLeft(text[i+1:], "+-0")) > 3 {
-			return decimal.Zero, badCell("%s is out of range. Correct the value", quote(text))
+			return decimal.Zero, badCell("%s is out of range. Correct the value", wording.Quote(text))
 		}
 	case Text:
-		point, comma := parseNumber(text)
+		point, comma := ParseNumber(text)
 		switch {
-		case comma == "" || point == comma || point != "" && v.reading == decimalPoint:
+		case comma == "" || point == comma || point != "" && v.hint == DecimalPoint:
 			text = point
-		case point == "" || v.reading == decimalComma:
+		case point == "" || v.hint == DecimalComma:
 			text = comma
 		default:
-			return decimal.Zero, CellError{Ambiguous: true, Problem: quote(text) + " could be " + point + " or " + comma +
+			return decimal.Zero, CellError{Ambiguous: true, Problem: wording.Quote(text) + " could be " + point + " or " + comma +
 				`. Set DecimalMark to "." or "," to say which is the decimal mark`}
 		}
 	default:

@@ -1,4 +1,4 @@
-package table
+package value
 
 import (
 	"bytes"
@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/reframe/reframe/internal/wording"
 )
 
 var (
@@ -55,7 +57,7 @@ func (d Data) Decode(target any, at Origin) error {
 			if t.Elem() == reflect.TypeFor[any]() && f.Value.Kind == Error {
 				elem.Set(reflect.ValueOf(f.Value.Plain()))
 			} else if err := f.Value.decode(elem); err != nil {
-				cells = append(cells, placed(err, at.Cell(f.Name)))
+				cells = append(cells, ErrorAt(err, at.Cell(f.Name)))
 			}
 			rv.SetMapIndex(reflect.ValueOf(f.Name).Convert(t.Key()), elem)
 		}
@@ -68,19 +70,19 @@ func (d Data) Decode(target any, at Origin) error {
 			switch found := d.find(f.name); {
 			case len(found) == 1:
 				if err := f.decode(d[found[0]].Value, rv); err != nil {
-					cells = append(cells, placed(err, at.Cell(d[found[0]].Name)))
+					cells = append(cells, ErrorAt(err, at.Cell(d[found[0]].Name)))
 				}
 			case len(found) > 1 || !f.optional:
 				noun := "column"
 				if at.Row == 0 {
 					noun = "field"
 				}
-				cells = append(cells, CellError{Where: at.String(), Problem: noMatch(noun, f.name, d.Names(), found)})
+				cells = append(cells, CellError{Where: at.String(), Problem: NoMatch(noun, f.name, d.Names(), found)})
 			}
 		}
 	case len(d) == 1 && slices.Contains([]string{"Text", "Table", "Value"}, d[0].Name) && decodable(t):
 		if err := d[0].Value.decode(rv); err != nil {
-			cells = append(cells, placed(err, at.Cell(d[0].Name)))
+			cells = append(cells, ErrorAt(err, at.Cell(d[0].Name)))
 		}
 	default:
 		return fmt.Errorf("cannot decode named values into %T: pass a pointer to a struct or map", target)
@@ -91,18 +93,19 @@ func (d Data) Decode(target any, at Origin) error {
 	return nil
 }
 
-// noMatch explains why want is not exactly one of names.
-func noMatch(noun, want string, names []string, found []int) string {
+// NoMatch explains why want is not exactly one of names.
+func NoMatch(noun, want string, names []string, found []int) string {
 	switch {
 	case len(found) > 1:
-		return fmt.Sprintf("%s could mean the %s %s or %s. Rename one of them", quote(want), noun, quote(names[found[0]]), quote(names[found[1]]))
+		return fmt.Sprintf("%s could mean the %s %s or %s. Rename one of them", wording.Quote(want), noun, wording.Quote(names[found[0]]), wording.Quote(names[found[1]]))
 	case len(names) == 0:
-		return fmt.Sprintf("there is no %s %s, nor any other. Add it", noun, quote(want))
+		return fmt.Sprintf("there is no %s %s, nor any other. Add it", noun, wording.Quote(want))
 	}
-	return fmt.Sprintf("there is no %s %s%s. The %ss are %s. Add it, or correct the name", noun, quote(want), suggest(want, names), noun, quoteAll(names))
+	return fmt.Sprintf("there is no %s %s%s. The %ss are %s. Add it, or correct the name", noun, wording.Quote(want), Suggest(want, names), noun, wording.QuoteAll(names))
 }
 
-func placed(err error, where string) CellError {
+// ErrorAt returns err as a CellError at where.
+func ErrorAt(err error, where string) CellError {
 	cell := CellError{Problem: err.Error()}
 	errors.As(err, &cell)
 	cell.Where = where
@@ -166,7 +169,7 @@ func (f structField) decode(v Value, row reflect.Value) error {
 		row.SetZero()
 		return nil
 	case v.Kind == Text && !f.untrimmed:
-		v.Text = trim(v.Text)
+		v.Text = Trim(v.Text)
 	}
 	return v.decode(row)
 }
@@ -183,12 +186,13 @@ func (v Value) Decode(target any) error {
 	return v.decode(rv.Elem())
 }
 
-var errorTexts = []string{"#N/A", "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#VALUE!", "#NAME?", "#SPILL!", "#CALC!"}
+// ErrorTexts are the results of a failed formula.
+var ErrorTexts = []string{"#N/A", "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#VALUE!", "#NAME?", "#SPILL!", "#CALC!"}
 
-// isError includes what an error cell, or one too narrow to show, becomes in a CSV file.
-func (v Value) isError() bool {
+// IsError reports an error cell, or the text that one becomes in a CSV file. A cell too narrow to show counts too.
+func IsError(v Value) bool {
 	return v.Kind == Error || v.Kind == Text && strings.HasPrefix(v.Text, "#") &&
-		(slices.Contains(errorTexts, v.Text) || len(v.Text) > 4 && strings.Trim(v.Text, "#") == "")
+		(slices.Contains(ErrorTexts, v.Text) || len(v.Text) > 4 && strings.Trim(v.Text, "#") == "")
 }
 
 func (v Value) described() string {
@@ -198,7 +202,7 @@ func (v Value) described() string {
 	case Time:
 		return "the time " + v.Text
 	}
-	return quote(v.Text)
+	return wording.Quote(v.Text)
 }
 
 func (v Value) decode(rv reflect.Value) error {
@@ -207,7 +211,7 @@ func (v Value) decode(rv reflect.Value) error {
 	case t == valueType:
 		rv.Set(reflect.ValueOf(v))
 		return nil
-	case v.isError():
+	case IsError(v):
 		return badCell("it holds the error %s. Correct the formula or enter a value", v.Text)
 	case v.Blank():
 		return v.decodeBlank(rv)
@@ -309,7 +313,7 @@ func (v Value) decodeNumber(rv reflect.Value) error {
 }
 
 func (v Value) boolean() (bool, error) {
-	switch strings.ToLower(trim(v.Text)) {
+	switch strings.ToLower(Trim(v.Text)) {
 	case "true", "yes", "y", "t", "1", "on", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "vero", "waar", "sim", "verdadeiro":
 		return true, nil
 	case "false", "no", "n", "f", "0", "off", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee", "não":
@@ -322,7 +326,7 @@ func (v Value) boolean() (bool, error) {
 // rules do not fit follow those of Data.Decode, so that what DataOf wrote comes back.
 func (v Value) decodeNested(rv reflect.Value) error {
 	raw := v.appendPlain(nil)
-	if s := trim(v.Text); v.Kind == Text && (s[0] == '[' || s[0] == '{') {
+	if s := Trim(v.Text); v.Kind == Text && (s[0] == '[' || s[0] == '{') {
 		raw = []byte(s)
 	}
 	if !json.Valid(raw) {

@@ -1,4 +1,4 @@
-package table
+package value
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 // field order. Empty, Text, Number and Bool are JSON's own null, string, number
 // and boolean. Any other value is an object that names its kind (date,
 // datetime, time, error or json) and holds its text as a string. So is a text
-// or number with a reading, which follows as "read": DMY, MDY, "." or "," (the
+// or number with a hint, which follows as "read": DMY, MDY, "." or "," (the
 // decimal mark), or rounded.
 //
 //	{"Id":7,"Due":{"date":"2026-03-04"},"Net":{"text":"1.234","read":","}}
@@ -34,15 +34,15 @@ func (d Data) Encode() string {
 		switch v := f.Value; {
 		case v.Kind == Empty:
 			b = append(b, "null"...)
-		case v.Kind == Text && v.reading == unread:
+		case v.Kind == Text && v.hint == noHint:
 			b = appendString(b, v.Text)
-		case v.Kind == Number && v.reading == unread && isJSONNumber(v.Text),
+		case v.Kind == Number && v.hint == noHint && IsJSONNumber(v.Text),
 			v.Kind == Bool && (v.Text == "true" || v.Text == "false"):
 			b = append(b, v.Text...)
 		default:
 			b = appendString(append(appendString(append(b, '{'), v.Kind.String()), ':'), v.Text)
-			if v.reading != unread {
-				b = appendString(append(b, `,"read":`...), readingNames[v.reading])
+			if v.hint != noHint {
+				b = appendString(append(b, `,"read":`...), hintNames[v.hint])
 			}
 			b = append(b, '}')
 		}
@@ -134,14 +134,14 @@ func (p *storedParser) value() Value {
 		p.need(":")
 		v.Text = p.text()
 		if p.take(`,"read":`) {
-			v.reading = reading(p.oneOf(readingNames[:]))
+			v.hint = Hint(p.oneOf(hintNames[:]))
 		}
 		p.need("}")
 		return v
 	}
 	end := max(strings.IndexAny(p.rest, ",}"), 0)
 	v := Value{Kind: Number, Text: p.rest[:end]}
-	p.failed = p.failed || !isJSONNumber(v.Text)
+	p.failed = p.failed || !IsJSONNumber(v.Text)
 	p.rest = p.rest[end:]
 	return v
 }

@@ -1,4 +1,4 @@
-package table
+package value
 
 import (
 	"regexp"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/reframe/reframe/internal/wording"
 )
 
 var (
@@ -38,13 +40,13 @@ func monthsByName(lists ...string) map[string]string {
 	return m
 }
 
-// parseDate reads a date as people type it, with or without a time, once day
+// ParseDate reads a date as people type it, with or without a time, once day
 // first and once month first. A result is zero if s is no date when read that way.
-func parseDate(s string) (dmy, mdy time.Time) {
-	if len(s) < 6 || len(s) > maxTyped || !strings.ContainsFunc(s, unicode.IsDigit) {
+func ParseDate(s string) (dmy, mdy time.Time) {
+	if len(s) < 6 || len(s) > MaxTyped || !strings.ContainsFunc(s, unicode.IsDigit) {
 		return dmy, mdy
 	}
-	s = tidy(s)
+	s = ToASCII(s)
 	var clock time.Duration
 	zone := time.UTC
 	if strings.Contains(s, ":") {
@@ -59,7 +61,7 @@ func parseDate(s string) (dmy, mdy time.Time) {
 		s = m[1]
 	}
 	at := func(y, m, d string) time.Time {
-		if len(y) != 2 && len(y) != 4 || len(m) > 2 || len(d) > 2 || !allDigits(y) || !allDigits(m) || !allDigits(d) {
+		if len(y) != 2 && len(y) != 4 || len(m) > 2 || len(d) > 2 || !AllDigits(y) || !AllDigits(m) || !AllDigits(d) {
 			return time.Time{}
 		}
 		year := atoi(y)
@@ -79,7 +81,7 @@ func parseDate(s string) (dmy, mdy time.Time) {
 	var numbers []string
 	month := ""
 	for _, part := range parts {
-		if allDigits(part) {
+		if AllDigits(part) {
 			numbers = append(numbers, part)
 			continue
 		}
@@ -106,6 +108,13 @@ func parseDate(s string) (dmy, mdy time.Time) {
 		return at(numbers[2], numbers[1], numbers[0]), at(numbers[2], numbers[0], numbers[1])
 	}
 	return dmy, dmy
+}
+
+// StartsLikeDate reports ASCII text that starts with a day, a month's number or a weekday.
+// Only such a date can show the order of day and month.
+func StartsLikeDate(s string) bool {
+	n := digitRun(s)
+	return n == 1 || n == 2 || len(s) > 3 && weekday.MatchString(strings.ToLower(s[:3]))
 }
 
 // readClock takes the hour, minute, second, fraction, am or pm, and zone.
@@ -139,7 +148,7 @@ func atoi(s string) int {
 	return n
 }
 
-// date returns v as a moment, with the help of its reading.
+// date returns v as a moment, with the help of its hint.
 func (v Value) date() (time.Time, error) {
 	switch v.Kind {
 	case Date, DateTime:
@@ -147,23 +156,23 @@ func (v Value) date() (time.Time, error) {
 			return t, nil
 		}
 	case Text, Number:
-		if s := trim(v.Text); len(s) == 8 && (s[:2] == "19" || s[:2] == "20") {
+		if s := Trim(v.Text); len(s) == 8 && (s[:2] == "19" || s[:2] == "20") {
 			if t, err := time.Parse("20060102", s); err == nil {
 				return t, nil
 			}
 		}
-		if isJSONNumber(v.Text) {
+		if IsJSONNumber(v.Text) {
 			return time.Time{}, badCell("%s is a number, not a date. Format the cell as a date, or enter one such as 2026-03-04", v.Text)
 		}
-		switch dmy, mdy := parseDate(v.Text); {
+		switch dmy, mdy := ParseDate(v.Text); {
 		case dmy.IsZero() && mdy.IsZero():
-		case mdy.IsZero() || dmy.Equal(mdy) || !dmy.IsZero() && v.reading == dayFirst:
+		case mdy.IsZero() || dmy.Equal(mdy) || !dmy.IsZero() && v.hint == DayFirst:
 			return dmy, nil
-		case dmy.IsZero() || v.reading == monthFirst:
+		case dmy.IsZero() || v.hint == MonthFirst:
 			return mdy, nil
 		default:
 			const long = "2 January 2006"
-			return time.Time{}, CellError{Ambiguous: true, Problem: quote(v.Text) + " could be " + dmy.Format(long) + " or " +
+			return time.Time{}, CellError{Ambiguous: true, Problem: wording.Quote(v.Text) + " could be " + dmy.Format(long) + " or " +
 				mdy.Format(long) + ". Set DateOrder to DMY or MDY to say which"}
 		}
 	}
@@ -174,8 +183,8 @@ var timeOfDay = regexp.MustCompile(`(?i)^(\d{1,2}):(\d\d)(?::(\d\d))?() ?([ap]m)
 
 // duration returns v as a length of time. A bare number is seconds.
 func (v Value) duration() (time.Duration, error) {
-	s := tidy(v.Text)
-	if d, ok := parseClock(s); ok {
+	s := ToASCII(v.Text)
+	if d, ok := ParseClock(s); ok {
 		return d, nil
 	}
 	if m := timeOfDay.FindStringSubmatch(s); m != nil {

@@ -1,15 +1,12 @@
-package table
+package value
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -218,47 +215,4 @@ func (d *Data) UnmarshalJSON(raw []byte) error {
 	}
 	*d = out
 	return nil
-}
-
-// Hash identifies d's content in 32 hex digits. It ignores the order of
-// fields, the case and spacing of names, blank values, spaces around text,
-// readings and kinds: 1001 equals "1001", and 12.5 equals "12.50".
-// Hashes are stored, so the result must never change.
-func (d Data) Hash() string {
-	type pair struct{ name, text string }
-	pairs := make([]pair, 0, 32)
-	for _, f := range d {
-		if !f.Value.Blank() {
-			pairs = append(pairs, pair{Fold(f.Name), f.Value.content()})
-		}
-	}
-	slices.SortFunc(pairs, func(a, b pair) int {
-		if c := strings.Compare(a.name, b.name); c != 0 {
-			return c
-		}
-		return strings.Compare(a.text, b.text)
-	})
-	b := make([]byte, 0, 1024)
-	for _, p := range pairs {
-		b = appendCounted(appendCounted(b, p.name), p.text)
-	}
-	sum := sha256.Sum256(b)
-	return hex.EncodeToString(sum[:16])
-}
-
-func appendCounted(b []byte, s string) []byte {
-	return append(append(strconv.AppendInt(b, int64(len(s)), 10), ':'), s...)
-}
-
-// content is v's text without what a spreadsheet changes merely by saving it.
-func (v Value) content() string {
-	s := trim(v.Text)
-	switch dot := strings.IndexByte(s, '.'); {
-	case s == "TRUE" || s == "FALSE" || s == "True" || s == "False":
-		return strings.ToLower(s)
-	case dot > 0 && isJSONNumber(s) && allDigits(s[dot+1:]) && (v.Kind == Number || len(s)-dot != 4):
-		// The text 1.000 may be a thousand, so three decimals are left alone.
-		return strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
-	}
-	return strings.ReplaceAll(s, "\r\n", "\n")
 }

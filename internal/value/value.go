@@ -1,6 +1,6 @@
-// Package table reads workbooks and delimited text into typed rows, and holds
-// the values that every other package passes around: Value and Data.
-package table
+// Package value holds the typed values that rows, items and outputs are made of: Value and Data,
+// how they are decoded into Go types, and their stored form. It reads no files.
+package value
 
 import (
 	"bytes"
@@ -42,25 +42,35 @@ func (k Kind) String() string {
 	return "kind" + strconv.Itoa(int(k))
 }
 
-// reading is what a value's column revealed about it and its text alone does not.
-type reading uint8
+// Hint is how to read a value whose text alone does not say. It comes from the value's column or cell.
+type Hint uint8
 
+// The hints. A value without one has the zero Hint.
 const (
-	unread       reading = iota
-	dayFirst             // 03/04/2026 is 3 April
-	monthFirst           // 03/04/2026 is 4 March
-	decimalPoint         // 1,234 is a whole number
-	decimalComma         // 1.234 is a whole number
-	rounded              // a number with more whole digits than Excel keeps
+	noHint       Hint = iota
+	DayFirst          // 03/04/2026 is 3 April
+	MonthFirst        // 03/04/2026 is 4 March
+	DecimalPoint      // 1,234 is a whole number
+	DecimalComma      // 1.234 is a whole number
+	Rounded           // a number with more whole digits than Excel keeps
 )
 
-var readingNames = [...]string{"", "DMY", "MDY", ".", ",", "rounded"}
+var hintNames = [...]string{"", "DMY", "MDY", ".", ",", "rounded"}
+
+// String returns the hint as it is stored, and as DateOrder and DecimalMark spell it.
+func (h Hint) String() string { return hintNames[h] }
+
+// WithHint returns v with the hint h. It is no method because Value's methods are public, through framework.Data.
+func WithHint(v Value, h Hint) Value {
+	v.hint = h
+	return v
+}
 
 // Value is one cell or named value. It is comparable, and the zero Value is Empty.
 type Value struct {
-	Kind    Kind
-	reading reading
-	Text    string // canonical for the Kind
+	Kind Kind
+	hint Hint
+	Text string // canonical for the Kind
 }
 
 const (
@@ -88,7 +98,7 @@ func ValueOf(v any) (Value, error) {
 	case string:
 		return Value{Kind: Text, Text: x}, nil
 	case json.Number:
-		if !isJSONNumber(string(x)) {
+		if !IsJSONNumber(string(x)) {
 			return Value{}, fmt.Errorf("%q is not a number", string(x))
 		}
 		return Value{Kind: Number, Text: string(x)}, nil
@@ -100,9 +110,9 @@ func ValueOf(v any) (Value, error) {
 		}
 		return ValueOf(x.Decimal)
 	case time.Time:
-		return timeValue(x), nil
+		return OfTime(x), nil
 	case time.Duration:
-		return Value{Kind: Time, Text: clockText(x)}, nil
+		return OfDuration(x), nil
 	}
 	rv := reflect.ValueOf(v)
 	if rv.Kind() == reflect.Pointer {
@@ -178,7 +188,8 @@ func valueOfJSON(raw []byte) (Value, error) {
 	return Value{Kind: Number, Text: string(raw)}, nil
 }
 
-func timeValue(t time.Time) Value {
+// OfTime returns a Date for midnight, Empty for the zero time, and otherwise a DateTime.
+func OfTime(t time.Time) Value {
 	h, m, s := t.Clock()
 	_, offset := t.Zone()
 	switch {
@@ -192,8 +203,8 @@ func timeValue(t time.Time) Value {
 	return Value{Kind: DateTime, Text: t.Format(dateTimeLayout)}
 }
 
-// clockText writes d as hh:mm:ss, with as many hours as it has.
-func clockText(d time.Duration) string {
+// OfDuration returns d as a Time: hh:mm:ss, with as many hours as it has.
+func OfDuration(d time.Duration) Value {
 	sign, n := "", uint64(d)
 	if d < 0 {
 		sign, n = "-", -n
@@ -203,11 +214,11 @@ func clockText(d time.Duration) string {
 	if nanos != 0 {
 		s += strings.TrimRight(fmt.Sprintf(".%09d", nanos), "0")
 	}
-	return s
+	return Value{Kind: Time, Text: s}
 }
 
-// parseClock reads h:mm and h:mm:ss.fff, with any number of hours.
-func parseClock(s string) (time.Duration, bool) {
+// ParseClock reads h:mm and h:mm:ss.fff, with any number of hours.
+func ParseClock(s string) (time.Duration, bool) {
 	s, negative := strings.CutPrefix(s, "-")
 	parts := strings.SplitN(s, ":", 3)
 	if len(parts) < 2 {
@@ -217,8 +228,8 @@ func parseClock(s string) (time.Duration, bool) {
 		parts = append(parts, "00")
 	}
 	secs, frac, hasFrac := strings.Cut(parts[2], ".")
-	sixty := func(s string) bool { return len(s) == 2 && allDigits(s) && s[0] < '6' }
-	if !allDigits(parts[0]) || !sixty(parts[1]) || !sixty(secs) || hasFrac && !allDigits(frac) {
+	sixty := func(s string) bool { return len(s) == 2 && AllDigits(s) && s[0] < '6' }
+	if !AllDigits(parts[0]) || !sixty(parts[1]) || !sixty(secs) || hasFrac && !AllDigits(frac) {
 		return 0, false
 	}
 	d, err := time.ParseDuration(parts[0] + "h" + parts[1] + "m" + parts[2] + "s")
@@ -228,7 +239,8 @@ func parseClock(s string) (time.Duration, bool) {
 	return d, err == nil
 }
 
-func allDigits(s string) bool { return s != "" && digitRun(s) == len(s) }
+// AllDigits reports one or more ASCII digits and nothing else.
+func AllDigits(s string) bool { return s != "" && digitRun(s) == len(s) }
 
 // digitRun counts the digits that s starts with.
 func digitRun(s string) int {
@@ -239,7 +251,8 @@ func digitRun(s string) int {
 	return n
 }
 
-func isJSONNumber(s string) bool {
+// IsJSONNumber reports whether s is a number as JSON spells it.
+func IsJSONNumber(s string) bool {
 	s = strings.TrimPrefix(s, "-")
 	n := digitRun(s)
 	if n == 0 || n > 1 && s[0] == '0' {
@@ -255,7 +268,7 @@ func isJSONNumber(s string) bool {
 		if s = s[1:]; s[0] == '+' || s[0] == '-' {
 			s = s[1:]
 		}
-		return allDigits(s)
+		return AllDigits(s)
 	}
 	return s == ""
 }
@@ -265,7 +278,7 @@ func (v Value) String() string { return v.Text }
 
 // Blank reports whether v is empty or holds nothing but spaces.
 func (v Value) Blank() bool {
-	return v.Kind == Empty || v.Kind == Text && trim(v.Text) == ""
+	return v.Kind == Empty || v.Kind == Text && Trim(v.Text) == ""
 }
 
 // Plain returns what v is in JSON output: nil, a string, a json.Number, a
@@ -275,7 +288,7 @@ func (v Value) Plain() any {
 	case Empty:
 		return nil
 	case Number:
-		if isJSONNumber(v.Text) {
+		if IsJSONNumber(v.Text) {
 			return json.Number(v.Text)
 		}
 	case Bool:
@@ -307,20 +320,21 @@ func (v Value) Time() (time.Time, bool) {
 		}
 		return t, err == nil
 	case Time:
-		d, ok := parseClock(v.Text)
-		return dayZero.Add(d), ok
+		d, ok := ParseClock(v.Text)
+		return DayZero.Add(d), ok
 	}
 	return time.Time{}, false
 }
 
-var dayZero = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+// DayZero is the day that Excel counts from.
+var DayZero = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 
 // Duration returns the length of a Time.
 func (v Value) Duration() (time.Duration, bool) {
 	if v.Kind != Time {
 		return 0, false
 	}
-	return parseClock(v.Text)
+	return ParseClock(v.Text)
 }
 
 // MarshalJSON writes the plain form.
@@ -338,7 +352,7 @@ func (v Value) appendPlain(b []byte) []byte {
 		return append(b, "null"...)
 	case v.Kind == Bool:
 		return strconv.AppendBool(b, v.Text == "true")
-	case v.Kind == Number && isJSONNumber(v.Text), v.Kind == Nested && json.Valid([]byte(v.Text)):
+	case v.Kind == Number && IsJSONNumber(v.Text), v.Kind == Nested && json.Valid([]byte(v.Text)):
 		return append(b, strings.ToValidUTF8(v.Text, "\uFFFD")...)
 	case v.Kind == Error:
 		return append(appendValidString(append(b, `{"error":`...), v.Text), '}')

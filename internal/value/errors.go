@@ -1,9 +1,11 @@
-package table
+package value
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // Origin says where a row came from. With the zero Origin, as for a queue
@@ -56,9 +58,10 @@ func (o Origin) place(last string) string {
 }
 
 // CellName returns a name such as C7 for a 1-based column and row.
-func CellName(column, row int) string { return columnLetters(column) + strconv.Itoa(row) }
+func CellName(column, row int) string { return ColumnLetters(column) + strconv.Itoa(row) }
 
-func columnLetters(n int) string {
+// ColumnLetters returns a name such as AB for a 1-based column.
+func ColumnLetters(n int) string {
 	s := ""
 	for ; n > 0; n = (n - 1) / 26 {
 		s = string(rune('A'+(n-1)%26)) + s
@@ -69,7 +72,7 @@ func columnLetters(n int) string {
 // CellError is a value that cannot be what the bot asks for.
 type CellError struct {
 	Where, Problem string
-	Ambiguous      bool // DateOrder or DecimalMark would settle it
+	Ambiguous      bool // DateOrder or DecimalMark would decide it
 }
 
 func (e CellError) Error() string {
@@ -97,7 +100,7 @@ func (es CellErrors) Error() string {
 	for i, e := range es {
 		texts[i] = e.Error()
 	}
-	return several(texts, 20, "\n")
+	return wording.List(texts, 20, "\n")
 }
 
 func badCell(format string, args ...any) error {

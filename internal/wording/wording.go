@@ -1,0 +1,33 @@
+// Package wording phrases the parts that many messages share, such as quoted text and lists.
+package wording
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// Quote shows a user's text in a message, shortened if it is long.
+func Quote(s string) string {
+	if utf8.RuneCountInString(s) > 60 {
+		return fmt.Sprintf("%.57q...", s)
+	}
+	return fmt.Sprintf("%q", s)
+}
+
+// List joins at most limit items, and says how many more there are.
+func List(items []string, limit int, sep string) string {
+	if len(items) <= limit {
+		return strings.Join(items, sep)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:limit], sep), sep, len(items)-limit)
+}
+
+// QuoteAll lists names, each in quotes.
+func QuoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = Quote(name)
+	}
+	return List(quoted, 30, ", ")
+}
