@@ -1,6 +1,6 @@
-// Package orchestrator holds what the client and the server share: the messages of UiPath
-// Orchestrator's queue and asset calls, the envelope that carries checkpoints through them, and
-// the messages of reframe's own routes.
+// Package orchestrator is UiPath Orchestrator's protocol for queues and assets: its messages, the
+// envelope that carries checkpoints through them, and a [Client] that logs in and makes calls.
+// Package remote adds reframe's own routes on top of it.
 package orchestrator
 
 import (
@@ -24,6 +24,13 @@ const (
 	FolderPathHeader    = "X-UIPATH-FolderPath"
 	FolderEncodedHeader = "X-UIPATH-FolderPath-Encoded"
 	RequestIDHeader     = "X-Request-Id"
+)
+
+// OffersHeader is on every reply of a server that also has reframe's own routes. It lists their
+// versions, of which this program speaks Version.
+const (
+	OffersHeader = "X-Reframe-Api"
+	Version      = "v1"
 )
 
 // Orchestrator's error codes.
@@ -222,6 +229,9 @@ func (t *Text) UnmarshalJSON(b []byte) error {
 
 // Time is null when zero.
 type Time struct{ time.Time }
+
+// LastTime is the latest postponement that is sent, since JSON has no later years.
+var LastTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // ParseTime reads an ISO 8601 date or time. One without a zone is in UTC.
 func ParseTime(text string) (time.Time, error) {

@@ -55,10 +55,7 @@ func Open(ctx context.Context, o Options) (*Dispatcher, error) {
 }
 
 // Close releases the queue's connections.
-func (d *Dispatcher) Close() error {
-	d.q.http.CloseIdleConnections()
-	return nil
-}
+func (d *Dispatcher) Close() error { return d.q.Close() }
 
 // Add adds all the items or none, and never adds one twice. After any error but [ErrUnknown], none
 // was added.
@@ -78,7 +75,7 @@ func (d *Dispatcher) Add(ctx context.Context, items ...Item) error {
 }
 
 type queue struct {
-	*client
+	*orchestrator.Client
 	definition orchestrator.Queue
 	// ours is true when the server is `reframe serve`.
 	ours bool
@@ -89,35 +86,35 @@ func open(ctx context.Context, o Options, log *zap.Logger) (*queue, error) {
 	if name == "" {
 		return nil, errors.New("name the Orchestrator queue, with --queue or OrchestratorQueueName in Config")
 	}
-	c, err := newClient(o, "OR.Queues", log)
+	c, err := orchestrator.NewClient(o.URL, o.Folder, "OR.Queues", log)
 	if err != nil {
 		return nil, err
 	}
-	found, err := list[orchestrator.Queue](ctx, c, "/odata/QueueDefinitions", "", "Name eq "+literal(name), orchestrator.MaxPage)
+	found, err := orchestrator.List[orchestrator.Queue](ctx, c, "/odata/QueueDefinitions", "", "Name eq "+orchestrator.Literal(name), orchestrator.MaxPage)
 	if i := slices.IndexFunc(found, func(q orchestrator.Queue) bool { return strings.EqualFold(q.Name, name) }); i >= 0 {
-		return &queue{client: c, definition: found[i], ours: c.offers.Load()}, nil
+		return &queue{Client: c, definition: found[i], ours: c.IsReframe()}, nil
 	}
-	c.http.CloseIdleConnections()
-	return nil, cmp.Or(err, fmt.Errorf("%s has no queue %q%s", c.base, name, inFolder(o.Folder)))
+	c.Close()
+	return nil, cmp.Or(err, fmt.Errorf("%s has no queue %q%s", c.URL, name, inFolder(o.Folder)))
 }
 
 // items lists up to limit of the queue's items that meet a filter.
 func (q *queue) items(ctx context.Context, filter string, limit int) ([]orchestrator.Item, error) {
-	return list[orchestrator.Item](ctx, q.client, "/odata/QueueItems", "", fmt.Sprintf("QueueDefinitionId eq %d and %s", q.definition.ID, filter), limit)
+	return orchestrator.List[orchestrator.Item](ctx, q.Client, "/odata/QueueItems", "", fmt.Sprintf("QueueDefinitionId eq %d and %s", q.definition.ID, filter), limit)
 }
 
 func (q *queue) item(ctx context.Context, id int64) (*orchestrator.Item, error) {
 	var it orchestrator.Item
-	err := q.do(ctx, call{method: http.MethodGet, path: fmt.Sprintf("/odata/QueueItems(%d)", id), into: &it})
+	err := q.Do(ctx, orchestrator.Call{Method: http.MethodGet, Path: fmt.Sprintf("/odata/QueueItems(%d)", id), Into: &it})
 	if err == nil && it.ID != id {
-		err = fmt.Errorf("%s did not give item %d", q.base, id)
+		err = fmt.Errorf("%s did not give item %d", q.URL, id)
 	}
 	return &it, err
 }
 
 // justBefore is a time on the server's clock that is before anything that is sent from now on.
 func (q *queue) justBefore() orchestrator.Time {
-	return orchestrator.Time{Time: q.now().Add(-time.Second)}
+	return orchestrator.Time{Time: q.Now().Add(-time.Second)}
 }
 
 func (q *queue) draft(item Item) (orchestrator.NewItem, error) {
@@ -167,28 +164,28 @@ func unambiguous(v table.Value) table.Value {
 
 func (q *queue) add(ctx context.Context, drafts []orchestrator.NewItem) error {
 	var reply orchestrator.BulkReply[orchestrator.FailedItem]
-	k := call{
-		path: queueCalls + "BulkAddQueueItems", into: &reply, once: true, requestID: uuid.NewString(),
-		body: orchestrator.BulkRequest{QueueName: q.definition.Name, CommitType: "AllOrNothing", QueueItems: drafts},
+	k := orchestrator.Call{
+		Path: queueCalls + "BulkAddQueueItems", Into: &reply, Once: true, RequestID: uuid.NewString(),
+		Body: orchestrator.BulkRequest{QueueName: q.definition.Name, CommitType: "AllOrNothing", QueueItems: drafts},
 	}
 	if len(drafts) == 1 {
-		k.path, k.body, k.into = queueCalls+"AddQueueItem", orchestrator.AddRequest{ItemData: &drafts[0]}, nil
+		k.Path, k.Body, k.Into = queueCalls+"AddQueueItem", orchestrator.AddRequest{ItemData: &drafts[0]}, nil
 	}
-	since, p, unsure := q.justBefore(), q.patience(), false
+	since, p, unsure := q.justBefore(), q.Backoff(), false
 	for {
-		err := q.do(ctx, k)
-		r, refused := errors.AsType[*refusal](err)
-		if refused && r.code == orchestrator.CodeDuplicate {
+		err := q.Do(ctx, k)
+		r, refused := errors.AsType[*orchestrator.Refusal](err)
+		if refused && r.Code == orchestrator.CodeDuplicate {
 			err = fmt.Errorf("%w: %w", ErrDuplicate, err)
-		} else if err == nil && k.into != nil && (!reply.Success || len(reply.FailedItems) > 0) {
+		} else if err == nil && k.Into != nil && (!reply.Success || len(reply.FailedItems) > 0) {
 			err = bulkRefusal(reply, drafts)
 		}
-		lost := isUnanswered(err) || refused && r.status < 300
+		lost := orchestrator.IsUnanswered(err) || refused && r.Status < 300
 		if unsure = unsure || lost; err == nil || !unsure {
 			return err
 		}
 		// Our server knows a repeat by its request ID, and a queue with unique references refuses it.
-		giveUp := !lost || p.pause(ctx, err) != nil
+		giveUp := !lost || p.Wait(ctx, err) != nil
 		if !q.ours && q.arrived(ctx, drafts, since) {
 			return nil
 		}
@@ -219,7 +216,7 @@ func (q *queue) arrived(ctx context.Context, drafts []orchestrator.NewItem, sinc
 		if d.Reference == "" {
 			return false
 		}
-		found, _ := q.items(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s", literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
+		found, _ := q.items(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s", orchestrator.Literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
 		if !slices.ContainsFunc(found, func(it orchestrator.Item) bool {
 			return it.AncestorID == nil && table.Data(it.SpecificContent).Hash() == table.Data(d.SpecificContent).Hash()
 		}) {

@@ -24,7 +24,7 @@ import (
 type tenant struct {
 	*queue
 	options Options
-	idle    idle
+	idle    orchestrator.Idle
 	// served is true once an item was handed out, and looked once an empty answer was checked.
 	served, looked atomic.Bool
 	// onceSteps is what is in doubt for an item whose history cannot be read.
@@ -33,11 +33,6 @@ type tenant struct {
 }
 
 func (*tenant) RetryOwner() framework.RetryOwner { return framework.Queue }
-
-func (t *tenant) Close() error {
-	t.http.CloseIdleConnections()
-	return nil
-}
 
 // Admit notes the bot's Once steps.
 func (t *tenant) Admit(_ context.Context, bot framework.Bot) error {
@@ -54,7 +49,7 @@ func (t *tenant) Admit(_ context.Context, bot framework.Bot) error {
 func (t *tenant) Next(ctx context.Context) (*framework.Item, error) {
 	it, err := t.start(ctx)
 	if it == nil && err == nil {
-		later := t.idle.again()
+		later := t.idle.AskAgain()
 		if !t.served.Load() && (later == nil || !t.looked.Swap(true)) {
 			it, err = t.checkEmpty(ctx)
 		}
@@ -66,7 +61,7 @@ func (t *tenant) Next(ctx context.Context) (*framework.Item, error) {
 		return nil, err
 	}
 	t.served.Store(true)
-	t.idle.reset()
+	t.idle.Reset()
 	return t.hand(ctx, it), nil
 }
 
@@ -74,23 +69,23 @@ func (t *tenant) Next(ctx context.Context) (*framework.Item, error) {
 func (t *tenant) start(ctx context.Context) (*orchestrator.Item, error) {
 	var request orchestrator.StartRequest
 	data := &request.TransactionData
-	data.Name, data.RobotIdentifier = t.definition.Name, t.login.robotKey
+	data.Name, data.RobotIdentifier = t.definition.Name, t.RobotKey()
 	if data.Reference = t.options.Reference; data.Reference != "" {
 		data.ReferenceFilterOption = "Equals"
 	} else if data.Reference = t.options.Prefix; data.Reference != "" {
 		data.ReferenceFilterOption = "StartsWith"
 	}
-	for since, p := t.justBefore(), t.patience(); ; {
+	for since, p := t.justBefore(), t.Backoff(); ; {
 		var it orchestrator.Item
-		err := t.do(ctx, call{path: queueCalls + "StartTransaction", body: request, into: &it, once: true})
-		if !isUnanswered(err) {
+		err := t.Do(ctx, orchestrator.Call{Path: queueCalls + "StartTransaction", Body: request, Into: &it, Once: true})
+		if !orchestrator.IsUnanswered(err) {
 			if err != nil || it.ID == 0 {
 				return nil, err
 			}
 			t.holding.Store(it.ID, true)
 			return &it, nil
 		}
-		if err := p.pause(ctx, err); err != nil {
+		if err := p.Wait(ctx, err); err != nil {
 			return nil, err
 		}
 		started, listErr := t.items(ctx, fmt.Sprintf("Status eq 'InProgress' and StartProcessing ge %s", since), 10*orchestrator.MaxPage)
@@ -112,13 +107,13 @@ func (t *tenant) start(ctx context.Context) (*orchestrator.Item, error) {
 func (t *tenant) checkEmpty(ctx context.Context) (*orchestrator.Item, error) {
 	filter := fmt.Sprintf("Status eq 'New' and (DeferDate eq null or DeferDate lt %s)", t.justBefore())
 	if t.options.Reference != "" {
-		filter += " and Reference eq " + literal(t.options.Reference)
+		filter += " and Reference eq " + orchestrator.Literal(t.options.Reference)
 	} else if t.options.Prefix != "" {
-		filter += " and startswith(Reference," + literal(t.options.Prefix) + ")"
+		filter += " and startswith(Reference," + orchestrator.Literal(t.options.Prefix) + ")"
 	}
 	due, err := t.items(ctx, filter, 1)
 	if err != nil {
-		t.log.Warn("The queue gave no item, and could not be listed to confirm that it is empty.", zap.Error(err))
+		t.Log.Warn("The queue gave no item, and could not be listed to confirm that it is empty.", zap.Error(err))
 	}
 	if len(due) == 0 {
 		return nil, nil
@@ -126,15 +121,15 @@ func (t *tenant) checkEmpty(ctx context.Context) (*orchestrator.Item, error) {
 	if it, err := t.start(ctx); it != nil || err != nil {
 		return it, err
 	}
-	if it, err := t.item(ctx, due[0].ID); err != nil || it.Status != "New" || it.DeferDate.After(t.now().Add(-time.Second)) {
+	if it, err := t.item(ctx, due[0].ID); err != nil || it.Status != "New" || it.DeferDate.After(t.Now().Add(-time.Second)) {
 		return nil, err
 	}
 	advice := "run the bot as an Orchestrator job, which sets UIPATH_ROBOT_KEY"
-	if t.login.robotKey != "" {
+	if t.RobotKey() != "" {
 		advice = "check that the robot of UIPATH_ROBOT_KEY is in the queue's folder, and that the token is that robot's"
 	}
 	return nil, fmt.Errorf("queue %q has items that are due, such as item %d, but %s handed out none. Orchestrator gives items only to a robot, not to a user or an external application: %s",
-		t.definition.Name, due[0].ID, t.base, advice)
+		t.definition.Name, due[0].ID, t.URL, advice)
 }
 
 // settleField is the value that a person adds to an item's data to settle its doubt: "7 done" or
@@ -165,7 +160,7 @@ func (t *tenant) hand(ctx context.Context, it *orchestrator.Item) *framework.Ite
 		if len(envelope.Checkpoints) == 0 {
 			envelope = nil
 		} else {
-			t.log.Warn(fmt.Sprintf("The history of item %d cannot be read, so its Once steps are in doubt.", it.ID), zap.Error(err))
+			t.Log.Warn(fmt.Sprintf("The history of item %d cannot be read, so its Once steps are in doubt.", it.ID), zap.Error(err))
 		}
 	}
 	if envelope != nil {

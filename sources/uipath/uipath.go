@@ -11,13 +11,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/host"
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/remote"
 )
 
 // Options say where the work is.
@@ -58,38 +59,12 @@ func Source(o Options) func(context.Context, *framework.Env) (framework.Source, 
 		case err != nil:
 			return nil, err
 		case q.ours:
-			return startJob(ctx, q, o, h.Job)
+			return remote.Start(ctx, q.Client, remote.Spec{
+				Job: h.Job, Queue: q.definition.Name, Wait: o.Wait, Reference: o.Reference, Prefix: o.Prefix, Tags: o.Tags,
+			})
 		case len(o.Tags) > 0:
-			return nil, fmt.Errorf("%s cannot choose items by tags; only `reframe serve` can", q.base)
+			return nil, fmt.Errorf("%s cannot choose items by tags; only `reframe serve` can", q.URL)
 		}
-		return &tenant{queue: q, options: o, idle: idle{wait: o.Wait, poll: 5 * time.Second}}, nil
+		return &tenant{queue: q, options: o, idle: orchestrator.Idle{Wait: o.Wait, Poll: 5 * time.Second}}, nil
 	}
-}
-
-// idle is how long a queue has had nothing for this job.
-type idle struct {
-	wait, poll time.Duration
-
-	mu    sync.Mutex
-	since time.Time
-}
-
-func (i *idle) reset() {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	i.since = time.Time{}
-}
-
-// again returns the postponement after which to ask again, or nil once the wait is over.
-func (i *idle) again() error {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	now := time.Now()
-	if i.since.IsZero() {
-		i.since = now
-	}
-	if left := i.since.Add(i.wait).Sub(now); left > 0 {
-		return framework.Postpone(now.Add(min(left, i.poll)))
-	}
-	return nil
 }

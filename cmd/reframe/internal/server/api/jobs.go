@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/remote"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -18,7 +18,7 @@ import (
 const maxPatience = 7 * 24 * time.Hour
 
 func (r *request) startJob() (any, error) {
-	var body orchestrator.Job
+	var body remote.Job
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
@@ -31,23 +31,23 @@ func (r *request) startJob() (any, error) {
 	case strings.TrimSpace(body.Bot) == "" || max(len(body.Bot), len(body.Host)) > 255 || len(r.body) > 4*maxText:
 		return nil, invalid("a job needs a bot; its bot and host may have 255 bytes each, and all of it %d", 4*maxText)
 	}
-	return orchestrator.Reply{}, r.store.StartRemoteJob(r.ctx, r.who.ID, store.Job{
+	return remote.Reply{}, r.store.StartRemoteJob(r.ctx, r.who.ID, store.Job{
 		GUID: r.keys[0], QueueID: q.ID, Bot: body.Bot, Host: body.Host, Config: body.Config,
-		Patience: time.Duration(min(max(body.Patience, 0), maxPatience.Milliseconds())) * time.Millisecond,
+		Patience: time.Duration(min(max(body.HeartbeatTimeout, 0), maxPatience.Milliseconds())) * time.Millisecond,
 	})
 }
 
 // job decodes the body and finds the caller's job. The claim, if any, is part of the body.
-func (r *request) job(body any, claim *orchestrator.Claim) (*store.RemoteJob, error) {
+func (r *request) job(body any, claim *remote.Claim) (*store.RemoteJob, error) {
 	if err := r.decode(body); err != nil {
 		return nil, err
 	}
 	return r.findJob(claim)
 }
 
-func (r *request) findJob(claim *orchestrator.Claim) (*store.RemoteJob, error) {
+func (r *request) findJob(claim *remote.Claim) (*store.RemoteJob, error) {
 	if claim == nil {
-		claim = &orchestrator.Claim{}
+		claim = &remote.Claim{}
 	}
 	j, err := r.store.RemoteJob(r.ctx, r.who.ID, r.keys[0], claim.Item)
 	if err == nil && !r.who.Reaches(j.Folder) {
@@ -62,15 +62,15 @@ func (r *request) desk(j *store.RemoteJob, want store.Want) *store.Desk {
 }
 
 // handle is a claim as the desk takes it. Outside the job's queue it is no claim at all.
-func handle(j *store.RemoteJob, claim orchestrator.Claim) any {
+func handle(j *store.RemoteJob, claim remote.Claim) any {
 	if !j.HasItem || claim.Token <= 0 {
 		return nil
 	}
 	return store.Claim{ID: claim.Item, Token: claim.Token}
 }
 
-func answer(j *store.RemoteJob, err error) (orchestrator.Reply, error) {
-	reply := orchestrator.Reply{Stop: j.StopRequested, Lost: errors.Is(err, framework.ErrLost)}
+func answer(j *store.RemoteJob, err error) (remote.Reply, error) {
+	reply := remote.Reply{Stop: j.StopRequested, Lost: errors.Is(err, framework.ErrLost)}
 	if reply.Lost {
 		err = nil
 	}
@@ -78,11 +78,11 @@ func answer(j *store.RemoteJob, err error) (orchestrator.Reply, error) {
 }
 
 func (r *request) exchange() (any, error) {
-	var body orchestrator.Exchange
+	var body remote.Exchange
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	var claim *orchestrator.Claim
+	var claim *remote.Claim
 	if body.Report != nil {
 		claim = &body.Report.Claim
 	}
@@ -115,12 +115,12 @@ func (r *request) exchange() (any, error) {
 	next, err := r.desk(j, want).ExchangeRemote(r.ctx, item, result, token)
 	reply, err := answer(j, err)
 	if result != nil && !reply.Lost {
-		reply.Outcome = new(orchestrator.OutcomeOf(result))
+		reply.Outcome = new(remote.OutcomeOf(result))
 	}
 	if next != nil {
-		reply.Next = &orchestrator.Taken{
+		reply.Next = &remote.Taken{
 			Item: next.Handle.(store.Claim).ID, Reference: next.Reference, Key: next.Key, Workflow: next.Workflow,
-			Retry: next.Retry, Spent: next.Spent, Data: orchestrator.Data(next.Data), Checkpoints: next.Checkpoints,
+			Retry: next.Retry, Spent: next.Spent, Data: remote.Data(next.Data), Checkpoints: next.Checkpoints,
 		}
 	}
 	return reply, err
@@ -129,7 +129,7 @@ func (r *request) exchange() (any, error) {
 var outcomes = []framework.Status{framework.Successful, framework.BusinessException, framework.SystemException, framework.InDoubt, framework.Postponed}
 
 // believe makes a result of a report. What follows a failure is for the queue alone to say.
-func (r *request) believe(report *orchestrator.Report) (*framework.Result, error) {
+func (r *request) believe(report *remote.Report) (*framework.Result, error) {
 	if !slices.Contains(outcomes, report.Status) || report.Status == framework.Postponed && report.At.IsZero() {
 		return nil, invalid("a report needs one of the statuses %q, and a postponement its time", outcomes)
 	}
@@ -171,7 +171,7 @@ func pictureName(path string) string {
 }
 
 func (r *request) saveCheckpoints() (any, error) {
-	var body orchestrator.Save
+	var body remote.Save
 	j, err := r.job(&body, &body.Claim)
 	if err != nil {
 		return nil, err
@@ -180,7 +180,7 @@ func (r *request) saveCheckpoints() (any, error) {
 }
 
 func (r *request) saveProgress() (any, error) {
-	var body orchestrator.Progress
+	var body remote.Progress
 	j, err := r.job(&body, &body.Claim)
 	if err != nil {
 		return nil, err
@@ -189,7 +189,7 @@ func (r *request) saveProgress() (any, error) {
 }
 
 func (r *request) saveScreenshot() (any, error) {
-	var body orchestrator.Screenshot
+	var body remote.Screenshot
 	j, err := r.job(&body, &body.Claim)
 	if err != nil {
 		return nil, err
@@ -211,7 +211,7 @@ func (r *request) saveScreenshot() (any, error) {
 }
 
 func (r *request) heartbeat() (any, error) {
-	var body orchestrator.Heartbeat
+	var body remote.Heartbeat
 	j, err := r.job(&body, nil)
 	if err != nil {
 		return nil, err
@@ -221,7 +221,7 @@ func (r *request) heartbeat() (any, error) {
 }
 
 func (r *request) declareSteps() (any, error) {
-	var body orchestrator.Steps
+	var body remote.Steps
 	j, err := r.job(&body, nil)
 	if err != nil {
 		return nil, err
@@ -233,7 +233,7 @@ func (r *request) declareSteps() (any, error) {
 }
 
 func (r *request) endJob() (any, error) {
-	var body orchestrator.End
+	var body remote.End
 	j, err := r.job(&body, nil)
 	if err != nil {
 		return nil, err
@@ -241,5 +241,5 @@ func (r *request) endJob() (any, error) {
 	if states := []string{"Successful", "Stopped", "Faulted"}; !slices.Contains(states, body.State) || len(body.Reason) > 64 {
 		return nil, invalid("a job ends in one of the states %q, with a short reason", states)
 	}
-	return orchestrator.Reply{}, r.store.EndJob(r.ctx, j.ID, body.State, body.Reason, shorten(body.Message))
+	return remote.Reply{}, r.store.EndJob(r.ctx, j.ID, body.State, body.Reason, shorten(body.Message))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/remote"
 )
 
 // A client that gives up waiting repeats its call while the first is still being served.
@@ -19,7 +20,7 @@ func TestARepeatThatOvertakesItsRequestTakesNoSecondItem(t *testing.T) {
 	const rounds, copies = 10, 4
 	onBothDatabases(t, func(t *testing.T, r *rig) {
 		r.queue("work", "", retrying(0), make([]string, 3*rounds*copies)...)
-		job := orchestrator.JobsPath + uuid.NewString()
+		job := remote.JobsPath + uuid.NewString()
 		r.call(200, "PUT "+job, `{"queue":"work","bot":"payer","heartbeat_timeout_ms":3600000}`)
 		taken := 0
 		together := func(call, body string, path ...any) (id string) {

@@ -13,13 +13,14 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/remote"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/table"
 )
 
 // minDeferral keeps a postponement in the future for as long as its request can be under way.
 // Orchestrator takes one that has passed for a success.
-const minDeferral = timeout + 30*time.Second
+const minDeferral = orchestrator.Timeout + 30*time.Second
 
 // held is the Handle of an item from a tenant.
 type held struct {
@@ -35,7 +36,7 @@ type held struct {
 	sealed      bool   // Progress needs an envelope, if only to say that there are no checkpoints
 	written     string // the last Progress that was acknowledged
 	unsure      bool   // a result was sent, and may have been stored
-	outcome     *orchestrator.Outcome
+	outcome     *remote.Outcome
 }
 
 func (h *held) progress(final bool) string {
@@ -60,10 +61,10 @@ func (h *held) write(ctx context.Context) error {
 	}
 	progress := h.progress(false)
 	h.written = ""
-	err := h.tenant.do(ctx, call{
-		path: fmt.Sprintf("/odata/QueueItems(%d)/UiPathODataSvc.SetTransactionProgress", h.id), body: orchestrator.ProgressRequest{Progress: progress},
+	err := h.tenant.Do(ctx, orchestrator.Call{
+		Path: fmt.Sprintf("/odata/QueueItems(%d)/UiPathODataSvc.SetTransactionProgress", h.id), Body: orchestrator.ProgressRequest{Progress: progress},
 	})
-	if r, refused := errors.AsType[*refusal](err); refused && !r.passing() {
+	if r, refused := errors.AsType[*orchestrator.Refusal](err); refused && !r.IsTransient() {
 		if it, readErr := h.tenant.item(ctx, h.id); isGone(readErr) || readErr == nil && !h.mine(it) {
 			return framework.ErrLost
 		}
@@ -74,8 +75,8 @@ func (h *held) write(ctx context.Context) error {
 }
 
 func isGone(err error) bool {
-	r, refused := errors.AsType[*refusal](err)
-	return refused && r.status == http.StatusNotFound && r.code == orchestrator.CodeNotFound
+	r, refused := errors.AsType[*orchestrator.Refusal](err)
+	return refused && r.Status == http.StatusNotFound && r.Code == orchestrator.CodeNotFound
 }
 
 func (h *held) setProgress(ctx context.Context, text string) error {
@@ -113,7 +114,7 @@ func (t *tenant) Report(ctx context.Context, item *framework.Item, result *frame
 		if err := h.report(ctx, item, &r); err != nil {
 			return err
 		}
-		outcome := orchestrator.OutcomeOf(&r)
+		outcome := remote.OutcomeOf(&r)
 		h.outcome = &outcome
 		t.holding.Delete(h.id)
 	}
@@ -151,7 +152,7 @@ func (h *held) report(ctx context.Context, item *framework.Item, r *framework.Re
 	}
 	switch {
 	case !failed && it != nil && it.Status == "Successful" && it.StartProcessing.Sub(h.started).Abs() < time.Second:
-		return fmt.Errorf("item %d was postponed, but %s marked it Successful; it was not done, so add it again", h.id, t.base)
+		return fmt.Errorf("item %d was postponed, but %s marked it Successful; it was not done, so add it again", h.id, t.URL)
 	case !failed:
 	case it != nil && it.Status == "Retried", it == nil && willRetry && !r.Final:
 		r.Then = framework.RetryLater
@@ -165,19 +166,19 @@ func (h *held) report(ctx context.Context, item *framework.Item, r *framework.Re
 // deliver sends a result until it is known to be stored. It returns the item if it had to read it.
 func (h *held) deliver(ctx context.Context, r *framework.Result) (*orchestrator.Item, error) {
 	t, sent := h.tenant, h.resultOf(r)
-	k := call{path: fmt.Sprintf("/odata/Queues(%d)/UiPathODataSvc.SetTransactionResult", h.id), once: true, body: func() any {
+	k := orchestrator.Call{Path: fmt.Sprintf("/odata/Queues(%d)/UiPathODataSvc.SetTransactionResult", h.id), Once: true, Body: func() any {
 		if r.Status == framework.Postponed {
-			if soonest := t.now().Add(minDeferral); r.At.Before(soonest) {
+			if soonest := t.Now().Add(minDeferral); r.At.Before(soonest) {
 				r.At = soonest
-			} else if r.At.After(lastTime) {
-				r.At = lastTime
+			} else if r.At.After(orchestrator.LastTime) {
+				r.At = orchestrator.LastTime
 			}
 			sent.DeferDate.Time = r.At
 		}
 		return orchestrator.ResultRequest{TransactionResult: sent}
 	}}
 	var refused error
-	for p := t.patience(); ; {
+	for p := t.Backoff(); ; {
 		if h.unsure || refused != nil {
 			switch it, err := t.item(ctx, h.id); {
 			case isGone(err):
@@ -193,14 +194,14 @@ func (h *held) deliver(ctx context.Context, r *framework.Result) (*orchestrator.
 				return nil, framework.ErrLost
 			}
 		}
-		err := t.do(ctx, k)
+		err := t.Do(ctx, k)
 		if err == nil {
 			h.unsure = true // until the caller has noted the outcome
 			return nil, nil
 		}
-		if !isUnanswered(err) {
+		if !orchestrator.IsUnanswered(err) {
 			refused = err
-		} else if h.unsure = true; p.pause(ctx, err) != nil {
+		} else if h.unsure = true; p.Wait(ctx, err) != nil {
 			return nil, err
 		}
 	}
@@ -263,7 +264,7 @@ func (h *held) output(output framework.Data) orchestrator.Content {
 	for len(fitted.Encode()) > orchestrator.MaxOutput {
 		longest := slices.MaxFunc(fitted, func(a, b table.Field) int { return len(a.Name+a.Value.Text) - len(b.Name+b.Value.Text) })
 		fitted = slices.DeleteFunc(fitted, func(f table.Field) bool { return f.Name == longest.Name })
-		h.tenant.log.Warn(fmt.Sprintf("The output %.60q of item %d was left out: Orchestrator keeps %d bytes of output.", longest.Name, h.id, orchestrator.MaxOutput))
+		h.tenant.Log.Warn(fmt.Sprintf("The output %.60q of item %d was left out: Orchestrator keeps %d bytes of output.", longest.Name, h.id, orchestrator.MaxOutput))
 	}
 	return orchestrator.Content(fitted)
 }

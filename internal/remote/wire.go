@@ -1,23 +1,19 @@
-package orchestrator
+// Package remote is reframe's own protocol between a robot and `reframe serve`: its messages, which
+// are a released format, and the robot's source. Every one of its calls may be repeated.
+package remote
 
 import (
 	"encoding/json"
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 )
 
-// The messages here are those of reframe's own routes, and a released format. Every one of these
-// calls may be repeated.
-const (
-	// OffersHeader is on every reply of a server that has the routes. It lists their versions.
-	OffersHeader = "X-Reframe-Api"
-	Version      = "v1"
-	// JobsPath is followed by a GUID that the robot chooses.
-	JobsPath = "/reframe/" + Version + "/jobs/"
-)
+// JobsPath is followed by a GUID that the robot chooses.
+const JobsPath = "/reframe/" + orchestrator.Version + "/jobs/"
 
 // Job starts a job.
 type Job struct {
@@ -25,8 +21,8 @@ type Job struct {
 	Bot    string         `json:"bot"`
 	Host   string         `json:"host"`
 	Config map[string]any `json:"config,omitempty"`
-	// Patience is the silence after which the job counts as dead.
-	Patience int64 `json:"heartbeat_timeout_ms,omitempty"`
+	// HeartbeatTimeout is the silence, in milliseconds, after which the job counts as dead.
+	HeartbeatTimeout int64 `json:"heartbeat_timeout_ms,omitempty"`
 }
 
 // Steps declares what a job's bot can do.
@@ -105,7 +101,8 @@ func OutcomeOf(r *framework.Result) Outcome {
 
 // Into puts o in r.
 func (o Outcome) Into(r *framework.Result) {
-	r.Status, r.Step, r.Code, r.Cause, r.Message, r.Then, r.At, r.Exhausted = o.Status, o.Step, o.Code, o.Cause, o.Message, o.Then, o.At, o.Exhausted
+	r.Status, r.Step, r.Code, r.Cause, r.Message = o.Status, o.Step, o.Code, o.Cause, o.Message
+	r.Then, r.At, r.Exhausted = o.Then, o.At, o.Exhausted
 }
 
 // FollowUp is an item to add with a success.

@@ -1,4 +1,4 @@
-package uipath
+package orchestrator
 
 import (
 	"cmp"
@@ -73,8 +73,8 @@ func (l *login) bearer(ctx context.Context, via *http.Client) (string, error) {
 		token, err := l.config.Token(context.WithValue(ctx, oauth2.HTTPClient, via))
 		if e, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 			// Its own text quotes the reply, which may quote the request.
-			return "", &refusal{
-				status: e.Response.StatusCode, wait: retryAfter(e.Response.Header),
+			return "", &Refusal{
+				Status: e.Response.StatusCode, wait: retryAfter(e.Response.Header),
 				message: fmt.Sprintf("the login at %s failed (%.40s); check UIPATH_CLIENT_ID, UIPATH_CLIENT_SECRET and that the scopes %s are granted",
 					l.config.TokenURL, cmp.Or(e.ErrorCode, "no reason given"), strings.Join(l.config.Scopes, " ")),
 			}

@@ -1,12 +1,10 @@
-package uipath
+package orchestrator
 
 import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -15,9 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
-
-	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/table"
 )
 
 // The client is also tested against the server, in cmd/reframe/internal/server/api.
@@ -41,8 +36,8 @@ func setLogin(t *testing.T, secret string) {
 	}
 }
 
-func clientOf(t *testing.T, serve inMemory) *client {
-	c, err := newClient(Options{URL: "https://orchestrator.test"}, "OR.Queues", zap.NewNop())
+func clientOf(t *testing.T, serve inMemory) *Client {
+	c, err := NewClient("https://orchestrator.test", "", "OR.Queues", zap.NewNop())
 	require.NoError(t, err)
 	c.http.Transport = serve
 	return c
@@ -56,17 +51,17 @@ func TestAddresses(t *testing.T) {
 		"https://cloud.uipath.com/org/tenant/orchestrator_/queues?fid=1": cloud,
 		" http://server.test:8080/odata/":                                "http://server.test:8080 http://server.test:8080/identity/connect/token",
 	} {
-		c, err := newClient(Options{URL: address}, "", zap.NewNop())
+		c, err := NewClient(address, "", "", zap.NewNop())
 		require.NoError(t, err)
-		assert.Equal(t, want, c.base+" "+c.login.config.TokenURL)
+		assert.Equal(t, want, c.URL+" "+c.login.config.TokenURL)
 	}
 	for _, address := range []string{"server.test", "https://me:hunter2@server.test", "https://me:hunter2%@server.test"} {
-		_, err := newClient(Options{URL: address}, "", zap.NewNop())
+		_, err := NewClient(address, "", "", zap.NewNop())
 		require.Error(t, err)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
 	setLogin(t, "")
-	_, err := newClient(Options{URL: "https://server.test"}, "", zap.NewNop())
+	_, err := NewClient("https://server.test", "", "", zap.NewNop())
 	assert.ErrorContains(t, err, "UIPATH_CLIENT_SECRET")
 }
 
@@ -91,16 +86,16 @@ func TestWaiting(t *testing.T) {
 				w.WriteHeader(http.StatusBadGateway)
 			}
 		})
-		require.NoError(t, c.do(t.Context(), call{}))
+		require.NoError(t, c.Do(t.Context(), Call{}))
 		assert.Equal(t, []time.Duration{0, 200 * time.Second, 230 * time.Second}, at)
-		assert.Equal(t, -24*time.Hour, time.Until(c.now()))
+		assert.Equal(t, -24*time.Hour, time.Until(c.Now()))
 
 		<-time.After(time.Hour)
-		assert.True(t, isUnanswered(c.do(t.Context(), call{once: true})))
+		assert.True(t, IsUnanswered(c.Do(t.Context(), Call{Once: true})))
 		require.Len(t, at, 4, "a call that may have had its effect is not repeated")
 		assert.NotEqual(t, tokens[2], tokens[3], "a token is renewed before it is refused")
-		assert.ErrorContains(t, c.do(t.Context(), call{}), "502")
-		assert.InDelta(t, outage, at[len(at)-1]-at[4], float64(10*time.Second))
+		assert.ErrorContains(t, c.Do(t.Context(), Call{}), "502")
+		assert.InDelta(t, maxOutage, at[len(at)-1]-at[4], float64(10*time.Second))
 	})
 }
 
@@ -111,7 +106,7 @@ func TestErrorsHoldNoSecrets(t *testing.T) {
 	}
 	for secret, want := range map[string]string{"the-secret": "Bearer ****", "a-wrong-secret": "check UIPATH_CLIENT_ID"} {
 		setLogin(t, secret)
-		err := clientOf(t, echo).do(t.Context(), call{})
+		err := clientOf(t, echo).Do(t.Context(), Call{})
 		require.ErrorContains(t, err, want)
 		assert.NotRegexp(t, `-secret|token-\d`, err.Error())
 	}
@@ -120,7 +115,7 @@ func TestErrorsHoldNoSecrets(t *testing.T) {
 func TestAPageOfHTMLAcknowledgesNothing(t *testing.T) {
 	setLogin(t, "the-secret")
 	c := clientOf(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in</html>") })
-	assert.ErrorContains(t, c.do(t.Context(), call{}), "check the address")
+	assert.ErrorContains(t, c.Do(t.Context(), Call{}), "check the address")
 }
 
 func TestPaging(t *testing.T) {
@@ -129,21 +124,9 @@ func TestPaging(t *testing.T) {
 		assert.Equal(t, "Name eq 'O''Neil & Co'", req.FormValue("$filter"))
 		fmt.Fprintf(w, `{"@odata.count":3,"value":[{"Id":%s}]}`, req.FormValue("$skip"))
 	})
-	found, err := list[orchestrator.Queue](t.Context(), c, "/odata/QueueDefinitions", "", "Name eq "+literal("O'Neil & Co"), 1000)
+	found, err := List[Queue](t.Context(), c, "/odata/QueueDefinitions", "", "Name eq "+Literal("O'Neil & Co"), 1000)
 	require.NoError(t, err)
-	assert.Equal(t, []orchestrator.Queue{{ID: 0}, {ID: 1}, {ID: 2}}, found)
-}
-
-func TestASheetsReadingTravels(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "rows.csv")
-	require.NoError(t, os.WriteFile(path, []byte("Zip;Due;Amount\n00501;03/04/2026;1.234\n00502;25/04/2026;1.234,50\n"), 0o600))
-	rows, err := table.Read(path, table.Options{})
-	require.NoError(t, err)
-	draft, err := (&queue{}).draft(Item{Data: rows.Data(0)})
-	require.NoError(t, err)
-	sent, err := draft.SpecificContent.MarshalJSON()
-	require.NoError(t, err)
-	assert.JSONEq(t, `{"Zip":"00501","Due":"2026-04-03","Amount":1234}`, string(sent))
+	assert.Equal(t, []Queue{{ID: 0}, {ID: 1}, {ID: 2}}, found)
 }
 
 // FuzzAddress shows that an address that is accepted carries no password, query or fragment into messages.

@@ -1,0 +1,264 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"os"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// Spec describes a job on a server.
+type Spec struct {
+	Job   store.JobSpec
+	Queue string
+	// Wait is how long the job keeps listening to a queue that has nothing due.
+	Wait time.Duration
+	// The job takes only items whose reference equals Reference, or begins with Prefix, and that have all Tags.
+	Reference, Prefix string
+	Tags              []string
+}
+
+// source gives one job its items from `reframe serve`.
+type source struct {
+	client *orchestrator.Client
+	path   string
+	spec   Spec
+	idle   orchestrator.Idle
+	stop   func()
+
+	stopHeartbeats context.CancelFunc
+	heartbeats     sync.WaitGroup
+	ending         sync.Once
+
+	mu       sync.Mutex
+	activity func() string
+	declared Steps
+	// retryTokens are those of calls that failed. Each may hold an item, so it is used again.
+	retryTokens []int64
+}
+
+// Start starts a job on the server, and returns its source, which owns the client from then on.
+func Start(ctx context.Context, client *orchestrator.Client, spec Spec) (framework.Source, error) {
+	s := &source{
+		client: client, path: JobsPath + uuid.NewString(), spec: spec,
+		idle: orchestrator.Idle{Wait: spec.Wait, Poll: time.Second}, stop: func() {},
+	}
+	job := spec.Job
+	if job.OnStop != nil {
+		s.stop = sync.OnceFunc(job.OnStop)
+	}
+	machine, _ := os.Hostname()
+	err := client.Do(ctx, orchestrator.Call{Method: http.MethodPut, Path: s.path, Body: Job{
+		Queue: spec.Queue, Bot: cmp.Or(job.Bot, "bot"), Host: machine, Config: job.Config,
+		HeartbeatTimeout: job.Patience.Milliseconds(),
+	}})
+	if err != nil {
+		client.Close()
+		return nil, err
+	}
+	ctx, s.stopHeartbeats = context.WithCancel(context.WithoutCancel(ctx))
+	s.heartbeats.Go(func() { s.sendHeartbeats(ctx, cmp.Or(job.Heartbeat, 10*time.Second)) })
+	return s, nil
+}
+
+// sendHeartbeats runs until ctx ends. Its faults are left to the next write to report.
+func (s *source) sendHeartbeats(ctx context.Context, every time.Duration) {
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.mu.Lock()
+		describe := s.activity
+		s.mu.Unlock()
+		var beat Heartbeat
+		if describe != nil {
+			beat.Activity = describe()
+		}
+		// One that hangs must not hold up the next.
+		ctx, cancel := context.WithTimeout(ctx, max(every, 5*time.Second))
+		_, _ = s.post(ctx, "heartbeat", beat)
+		cancel()
+	}
+}
+
+func (s *source) post(ctx context.Context, route string, body any) (Reply, error) {
+	var reply Reply
+	if err := s.client.Do(ctx, orchestrator.Call{Path: s.path + "/" + route, Body: body, Into: &reply}); err != nil {
+		return Reply{}, err
+	}
+	if reply.Stop {
+		s.stop()
+	}
+	return reply, nil
+}
+
+// write makes a change under an item's claim.
+func (s *source) write(ctx context.Context, route string, body any) error {
+	reply, err := s.post(ctx, route, body)
+	if reply.Lost {
+		return framework.ErrLost
+	}
+	return err
+}
+
+func (*source) RetryOwner() framework.RetryOwner { return framework.Queue }
+
+// Admit tells the server the bot's steps and recovery workflows, whenever they change.
+func (s *source) Admit(ctx context.Context, bot framework.Bot) error {
+	info := store.Describe(bot)
+	steps := Steps{Steps: info.Steps, Workflows: info.Workflows}
+	s.mu.Lock()
+	known := reflect.DeepEqual(s.declared, steps)
+	s.declared = steps
+	s.mu.Unlock()
+	if known {
+		return nil
+	}
+	// They only serve operators, and an error here would count as a fault of the bot.
+	if _, err := s.post(ctx, "steps", steps); err != nil {
+		s.client.Log.Warn("The server was not told the bot's steps.", zap.Error(err))
+	}
+	return nil
+}
+
+// ShowActivity takes a function that says what the job is doing, for operators.
+func (s *source) ShowActivity(describe func() string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.activity = describe
+}
+
+func (s *source) Next(ctx context.Context) (*framework.Item, error) {
+	item, err := s.exchange(ctx, nil, nil, true)
+	if item != nil || err != nil {
+		return item, err
+	}
+	return nil, s.idle.AskAgain()
+}
+
+func (s *source) Report(ctx context.Context, item *framework.Item, result *framework.Result) error {
+	_, err := s.exchange(ctx, item, result, false)
+	return err
+}
+
+// ReportAndNext stores a result and takes the next item in one call.
+func (s *source) ReportAndNext(ctx context.Context, item *framework.Item, result *framework.Result) (*framework.Item, error) {
+	return s.exchange(ctx, item, result, true)
+}
+
+func (s *source) exchange(ctx context.Context, item *framework.Item, result *framework.Result, take bool) (*framework.Item, error) {
+	var e Exchange
+	if item != nil {
+		claim, ok := item.Handle.(Claim)
+		if !ok {
+			return nil, framework.ErrLost
+		}
+		s.sendScreenshot(ctx, claim, result.Screenshot)
+		e.Report = reportOf(claim, item, result)
+	}
+	if take {
+		e.Take = &Take{Token: s.token(), Reference: s.spec.Reference, Prefix: s.spec.Prefix, Tags: s.spec.Tags}
+	}
+	reply, err := s.post(ctx, "exchange", e)
+	if err != nil && take {
+		s.mu.Lock()
+		s.retryTokens = append(s.retryTokens, e.Take.Token)
+		s.mu.Unlock()
+	}
+	if reply.Lost {
+		err = framework.ErrLost
+	} else if reply.Outcome != nil && item != nil {
+		reply.Outcome.Into(result)
+	}
+	if reply.Next == nil || !take {
+		return nil, err
+	}
+	s.idle.Reset()
+	t, claim := reply.Next, Claim{Item: reply.Next.Item, Token: e.Take.Token}
+	return &framework.Item{
+		Reference: t.Reference, Key: t.Key, Workflow: t.Workflow, Data: framework.Data(t.Data), Retry: t.Retry, Spent: t.Spent,
+		Checkpoints: t.Checkpoints, Handle: claim,
+		SetProgress: func(ctx context.Context, text string) error {
+			return s.write(ctx, "progress", Progress{Claim: claim, Text: text})
+		},
+	}, err
+}
+
+func (s *source) token() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.retryTokens) == 0 {
+		return store.NewToken()
+	}
+	token := s.retryTokens[0]
+	s.retryTokens = s.retryTokens[1:]
+	return token
+}
+
+func reportOf(claim Claim, item *framework.Item, r *framework.Result) *Report {
+	report := &Report{
+		Claim: claim, Outcome: OutcomeOf(r), Retry: item.Retry, Workflow: item.Workflow, Final: r.Final,
+		Checkpoints: item.Checkpoints, Output: Data(r.Output),
+		Screenshot: r.Screenshot, Worker: r.Worker, Number: r.Number, Started: r.Started, Ended: r.Ended, Steps: r.Steps,
+	}
+	if report.At.After(orchestrator.LastTime) {
+		report.At = orchestrator.LastTime
+	}
+	for _, f := range r.FollowUps {
+		report.FollowUps = append(report.FollowUps, FollowUp{Queue: f.Queue, Reference: f.Reference, Data: Data(f.Data)})
+	}
+	return report
+}
+
+// sendScreenshot only warns when it fails: without the picture, the result must still be stored.
+func (s *source) sendScreenshot(ctx context.Context, claim Claim, path string) {
+	if info, err := os.Stat(path); err != nil || info.Size() > store.MaxScreenshot {
+		return
+	}
+	picture, err := os.ReadFile(path)
+	if err == nil {
+		_, err = s.post(ctx, "screenshot", Screenshot{Claim: claim, Name: path, Picture: picture})
+	}
+	if err != nil {
+		s.client.Log.Warn("The screenshot was not sent to the server.", zap.Error(err))
+	}
+}
+
+func (s *source) SaveCheckpoints(ctx context.Context, item *framework.Item) error {
+	claim, ok := item.Handle.(Claim)
+	if !ok {
+		return framework.ErrLost
+	}
+	return s.write(ctx, "checkpoints", Save{Claim: claim, Checkpoints: item.Checkpoints})
+}
+
+// End records how the job ended. An item that it still holds counts as interrupted.
+func (s *source) End(ctx context.Context, state, reason, message string) (err error) {
+	s.ending.Do(func() {
+		s.stopHeartbeats()
+		s.heartbeats.Wait()
+		// If the server is away, the missing heartbeats will tell it.
+		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+		defer cancel()
+		_, err = s.post(ctx, "end", End{State: state, Reason: reason, Message: message})
+		s.client.Close()
+	})
+	return err
+}
+
+// Close ends the job as stopped, unless End was called.
+func (s *source) Close() error { return s.End(context.Background(), "Stopped", "stop", "") }
