@@ -12,6 +12,8 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/explore"
+	"github.com/reframe/reframe/internal/replay/format"
 )
 
 // Exploration is a job to strike with every fault that it could meet: an error or a crash before
@@ -78,15 +80,15 @@ func Explore(t testing.TB, e Exploration, opts ...Option) {
 // attempts stay within their allowance, that no Once step has its effect twice, that End runs, and
 // the invariant. It stops at the first case that fails. The error is for a job that cannot be run.
 func Search(ctx context.Context, e Exploration, opts ...Option) (Report, error) {
-	var s replay.Search
+	var s explore.Search
 	var err error
 	switch {
 	case (e.Scenario == "") == (e.File == ""):
 		err = errors.New("an Exploration needs either a Scenario or a File")
 	case e.File != "":
-		s.Base, err = replay.Read(e.File)
+		s.Base, err = format.Read(e.File)
 	default:
-		s.Base, err = replay.Parse("Scenario", []byte(e.Scenario))
+		s.Base, err = format.Parse("Scenario", []byte(e.Scenario))
 	}
 	if err != nil {
 		return Report{}, err
@@ -107,15 +109,20 @@ func Search(ctx context.Context, e Exploration, opts ...Option) (Report, error) 
 	return r, err
 }
 
-func (e Exploration) world() (func() framework.Bot, func(*replay.Played) error) {
+func (e Exploration) world() (func() framework.Bot, func(*replay.Result) error) {
 	w := e.World()
 	if w.Invariant == nil {
 		return w.NewBot, nil
 	}
-	return w.NewBot, func(p *replay.Played) error {
+	return w.NewBot, func(p *replay.Result) error {
 		var items []Item
-		for _, it := range p.Items() {
-			items = append(items, Item(it))
+		for _, it := range p.Items {
+			last := it.Last()
+			verdict := last.Verdict()
+			items = append(items, Item{
+				Reference: it.Name, Status: verdict.Status, Code: verdict.Code, Attempts: it.Attempts,
+				Data: framework.Data(last.Data), Output: framework.Data(last.Output),
+			})
 		}
 		return w.Invariant(items)
 	}

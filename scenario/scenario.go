@@ -16,6 +16,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/command"
 	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/format"
 )
 
 // An Option changes how scenarios are replayed.
@@ -39,7 +40,7 @@ func Config(path string, set ...string) Option {
 
 // Patience is the real time after which a step or hook that still runs fails its scenario. The
 // default is 30 seconds.
-func Patience(d time.Duration) Option { return func(o *options) { o.Patience = d } }
+func Patience(d time.Duration) Option { return func(o *options) { o.RealTimeLimit = d } }
 
 func prepare(hasBot bool, opts []Option) (_ replay.Options, err error) {
 	var o options
@@ -50,7 +51,7 @@ func prepare(hasBot bool, opts []Option) (_ replay.Options, err error) {
 	if hasBot {
 		path = o.place.ConfigPath()
 	}
-	o.Settings, err = replay.LoadSettings(path, o.set)
+	o.Settings, err = replay.LoadSettings(path, o.set, nil)
 	return o.Options, err
 }
 
@@ -66,7 +67,7 @@ func Run(t *testing.T, folder string, newBot func() framework.Bot, opts ...Optio
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := replay.Find(folder)
+	files, err := format.Find(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,9 +102,9 @@ func Replay(ctx context.Context, file string, newBot func() framework.Bot, opts 
 }
 
 func verify(ctx context.Context, path string, o replay.Options, update bool) (changed bool, err error) {
-	f, err := replay.Read(path)
+	f, err := format.Read(path)
 	if err == nil {
-		_, changed, err = f.Verify(ctx, o, update)
+		changed, err = replay.Verify(ctx, f, o, update)
 	}
 	return changed, err
 }

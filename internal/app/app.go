@@ -7,6 +7,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/items"
 	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/record"
 )
 
 // Bots is how a program finds the bot that its commands work with.
@@ -27,5 +28,5 @@ func Commands(bots Bots) []*cobra.Command {
 			bots.AddFlags(cmd)
 		}
 	}
-	return []*cobra.Command{run, check, items.Command(bots.Name), reportCommand(bots.Name), replays, replay.RecordCommand(bots.Name)}
+	return []*cobra.Command{run, check, items.Command(bots.Name), reportCommand(bots.Name), replays, record.Command(bots.Name)}
 }

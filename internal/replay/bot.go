@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -17,62 +20,64 @@ func (j *job) env() *framework.Env {
 	return &framework.Env{Config: j.cfg, Log: cmp.Or(j.Log, zap.NewNop()), Worker: 1, Replay: true}
 }
 
-// script returns a bot with no code of its own: the file's steps, else those of like, else one.
-func (j *job) script(like framework.Bot) framework.Bot {
-	lists := map[string][]step{"": j.file.Steps}
-	for name, steps := range j.file.Workflows {
-		lists[name] = steps
+// scriptedBot returns a bot with no code of its own: the file's steps, else those of like, else one.
+func (j *job) scriptedBot(like framework.Bot) framework.Bot {
+	script := format.File{Steps: j.File.Steps, Workflows: maps.Clone(j.File.Workflows)}
+	if script.Steps == nil {
+		script.AddSteps(store.Describe(like).Steps)
 	}
-	if j.file.Steps == nil {
-		for _, s := range store.Describe(like).Steps {
-			lists[s.Workflow] = append(slices.Clip(lists[s.Workflow]), step{s.Name, s.Once, s.Verify})
+	if script.Steps == nil {
+		script.Steps = []format.Step{{Name: "process"}}
+	}
+	bot := framework.Bot{Row: like.Row, Steps: emptySteps(script.Steps), Workflows: map[string][]framework.Step{}}
+	for name, steps := range script.Workflows {
+		if len(steps) > 0 {
+			bot.Workflows[name] = emptySteps(steps)
 		}
 	}
-	if lists[""] == nil {
-		lists[""] = []step{{Name: "process"}}
-	}
-	bot := framework.Bot{Row: like.Row, Workflows: map[string][]framework.Step{}}
-	for name, steps := range lists {
-		for _, s := range steps {
-			made := framework.Step{Name: s.Name, Once: s.Once, Run: func(context.Context, *framework.Transaction) error { return nil }}
-			if s.Verify {
-				made.Verify = func(context.Context, *framework.Transaction) (bool, error) { return false, nil }
-			}
-			bot.Workflows[name] = append(bot.Workflows[name], made)
-		}
-	}
-	bot.Steps = bot.Workflows[""]
-	delete(bot.Workflows, "")
-	for _, f := range j.file.Faults {
-		switch f.place() {
-		case atReset:
+	for _, f := range j.File.Faults {
+		switch f.Place() {
+		case format.AtReset:
 			bot.Reset = func(context.Context, *framework.Env) error { return nil }
-		case atScreenshot:
+		case format.AtScreenshot:
 			bot.Screenshot = func(context.Context, *framework.Env, string) error { return nil }
 		}
 	}
 	return bot
 }
 
+// emptySteps makes steps that do nothing.
+func emptySteps(steps []format.Step) (made []framework.Step) {
+	for _, s := range steps {
+		step := framework.Step{Name: s.Name, Once: s.Once}
+		step.Run = func(context.Context, *framework.Transaction) error { return nil }
+		if s.Verify {
+			step.Verify = func(context.Context, *framework.Transaction) (bool, error) { return false, nil }
+		}
+		made = append(made, step)
+	}
+	return made
+}
+
 // wrap puts the scenario between the machine and a bot.
 func (j *job) wrap(own framework.Bot) framework.Bot {
 	bot := framework.Bot{
 		Name: own.Name, Row: own.Row,
-		Open: j.hook(atOpen, own.Open), Close: j.hook(atClose, own.Close), Kill: j.hook(atKill, own.Kill),
+		Open: j.wrapHook(format.AtOpen, own.Open), Close: j.wrapHook(format.AtClose, own.Close), Kill: j.wrapHook(format.AtKill, own.Kill),
 	}
 	if own.Reset != nil {
-		bot.Reset = j.hook(atReset, own.Reset)
+		bot.Reset = j.wrapHook(format.AtReset, own.Reset)
 	}
 	if own.Screenshot != nil {
 		bot.Screenshot = func(ctx context.Context, env *framework.Env, path string) error {
-			return j.hook(atScreenshot, func(ctx context.Context, env *framework.Env) error { return own.Screenshot(ctx, env, path) })(ctx, env)
+			return j.wrapHook(format.AtScreenshot, func(ctx context.Context, env *framework.Env) error { return own.Screenshot(ctx, env, path) })(ctx, env)
 		}
 	}
 	if own.Describe != nil {
 		bot.Describe = func() framework.Bot { return j.wrap(own.Describe()) }
 	}
 	if steps := store.Describe(own).Steps; steps != nil { // a plugin has none until it is open
-		j.steps = steps
+		j.Steps = steps
 	}
 	once := j.onceSteps()
 	bot.Steps = j.wrapSteps(own.Steps, once)
@@ -90,14 +95,11 @@ func (j *job) wrap(own framework.Bot) framework.Bot {
 // longer does, and so does a step of the same name in a workflow.
 func (j *job) onceSteps() map[string]bool {
 	once := map[string]bool{}
-	for _, s := range j.steps {
+	for _, s := range j.Steps {
 		once[s.Name] = once[s.Name] || s.Once || s.Verify
 	}
-	lists := [][]step{j.file.Steps}
-	for _, steps := range j.file.Workflows {
-		lists = append(lists, steps)
-	}
-	for _, s := range slices.Concat(lists...) {
+	inWorkflows := slices.Concat(slices.Collect(maps.Values(j.File.Workflows))...)
+	for _, s := range slices.Concat(j.File.Steps, inWorkflows) {
 		once[s.Name] = once[s.Name] || s.Once
 	}
 	return once
@@ -108,7 +110,7 @@ func (j *job) announce(once map[string]bool) {
 		return
 	}
 	real, not := []string{"the hooks"}, []string{}
-	for _, s := range j.steps {
+	for _, s := range j.Steps {
 		switch {
 		case slices.Contains(real, s.Name), slices.Contains(not, s.Name):
 		case once[s.Name] && !j.Live:
@@ -120,7 +122,7 @@ func (j *job) announce(once map[string]bool) {
 	switch {
 	case j.Scripted:
 		j.Announce("Scripted: no hook or step of a bot runs.")
-	case len(j.steps) == 0:
+	case len(j.Steps) == 0:
 		j.Announce("The bot is really started, to learn its steps.")
 	case len(not) > 0:
 		j.Announce("Really running: " + strings.Join(real, ", ") + ". Not running, being marked Once: " + strings.Join(not, ", ") + ".")
@@ -131,16 +133,16 @@ func (j *job) announce(once map[string]bool) {
 	}
 }
 
-func (j *job) hook(at string, own framework.Hook) framework.Hook {
+func (j *job) wrapHook(at string, own framework.Hook) framework.Hook {
 	return func(ctx context.Context, env *framework.Env) error {
-		p := point{at: at}
-		return j.pass(ctx, p, nil, func() error {
+		p := Point{At: at}
+		return j.withFaults(ctx, p, nil, func() error {
 			if own == nil {
 				return nil
 			}
-			j.running.CompareAndSwap(false, at == atOpen)
-			err := j.really(ctx, p, func() error { return own(ctx, env) })
-			if err == nil && (at == atClose || at == atKill) {
+			j.running.CompareAndSwap(false, at == format.AtOpen)
+			err := j.runReal(ctx, p, func() error { return own(ctx, env) })
+			if err == nil && (at == format.AtClose || at == format.AtKill) {
 				j.running.Store(false)
 			}
 			return err
@@ -165,26 +167,26 @@ func (j *job) wrapSteps(steps []framework.Step, once map[string]bool) []framewor
 }
 
 func (j *job) runStep(ctx context.Context, tx *framework.Transaction, own framework.Step, real bool) error {
-	if j.dead.Load() {
-		return errDead
+	if j.halted.Load() {
+		return errHalted
 	}
-	p, s := j.here(atStep, own.Name), j.current
+	p, s := j.pointAt(format.AtStep, own.Name), j.current
 	delete(s.effects, own.Name)
-	return j.pass(ctx, p, tx, func() (err error) {
-		var outputs Data
+	return j.withFaults(ctx, p, tx, func() (err error) {
+		var outputs format.Data
 		if real {
-			was := s.unsure[own.Name]
-			s.unsure[own.Name] = true // if it panics
-			if err = j.really(ctx, p, func() error { return own.Run(ctx, tx) }); !j.dead.Load() {
-				s.unsure[own.Name] = was || err != nil && !errors.Is(err, framework.ErrNotDone)
+			was := s.Unsure[own.Name]
+			s.Unsure[own.Name] = true // if it panics
+			if err = j.runReal(ctx, p, func() error { return own.Run(ctx, tx) }); !j.halted.Load() {
+				s.Unsure[own.Name] = was || err != nil && !errors.Is(err, framework.ErrNotDone)
 			}
 		} else if result := j.result(p); result != nil {
-			outputs, err = result.Outputs, j.answer(result, tx)
+			outputs, err = result.Outputs, j.respond(result, tx)
 		} else if !j.Scripted {
 			return j.noResult(p, "do: ok")
 		}
-		if err == nil && !j.dead.Load() {
-			s.ran[own.Name]++
+		if err == nil && !j.halted.Load() {
+			s.Ran[own.Name]++
 			s.effects[own.Name] = outputs
 		}
 		return err
@@ -192,19 +194,19 @@ func (j *job) runStep(ctx context.Context, tx *framework.Transaction, own framew
 }
 
 func (j *job) verify(ctx context.Context, tx *framework.Transaction, own framework.Step, real bool) (done bool, err error) {
-	p, s := j.here(atVerify, own.Name), j.current
-	err = j.pass(ctx, p, tx, func() (err error) {
+	p, s := j.pointAt(format.AtVerify, own.Name), j.current
+	err = j.withFaults(ctx, p, tx, func() (err error) {
 		if real {
-			return j.really(ctx, p, func() (err error) {
+			return j.runReal(ctx, p, func() (err error) {
 				done, err = own.Verify(ctx, tx)
 				return err
 			})
 		}
 		switch result := j.result(p); {
-		case result != nil && result.Do == doError:
-			return result.exception()
+		case result != nil && result.Do == format.DoError:
+			return result.Err()
 		case result != nil:
-			done = result.Do == doDone
+			done = result.Do == format.DoDone
 			setOutputs(tx, result.Outputs)
 		case j.Scripted:
 			_, done = s.effects[own.Name]
@@ -217,26 +219,26 @@ func (j *job) verify(ctx context.Context, tx *framework.Transaction, own framewo
 	return done && err == nil, err
 }
 
-func (j *job) result(p point) *fault {
+func (j *job) result(p Point) *format.Fault {
 	if found := j.results.matches(p, j.number, false); found != nil {
-		return found[0].fault
+		return found[0].Fault
 	}
 	return nil
 }
 
-func (j *job) noResult(p point, example string) error {
-	f, reached, expected := j.file, "the Once step", ""
-	if p.at == atVerify {
+func (j *job) noResult(p Point, example string) error {
+	f, reached, expected := j.File, "the Once step", ""
+	if p.At == format.AtVerify {
 		reached = "the Verify of"
 	}
-	n := child(child(&f.Expect, "items"), p.item)
-	if status := child(n, "status"); status != nil {
+	n := yamlnode.Child(yamlnode.Child(&f.Expect, "items"), p.Item)
+	if status := yamlnode.Child(n, "status"); status != nil {
 		expected = "\n  expected: " + status.Value
-		if code := child(n, "code"); code != nil {
+		if code := yamlnode.Child(n, "code"); code != nil {
 			expected += " " + code.Value
 		}
 	}
-	return j.fail(f.placed(n, "item %s reached %s %q in attempt %d, and the scenario has no result for it%s\n"+
+	return j.fail(f.Errorf(n, "item %s reached %s %q in attempt %d, and the scenario has no result for it%s\n"+
 		"If it should get so far, add this under results: {step: %s, %s}. Or replay live, which really runs it",
-		p.item, reached, p.step, p.attempt, expected, p.step, example))
+		p.Item, reached, p.Step, p.Attempt, expected, p.Step, example))
 }

@@ -11,9 +11,9 @@ type clock struct {
 	mu     sync.Mutex
 	now    time.Time
 	timers map[*timer]bool
-	// doomed counts the time-outs to come that run out as soon as they are set. That is how the
+	// toExpire counts the time-outs to come that run out as soon as they are set. That is how the
 	// machine's patience with code that will never return is used up.
-	doomed int
+	toExpire int
 }
 
 type timer struct {
@@ -40,8 +40,8 @@ func (c *clock) WithTimeout(parent context.Context, d time.Duration) (context.Co
 	c.mu.Lock()
 	t := &timer{c.now.Add(d), cancel}
 	c.timers[t] = true
-	doomed := c.doomed > 0
-	c.doomed = max(c.doomed-1, 0)
+	doomed := c.toExpire > 0
+	c.toExpire = max(c.toExpire-1, 0)
 	c.mu.Unlock()
 	if doomed {
 		c.advance(t.at)
@@ -74,9 +74,9 @@ func (c *clock) advance(t time.Time) {
 	}
 }
 
-// doom makes the next n time-outs run out at once.
-func (c *clock) doom(n int) {
+// expireNext makes the next n time-outs run out at once.
+func (c *clock) expireNext(n int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.doomed = n
+	c.toExpire = n
 }

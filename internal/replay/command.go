@@ -3,10 +3,8 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -17,30 +15,8 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/replay/format"
 )
-
-// Find lists the scenarios that a path names: itself, or the YAML files in it and below it.
-func Find(path string) (files []string, err error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, err
-	}
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, d fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		hidden := name != "." && strings.HasPrefix(d.Name(), ".")
-		if ext := strings.ToLower(filepath.Ext(name)); !hidden && !d.IsDir() && (ext == ".yaml" || ext == ".yml") {
-			files = append(files, filepath.Join(path, name))
-		} else if hidden && d.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	})
-	if err == nil && files == nil {
-		err = fmt.Errorf("%s holds no scenario; their names end in .yaml", path)
-	}
-	return files, err
-}
 
 // Command returns `replay`. bot splits the arguments into a bot, or nil for none, and files.
 func Command(bot func(cmd *cobra.Command, args []string) (newBot func() framework.Bot, files []string, err error)) *cobra.Command {
@@ -69,12 +45,12 @@ Exit codes: 0 all match; 1 one does not, or cannot be read; 2 wrong usage or Con
 				return errors.New("name a scenario file, or a folder of them")
 			case o.Live && (o.Scripted || o.NewBot == nil):
 				return errors.New("--live runs a bot's Once steps, so it needs a bot, and cannot go with --scripted")
-			case o.Patience <= 0:
+			case o.RealTimeLimit <= 0:
 				return errors.New("--patience must be above 0")
 			}
 			var files []string
 			for _, path := range args {
-				found, err := Find(path)
+				found, err := format.Find(path)
 				if err != nil {
 					return err
 				}
@@ -84,7 +60,7 @@ Exit codes: 0 all match; 1 one does not, or cannot be read; 2 wrong usage or Con
 			if o.Scripted || o.NewBot == nil {
 				path = "" // there is no bot to need its settings
 			}
-			if o.Settings, err = LoadSettings(path, set); err != nil {
+			if o.Settings, err = LoadSettings(path, set, nil); err != nil {
 				return err
 			}
 			if verbose {
@@ -99,7 +75,7 @@ Exit codes: 0 all match; 1 one does not, or cannot be read; 2 wrong usage or Con
 	flags.BoolVar(&o.Scripted, "scripted", false, "run no hook or step of the bot")
 	flags.StringVar(&place.Config, "config", "", "the workbook with the bot's own settings (default Config.xlsx, here or in Data)")
 	flags.StringArrayVar(&set, "set", nil, "a setting as Name=Value, which wins over Config and the scenario")
-	flags.DurationVar(&o.Patience, "patience", 30*time.Second, "the real time that a real step or hook may take")
+	flags.DurationVar(&o.RealTimeLimit, "patience", 30*time.Second, "the real time that a real step or hook may take")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "show each job's log")
 	return cmd
 }
@@ -132,9 +108,9 @@ func replayAll(cmd *cobra.Command, files []string, o Options, update bool) error
 	out, failed := cmd.OutOrStdout(), 0
 	for _, path := range files {
 		changed := false
-		f, err := Read(path)
+		f, err := format.Read(path)
 		if err == nil {
-			_, changed, err = f.Verify(ctx, o, update)
+			changed, err = Verify(ctx, f, o, update)
 		}
 		switch {
 		case ctx.Err() != nil:

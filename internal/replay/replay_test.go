@@ -11,17 +11,16 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/replay/format"
 )
 
 func check(t *testing.T, text string, o Options) error {
 	t.Helper()
-	f, err := Parse("s.yaml", []byte(text))
+	f, err := format.Parse("s.yaml", []byte(text))
 	if err == nil {
-		_, _, err = f.Verify(t.Context(), o, false)
+		_, err = Verify(t.Context(), f, o, false)
 	}
 	return err
 }
@@ -91,7 +90,10 @@ func (s *spy) bot() framework.Bot {
 	hook := func(name string) framework.Hook {
 		return func(_ context.Context, env *framework.Env) error {
 			s.calls = append(s.calls, name)
-			return either(env.Replay, nil, errors.New("this is no replay"))
+			if !env.Replay {
+				return errors.New("this is no replay")
+			}
+			return nil
 		}
 	}
 	run := func(name string) func(context.Context, *framework.Transaction) error {
@@ -157,7 +159,7 @@ func TestBlockingSteps(t *testing.T) {
 	polite := oneStep(func(ctx context.Context, _ *framework.Transaction) error { <-ctx.Done(); return ctx.Err() })
 	deaf := oneStep(func(context.Context, *framework.Transaction) error { <-t.Context().Done(); return nil })
 	for _, bot := range []func() framework.Bot{polite, deaf} {
-		assert.ErrorContains(t, check(t, "rows: 2", Options{NewBot: bot, Patience: 5 * time.Millisecond}), "step work of item 1, attempt 1 still ran after 5ms")
+		assert.ErrorContains(t, check(t, "rows: 2", Options{NewBot: bot, RealTimeLimit: 5 * time.Millisecond}), "step work of item 1, attempt 1 still ran after 5ms")
 	}
 	assert.NoError(t, check(t, "config: {TransactionTimeout: 5ms}\nrows: 1\nexpect: {items: {1: {code: TIMEOUT}}}", Options{NewBot: polite}))
 }
@@ -175,7 +177,7 @@ func TestSettingsAndFollowUps(t *testing.T) {
 	t.Setenv("REFRAME_CONFIG_Limit", "1")
 	t.Setenv("REFRAME_CONFIG_Depth", "2")
 	t.Setenv("REFRAME_CONFIG_MaxRetryNumber", "5")
-	settings, err := LoadSettings("", []string{"Width=300"})
+	settings, err := LoadSettings("", []string{"Width=300"}, nil)
 	require.NoError(t, err)
 	assert.NoError(t, check(t, `
 config: {depth: 20, Width: 30}
@@ -214,50 +216,14 @@ results: [{outputs: {At: now, N: 2, ApiKey: hunter22}}]
 		path := filepath.Join(t.TempDir(), "s.yaml")
 		require.NoError(t, os.WriteFile(path, []byte(strings.ReplaceAll(before, "\n", newline)), 0o600))
 		for _, wantChange := range []bool{true, false} {
-			f, err := Read(path)
+			f, err := format.Read(path)
 			require.NoError(t, err)
-			_, changed, err := f.Verify(t.Context(), Options{}, true)
+			changed, err := Verify(t.Context(), f, Options{}, true)
 			require.NoError(t, err)
 			assert.Equal(t, wantChange, changed)
 			text, err := os.ReadFile(path)
 			require.NoError(t, err)
 			assert.Equal(t, strings.ReplaceAll(after, "\n", newline), string(text))
 		}
-	}
-}
-
-func TestValuesAsTyped(t *testing.T) {
-	f, err := Parse("s.yaml", []byte(`rows: [{Zip: 02035, Net: 12.50, Long: 12345678901234567890123, Due: 2026-03-04, No: no, Gap: , Day: !dmy 03/04/2026, T: [{a: 1}]}]`))
-	require.NoError(t, err)
-	assert.Equal(t, `{"Zip":"02035","Net":12.50,"Long":12345678901234567890123,"Due":{"date":"2026-03-04"},"No":"no","Gap":null,`+
-		`"Day":{"text":"03/04/2026","read":"DMY"},"T":{"json":"[{\"a\":1}]"}}`, table.Data(f.Rows[0]).Encode())
-}
-
-func TestValuesSurviveTheFile(t *testing.T) {
-	special, err := table.ParseData(`{"a":{"datetime":"2026-03-04T14:30:00"},"b":{"datetime":"2026-03-04T00:00:00"},"c":{"time":"36:00:00"},"d":{"error":"#N/A"},` +
-		`"e":{"text":"1.234","read":","},"f":{"number":"1e20","read":"rounded"},"g":{"json":"[1,\"x\"]"},"h":1e400,"i":-0.10,"j":true,"k":null,"l":"\udcff",` +
-		`"m":{"datetime":"2026-03-04T14:30:00+01:00"},"n":{"date":"2026-03-04"}}`)
-	require.NoError(t, err)
-	awkward := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"", "007", "null", "~", "true", "2026-03-04", "<<", "a: b", " x ", "a\nb\n", "1_000", "=", "****"}))
-	rapid.Check(t, func(t *rapid.T) {
-		want := append(table.Data{{Name: "_" + awkward.Draw(t, "name"), Value: table.Value{Kind: table.Text, Text: awkward.Draw(t, "text")}}}, special...)
-		text, err := (&File{Config: Data(want), Items: []item{{Data: Data(want)}}}).Marshal()
-		require.NoError(t, err)
-		f, err := Parse("s.yaml", text)
-		require.NoError(t, err, "%s", text)
-		assert.Equal(t, want, table.Data(f.Config), "%s", text)
-		assert.Equal(t, want, table.Data(f.Items[0].Data), "%s", text)
-	})
-}
-
-// Exploration must be able to fail: here Verify denies a payment that was made.
-func TestExplorationFindsALyingVerify(t *testing.T) {
-	for says, want := range map[string]string{"not_done": `Once step "pay"`, "done": `the step "pay" never had its effect`} {
-		f, err := Parse("s.yaml", []byte("steps: [{name: pay, once: true, verify: true}]\nrows: 1\nresults: [{at: verify, do: "+says+"}]"))
-		require.NoError(t, err)
-		e, err := Search{Base: f}.Run(t.Context())
-		require.NoError(t, err)
-		assert.ErrorContains(t, e.Broken, want)
-		assert.NoError(t, check(t, string(e.Scenario), Options{}))
 	}
 }

@@ -10,14 +10,16 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
 )
 
-// frameworkKeys gives each framework key's spelling, by its folded name.
-var frameworkKeys = sync.OnceValue(func() map[string]string {
+// FrameworkKeys gives each framework key's spelling, by its folded name.
+var FrameworkKeys = sync.OnceValue(func() map[string]string {
 	keys := map[string]string{}
 	for name := range new(config.Config).Values(false) {
-		keys[fold(name)] = name
+		keys[table.Fold(name)] = name
 	}
 	return keys
 })
@@ -30,10 +32,9 @@ type Settings struct {
 }
 
 // LoadSettings reads the local Config, whose path may be empty. Its framework keys are left out,
-// since a scenario that does not name one means its default. Assets come from the environment only.
-func LoadSettings(path string, set []string) (Settings, error) { return loadSettings(path, set, nil) }
-
-func loadSettings(path string, set []string, assets *store.Store) (Settings, error) {
+// since a scenario that does not name one means its default. Assets come from the environment,
+// and then from the store that holds them, which may be nil.
+func LoadSettings(path string, set []string, assets *store.Store) (Settings, error) {
 	local, err := config.Load(path, config.Overrides{Environ: os.Environ(), Set: set})
 	if err != nil {
 		return Settings{}, err
@@ -49,7 +50,7 @@ func loadSettings(path string, set []string, assets *store.Store) (Settings, err
 		return "", nil
 	})
 	s := Settings{own: local.Values(true), set: map[string]any{}, local: local}
-	maps.DeleteFunc(s.own, func(name string, _ any) bool { return frameworkKeys()[fold(name)] != "" })
+	maps.DeleteFunc(s.own, func(name string, _ any) bool { return FrameworkKeys()[table.Fold(name)] != "" })
 	for _, name := range missing {
 		drop(s.own, name)
 	}
@@ -61,12 +62,15 @@ func loadSettings(path string, set []string, assets *store.Store) (Settings, err
 	return s, err
 }
 
+// Redact hides the secrets of the local Config.
+func (s Settings) Redact(text string) string { return s.local.Redact(text) }
+
 func drop(values map[string]any, name string) {
-	maps.DeleteFunc(values, func(other string, _ any) bool { return fold(other) == fold(name) })
+	maps.DeleteFunc(values, func(other string, _ any) bool { return table.Fold(other) == table.Fold(name) })
 }
 
 // with returns the Config of a run, from a scenario's layers of values.
-func (s Settings) with(layers ...Data) (*config.Config, error) {
+func (s Settings) with(layers ...format.Data) (*config.Config, error) {
 	values := map[string]any{}
 	maps.Copy(values, s.own)
 	for _, layer := range layers {
@@ -84,11 +88,11 @@ func (s Settings) with(layers ...Data) (*config.Config, error) {
 
 // misspelt returns the framework key that a name in a scenario was meant to be, or "".
 func (s Settings) misspelt(name string) string {
-	folded := fold(name)
-	if _, own := s.own[name]; own || frameworkKeys()[folded] != "" || len(folded) < 8 || strings.TrimRight(folded, "0123456789") != folded {
+	folded := table.Fold(name)
+	if _, own := s.own[name]; own || FrameworkKeys()[folded] != "" || len(folded) < 8 || strings.TrimRight(folded, "0123456789") != folded {
 		return ""
 	}
-	for key, spelling := range frameworkKeys() {
+	for key, spelling := range FrameworkKeys() {
 		if levenshtein.ComputeDistance(folded, key) <= 1+len(folded)/12 {
 			return spelling
 		}

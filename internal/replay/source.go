@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -16,48 +14,41 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/host"
+	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/sheet"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/sources/excel"
 )
 
-// who acts on the store in a scenario, and names its queue or batch.
-const who = "scenario"
+// actor acts on the store in a scenario, and names its queue or batch.
+const actor = "scenario"
 
-func (f *File) workbookPath() string {
-	path := filepath.FromSlash(strings.ReplaceAll(f.Workbook, `\`, "/"))
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(f.path), path)
-}
-
-// listed returns the file's items with their references: the one given, the key, or the position.
+// listItems returns the file's items with their references: the one given, the key, or the position.
 // The reference is empty where the key is blank.
-func (f *File) listed(settings config.Framework, row any) ([]item, error) {
+func listItems(f *format.File, settings config.Framework, row any) ([]format.Item, error) {
 	key := cmp.Or(f.Key, settings.KeyColumn)
 	t := &table.Table{File: "the scenario"}
 	items := slices.Clone(f.Items)
 	if f.Workbook != "" {
 		options := sheet.Options(settings, row)
 		options.Sheet = cmp.Or(f.Sheet, options.Sheet)
-		s, err := sheet.Read(f.workbookPath(), options, key)
+		s, err := sheet.Read(f.WorkbookPath(), options, key)
 		if err != nil {
-			return nil, f.placed(f.at("workbook"), "%w", err)
+			return nil, f.Errorf(f.Node("workbook"), "%w", err)
 		}
 		t = s.Table
 	} else {
-		fill(t, f.Rows, items)
+		fillTable(t, f.Rows, items)
 	}
 	for i := len(items); i < len(t.Rows); i++ {
-		items = append(items, item{Data: Data(t.Data(i))})
+		items = append(items, format.Item{Data: format.Data(t.Data(i))})
 	}
 	var keys []table.Key
-	if key != "" && slices.ContainsFunc(items, func(it item) bool { return it.Reference == "" }) {
+	if key != "" && slices.ContainsFunc(items, func(it format.Item) bool { return it.Reference == "" }) {
 		var err error
 		if keys, _, err = t.Keys(key); err != nil {
-			return nil, f.placed(f.at("key"), "%w", err)
+			return nil, f.Errorf(f.Node("key"), "%w", err)
 		}
 	}
 	for i := range items {
@@ -70,8 +61,8 @@ func (f *File) listed(settings config.Framework, row any) ([]item, error) {
 	return items, nil
 }
 
-// fill makes a table of rows or items, in which every row has every column, as in a sheet.
-func fill(t *table.Table, rows Rows, items []item) {
+// fillTable makes a table of rows or items, in which every row has every column, as in a sheet.
+func fillTable(t *table.Table, rows format.Rows, items []format.Item) {
 	rows = slices.Clip(rows)
 	for _, it := range items {
 		rows = append(rows, it.Data)
@@ -95,12 +86,12 @@ func fill(t *table.Table, rows Rows, items []item) {
 }
 
 // open starts a job on the scenario's queue or batch, which the first run fills.
-func (j *job) open(h *host.Host, r run) (*store.Desk, error) {
-	f := j.file
-	var items []item
+func (j *job) open(h *host.Host, r format.Run) (*store.Desk, error) {
+	f := j.File
+	var items []format.Item
 	var err error
 	if (f.Queue == nil && f.Workbook == "") || (f.Queue != nil && j.number == 1) {
-		if items, err = f.listed(j.cfg.Framework(), h.Row); err != nil {
+		if items, err = listItems(f, j.cfg.Framework(), h.Row); err != nil {
 			return nil, err
 		}
 	}
@@ -112,8 +103,8 @@ func (j *job) open(h *host.Host, r run) (*store.Desk, error) {
 		_, err = h.OpenQueue(j.ctx, j.queue.Name, store.Want{Wait: time.Duration(r.Listen)})
 	case f.Workbook != "":
 		env := &framework.Env{Config: j.cfg, Log: cmp.Or(j.Log, zap.NewNop()), Replay: true}
-		if _, err = excel.Source(f.workbookPath(), excel.Options{Sheet: f.Sheet, Key: f.Key})(host.With(j.ctx, h), env); err != nil {
-			err = f.placed(f.at("workbook"), "%w", err)
+		if _, err = excel.Source(f.WorkbookPath(), excel.Options{Sheet: f.Sheet, Key: f.Key})(host.With(j.ctx, h), env); err != nil {
+			err = f.Errorf(f.Node("workbook"), "%w", err)
 		}
 	default:
 		err = j.loadRows(h, items)
@@ -124,14 +115,14 @@ func (j *job) open(h *host.Host, r run) (*store.Desk, error) {
 	if j.queue = h.Desk.Queue(); j.number > 1 {
 		return h.Desk, nil
 	}
-	if err := j.readBack(); err != nil {
+	if err := j.loadChains(); err != nil {
 		return nil, err
 	}
 	return h.Desk, cmp.Or(j.setEarlier(), j.checkNames())
 }
 
-func (j *job) loadRows(h *host.Host, items []item) error {
-	if _, err := h.OpenBatch(j.ctx, who); err != nil {
+func (j *job) loadRows(h *host.Host, items []format.Item) error {
+	if _, err := h.OpenBatch(j.ctx, actor); err != nil {
 		return err
 	}
 	return h.Load(j.ctx, store.Sheet{Key: "position"}, len(items), func(i int) store.Row {
@@ -143,126 +134,117 @@ func (j *job) loadRows(h *host.Host, items []item) error {
 	})
 }
 
-func (j *job) prepareQueue(items []item, r run) (err error) {
-	f := j.file
+func (j *job) prepareQueue(items []format.Item, r format.Run) (err error) {
+	f := j.File
 	if j.number == 1 {
-		j.queue, err = j.store.CreateQueue(j.ctx, who, store.Queue{Name: cmp.Or(f.Queue.Name, who), Settings: f.Queue.over(store.DefaultSettings())})
+		j.queue, err = j.Store.CreateQueue(j.ctx, actor, store.Queue{Name: cmp.Or(f.Queue.Name, actor), Settings: f.Queue.Apply(store.DefaultSettings())})
 		if err != nil {
-			return f.placed(f.at("queue"), "%w", err)
+			return f.Errorf(f.Node("queue"), "%w", err)
 		}
 		drafts := make([]store.Draft, len(items))
 		for i, it := range items {
 			drafts[i] = store.Draft{
 				Reference: it.Reference, Data: table.Data(it.Data), Priority: store.Priority(it.Priority),
-				Deadline: it.Deadline.in(j.zone), NotBefore: it.NotBefore.in(j.zone),
+				Deadline: it.Deadline.In(j.zone), NotBefore: it.NotBefore.In(j.zone),
 			}
 			if err := drafts[i].Validate(); err != nil {
-				return f.placed(f.at("items", i), "%w", err)
+				return f.Errorf(f.Node("items", i), "%w", err)
 			}
 		}
-		if _, err := j.store.Add(j.ctx, who, j.queue.ID, drafts, store.AllOrNothing); err != nil {
+		if _, err := j.Store.Add(j.ctx, actor, j.queue.ID, drafts, store.AllOrNothing); err != nil {
 			return err
 		}
 	}
 	if r.Queue != nil {
 		changed := *j.queue
-		changed.Settings = r.Queue.over(changed.Settings)
-		if j.queue, err = j.store.UpdateQueue(j.ctx, who, changed); err != nil {
-			return f.placed(f.at("runs", j.number-1, "queue"), "%w", err)
+		changed.Settings = r.Queue.Apply(changed.Settings)
+		if j.queue, err = j.Store.UpdateQueue(j.ctx, actor, changed); err != nil {
+			return f.Errorf(f.Node("runs", j.number-1, "queue"), "%w", err)
 		}
 	}
 	if j.rules == nil || j.number > 1 && r.Rules == nil {
 		return nil
 	}
-	_, version, err := j.store.Rules(j.ctx)
+	_, version, err := j.Store.Rules(j.ctx)
 	if err != nil {
 		return err
 	}
-	return j.store.SetRules(j.ctx, who, j.rules.in(j.zone), version, "")
+	return j.Store.SetRules(j.ctx, actor, j.rules.In(j.zone), version, "")
 }
 
-// subjectOf finds or makes the subject of a stored item.
-func (p *player) subjectOf(it *store.Item) *subject {
+// itemOf finds or makes the subject of a stored item.
+func (p *player) itemOf(it *store.Item) *Item {
 	s := p.byID[cmp.Or(it.RootID, it.ID)]
 	if s == nil {
-		s = &subject{position: len(p.subjects) + 1, id: it.ID, ran: map[string]int{}, unsure: map[string]bool{}, effects: map[string]Data{}}
-		s.name = freeName(it.Reference, s.position, func(name string) bool { return p.byName[name] != nil })
-		p.subjects, p.byName[s.name] = append(p.subjects, s), s
+		s = &Item{Position: len(p.Items) + 1, id: it.ID, Ran: map[string]int{}, Unsure: map[string]bool{}, effects: map[string]format.Data{}}
+		s.Name = format.UniqueName(it.Reference, s.Position, func(name string) bool { return p.ByName[name] != nil })
+		p.Items, p.ByName[s.Name] = append(p.Items, s), s
 	}
 	p.byID[it.ID] = s
 	return s
 }
 
-// freeName is an item's reference or else its position, or both where the reference repeats: INV-1#7.
-func freeName(reference string, position int, taken func(string) bool) string {
-	name := cmp.Or(reference, strconv.Itoa(position))
-	for taken(name) {
-		name += "#" + strconv.Itoa(position)
-	}
-	return name
-}
-
 func (j *job) setEarlier() error {
-	for i, it := range j.file.Items {
+	for i, it := range j.File.Items {
 		if it.Earlier == nil {
 			continue
 		}
-		e := store.Earlier{Retry: it.Earlier.Retries, Spent: valueOr(it.Earlier.Spent, it.Earlier.Retries), Workflow: it.Earlier.Workflow}
+		e := store.Earlier{Retry: it.Earlier.Retries, Spent: it.Earlier.SpentRetries(), Workflow: it.Earlier.Workflow}
 		for _, s := range it.Earlier.Steps {
 			e.Checkpoints = append(e.Checkpoints, framework.Checkpoint{
-				Step: s.Name, Done: s.State == stepDone, Ended: s.State != stepSilent, Output: framework.Data(s.Outputs),
-				Verifiable: !slices.Contains(j.file.Steps, step{Name: s.Name, Once: true}),
+				Step: s.Name, Done: s.State == format.StepDone, Ended: s.State != format.StepSilent, Output: framework.Data(s.Outputs),
+				Verifiable: !slices.Contains(j.File.Steps, format.Step{Name: s.Name, Once: true}),
 			})
-			if s.State == stepDone {
-				j.subjects[i].ran[s.Name]++
+			if s.State == format.StepDone {
+				j.Items[i].Ran[s.Name]++
 			}
 		}
-		if err := j.store.SetEarlier(j.ctx, j.subjects[i].id, e); err != nil {
+		if err := j.Store.SetEarlier(j.ctx, j.Items[i].id, e); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Played) unknownItem(name string) error {
+func (p *Result) unknownItem(name string) error {
 	var names []string
-	for _, s := range p.subjects {
-		names = append(names, s.name)
+	for _, s := range p.Items {
+		names = append(names, s.Name)
 	}
-	return fmt.Errorf("there is no item %q; %s", name, suggest(name, names))
+	return fmt.Errorf("there is no item %q; %s", name, format.Suggest(name, names))
 }
 
 // checkNames refuses a result for an item that does not exist, which nothing else would notice.
 func (j *job) checkNames() error {
-	for i, r := range j.file.Results {
-		if r.Item != "" && j.byName[r.Item] == nil {
-			return j.file.placed(j.file.at("results", i), "%w", j.unknownItem(r.Item))
+	for i, r := range j.File.Results {
+		if r.Item != "" && j.ByName[r.Item] == nil {
+			return j.File.Errorf(j.File.Node("results", i), "%w", j.unknownItem(r.Item))
 		}
 	}
 	return nil
 }
 
 // act does what a person does before a run.
-func (p *player) act(ctx context.Context, a action) error {
-	s := p.byName[a.Item]
-	if s == nil && len(p.jobs) == 0 {
+func (p *player) act(ctx context.Context, a format.Action) error {
+	s := p.ByName[a.Item]
+	if s == nil && len(p.Jobs) == 0 {
 		return errors.New("a person can act only from the second run on")
 	} else if s == nil {
 		return p.unknownItem(a.Item)
 	}
-	if err := cmp.Or(p.store.Sweep(ctx), p.readBack()); err != nil {
+	if err := cmp.Or(p.Store.Sweep(ctx), p.loadChains()); err != nil {
 		return err
 	}
-	act := store.Action{Verb: verbs[a.Do], Who: who, Workflow: a.Workflow, Data: table.Data(a.Outputs)}
+	act := store.Action{Verb: format.Verbs[a.Do], Who: actor, Workflow: a.Workflow, Data: table.Data(a.Outputs)}
 	if a.Workflow != "" {
 		act.Verb = store.RetryWorkflow
 	}
 	if a.Data != nil {
-		act.Verb, act.Data = store.RetryEdited, s.last().Data
+		act.Verb, act.Data = store.RetryEdited, s.Last().Data
 		for _, f := range a.Data {
 			act.Data = act.Data.With(f.Name, f.Value)
 		}
 	}
-	_, err := p.store.Act(ctx, act, store.Target{ID: s.last().ID})
+	_, err := p.Store.Act(ctx, act, store.Target{ID: s.Last().ID})
 	return err
 }

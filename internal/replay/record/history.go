@@ -1,4 +1,4 @@
-package replay
+package record
 
 import (
 	"cmp"
@@ -8,19 +8,20 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 )
 
 // history is all that the store knows of one row or retry chain.
 type history struct {
-	chain []*store.Item
-	tries []try
-	trail []store.Entry // of a row with more than one try, or that has changed since
+	chain    []*store.Item
+	attempts []attempt
+	trail    []store.Entry // of a row with more than one try, or that has changed since
 }
 
-// try is an attempt, with the item that it was made at.
-type try struct {
+// attempt is an attempt, with the item that it was made at.
+type attempt struct {
 	store.Attempt
 	link *store.Item
 	// cutOff is true when its job never reported it. Its Steps are then those of a later Verify.
@@ -41,7 +42,7 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 		for _, a := range link.Attempts {
 			if !a.Refused {
 				cutOff := a.Worker == 0 && (strings.Contains(a.Message, "the attempt was cut off") || len(a.Steps) > 0 && isVerify(a.Steps[0]))
-				h.tries = append(h.tries, try{a, link, cutOff})
+				h.attempts = append(h.attempts, attempt{a, link, cutOff})
 			}
 		}
 		if link.Status != store.InProgress || link.JobID == 0 {
@@ -57,10 +58,10 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 			if doubt := link.Doubt(); doubt != nil {
 				a.Step = doubt.Step
 			}
-			h.tries = append(h.tries, try{a, link, true})
+			h.attempts = append(h.attempts, attempt{a, link, true})
 		}
 	}
-	if it.IsRow() && (len(h.tries) > 1 || len(h.tries) == 1 && (it.Retry > 0 || it.Resolution != "")) {
+	if it.IsRow() && (len(h.attempts) > 1 || len(h.attempts) == 1 && (it.Retry > 0 || it.Resolution != "")) {
 		h.trail, err = s.Trail(ctx, it)
 	}
 	return h, err
@@ -68,19 +69,19 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 
 func isVerify(r framework.StepRun) bool { return strings.HasPrefix(r.Outcome, "verif") }
 
-// doubted is the Once step that was running when a try was cut off, or "".
-func (t try) doubted() string {
+// stepInDoubt is the Once step that was running when a try was cut off, or "".
+func (t attempt) stepInDoubt() string {
 	if len(t.Steps) > 0 {
 		return t.Steps[0].Name
 	}
 	return t.Step
 }
 
-// next is how a step is first mentioned from run k of try i on, or "". Run 0 is the crash, if any.
-func (h *history) next(step string, i, k int) string {
-	for ; i < len(h.tries); i, k = i+1, 0 {
-		t := h.tries[i]
-		if t.cutOff && k == 0 && t.doubted() == step {
+// nextOutcome is how a step is first mentioned from run k of try i on, or "". Run 0 is the crash, if any.
+func (h *history) nextOutcome(step string, i, k int) string {
+	for ; i < len(h.attempts); i, k = i+1, 0 {
+		t := h.attempts[i]
+		if t.cutOff && k == 0 && t.stepInDoubt() == step {
 			return "cut off"
 		}
 		for _, r := range t.Steps[min(max(k-1, 0), len(t.Steps)):] {
@@ -94,7 +95,7 @@ func (h *history) next(step string, i, k int) string {
 
 // happened says whether a step is known to have been done before run k of try i.
 func (h *history) happened(step string, i, k int) bool {
-	switch h.next(step, i, k) {
+	switch h.nextOutcome(step, i, k) {
 	case "skipped", "verified":
 		return true
 	case "":
@@ -110,34 +111,34 @@ func checkpointOf(it *store.Item, step string) framework.Checkpoint {
 	return framework.Checkpoint{}
 }
 
-// state is where a Once step stood when try n began: stepDone, stepInDoubt, stepSilent or "".
-func (h *history) state(step string, n int) (state string) {
-	if n == 0 && h.tries[0].Retry == 0 {
+// stepState is where a Once step stood when try n began: stepDone, stepInDoubt, stepSilent or "".
+func (h *history) stepState(step string, n int) (state string) {
+	if n == 0 && h.attempts[0].Retry == 0 {
 		return ""
 	}
 	// What the try itself saw is the best evidence, since a person may have settled the step.
-	if t := h.tries[n]; !t.cutOff {
+	if t := h.attempts[n]; !t.cutOff {
 		switch i := slices.IndexFunc(t.Steps, func(r framework.StepRun) bool { return r.Name == step }); {
 		case i < 0:
 		case t.Steps[i].Outcome == "skipped":
-			return stepDone
+			return format.StepDone
 		case t.Steps[i].Outcome == "verified_not_done" && strings.Contains(t.Message, "went silent"):
-			return stepSilent
+			return format.StepSilent
 		case isVerify(t.Steps[i]):
-			return stepInDoubt
+			return format.StepInDoubt
 		default:
 			return ""
 		}
 	}
-	for i, t := range h.tries[:n] {
-		if t.cutOff && t.doubted() == step {
-			state = stepInDoubt
+	for i, t := range h.attempts[:n] {
+		if t.cutOff && t.stepInDoubt() == step {
+			state = format.StepInDoubt
 		} else if t.cutOff && h.happened(step, i, 1) {
-			state = stepDone
+			state = format.StepDone
 		}
 		for _, r := range t.Steps {
 			if r.Name == step {
-				state = map[string]string{"ok": stepDone, "skipped": stepDone, "verified": stepDone, "system": stepInDoubt, "verify_failed": stepInDoubt}[r.Outcome]
+				state = map[string]string{"ok": format.StepDone, "skipped": format.StepDone, "verified": format.StepDone, "system": format.StepInDoubt, "verify_failed": format.StepInDoubt}[r.Outcome]
 			}
 		}
 	}
@@ -146,11 +147,11 @@ func (h *history) state(step string, n int) (state string) {
 
 // spent is how much of its allowance the item had used when try n began.
 func (h *history) spent(n int) (spent int) {
-	if link := h.tries[n].link; !link.IsRow() {
+	if link := h.attempts[n].link; !link.IsRow() {
 		return link.Spent
 	}
-	for i, t := range h.tries[:n] {
-		after := h.tries[i+1]
+	for i, t := range h.attempts[:n] {
+		after := h.attempts[i+1]
 		if (t.Then == framework.RetryNow || t.Then == framework.RetryLater) && after.Retry > t.Retry {
 			spent++
 		}
@@ -169,8 +170,8 @@ const corrected = "its row was corrected"
 
 // data is what tries[from:to] saw. The store keeps only a row's newest.
 func (h *history) data(from, to int) (table.Data, bool) {
-	first := h.tries[from]
-	for _, t := range h.tries[from:to] {
+	first := h.attempts[from]
+	for _, t := range h.attempts[from:to] {
 		if t.link != first.link && t.link.Data.Hash() != first.link.Data.Hash() {
 			return nil, false
 		}
@@ -189,12 +190,14 @@ func (h *history) data(from, to int) (table.Data, bool) {
 // window returns the tries that belong to some jobs: theirs, and those that other robots made
 // between or alongside them.
 func (h *history) window(jobs []*store.Job) (from, to int) {
-	ours := func(t try) bool { return slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.ID == t.Job }) }
-	if from = slices.IndexFunc(h.tries, ours); from < 0 {
+	ours := func(t attempt) bool {
+		return slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.ID == t.Job })
+	}
+	if from = slices.IndexFunc(h.attempts, ours); from < 0 {
 		return 0, 0
 	}
 	last := jobs[len(jobs)-1]
-	for i, t := range h.tries {
+	for i, t := range h.attempts {
 		if ours(t) || i == to && i > from && !t.link.IsRow() && t.Started.Before(cmp.Or(last.Ended, last.Heartbeat)) {
 			to = i + 1
 		}
@@ -203,7 +206,7 @@ func (h *history) window(jobs []*store.Job) (from, to int) {
 }
 
 // output is what an attempt had set by its end.
-func (t try) output() table.Data {
+func (t attempt) output() table.Data {
 	if t.Status == framework.Successful {
 		return t.link.Output
 	}

@@ -1,4 +1,5 @@
-package replay
+// Package record turns a stored job into a scenario, with its secrets and chosen columns hidden.
+package record
 
 import (
 	"cmp"
@@ -10,13 +11,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 )
 
-// Choice says what to record. Its zero value is the store's last job.
-type Choice struct {
+// Options says what to record. Its zero value is the store's last job.
+type Options struct {
 	Bot, Batch, Queue string
 	Job               int64
 	// Items are references or ids, and Redact names columns or outputs.
@@ -27,27 +29,27 @@ type Choice struct {
 
 // Recording is a scenario that has been seen to replay as its job ran.
 type Recording struct {
-	*File
+	*format.File
 	Text []byte
 }
 
 // recorder holds what the store says about a job.
 type recorder struct {
-	Choice
+	Options
 	store     *store.Store
 	queue     *store.Queue
 	rules     retry.Rules
 	bot       store.Bot
 	histories []*history
-	// untried are a few rows that the job did not reach.
-	untried []*store.Item
-	hide    *redactor
+	// unreached are a few rows that the job did not reach.
+	unreached []*store.Item
+	redactor  *redactor
 }
 
 // Record turns a stored job into a scenario. It replays what it has made, with scripted steps, and
 // refuses unless every attempt comes out as the store has it.
-func Record(ctx context.Context, s *store.Store, c Choice) (*Recording, error) {
-	r := &recorder{Choice: c, store: s}
+func Record(ctx context.Context, s *store.Store, c Options) (*Recording, error) {
+	r := &recorder{Options: c, store: s}
 	if r.Mask == nil {
 		r.Mask = func(text string) string { return text }
 	}
@@ -59,10 +61,10 @@ func Record(ctx context.Context, s *store.Store, c Choice) (*Recording, error) {
 	for _, jobs := range spans {
 		var first error
 		for _, v := range variants {
-			d, err := r.draft(jobs, v)
+			d, err := r.build(jobs, v)
 			if err == nil {
 				var recording *Recording
-				if recording, err = d.prove(ctx); err == nil {
+				if recording, err = d.validate(ctx); err == nil {
 					return recording, nil
 				}
 			}
@@ -75,7 +77,7 @@ func Record(ctx context.Context, s *store.Store, c Choice) (*Recording, error) {
 	if len(r.histories) > 1 || len(c.Items) == 0 {
 		advice = "Record single items with --item"
 	}
-	return nil, fmt.Errorf("job %d cannot be recorded: %s. %s", last.ID, r.hide.message(refusal.Error()), advice)
+	return nil, fmt.Errorf("job %d cannot be recorded: %s. %s", last.ID, r.redactor.message(refusal.Error()), advice)
 }
 
 // read finds the job and its items. It returns the runs of jobs to try, the fullest story first.
@@ -114,7 +116,7 @@ func (r *recorder) read(ctx context.Context) (spans [][]*store.Job, err error) {
 			return nil, err
 		}
 	}
-	return spans, r.learn()
+	return spans, r.prepareRedactor()
 }
 
 // jobs lists the jobs of the chosen job's queue or batch, from the oldest up to that job.
@@ -132,7 +134,7 @@ func (r *recorder) jobs(ctx context.Context) (jobs []*store.Job, err error) {
 		jobs = make([]*store.Job, 1)
 		jobs[0], err = r.store.Job(ctx, r.Job)
 	} else {
-		jobs, err = r.store.Jobs(ctx, store.JobFilter{Bot: r.Bot, QueueID: valueOr(r.queue, store.Queue{}).ID, Limit: 1})
+		jobs, err = r.store.Jobs(ctx, store.JobFilter{Bot: r.Bot, QueueID: cmp.Or(r.queue, &store.Queue{}).ID, Limit: 1})
 	}
 	switch {
 	case err != nil:
@@ -184,17 +186,17 @@ func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
 			return err
 		case seen[cmp.Or(it.RootID, it.ID)]:
 		case it.Status == store.InProgress && ours(it.JobID), slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return ours(a.Job) }):
-			if seen[cmp.Or(it.RootID, it.ID)] = true; len(seen) > maxItems {
-				return fmt.Errorf("job %d worked more than the %d items that a scenario may have; choose some with --item", last.ID, maxItems)
+			if seen[cmp.Or(it.RootID, it.ID)] = true; len(seen) > format.MaxItems {
+				return fmt.Errorf("job %d worked more than the %d items that a scenario may have; choose some with --item", last.ID, format.MaxItems)
 			}
 			h, err := readHistory(ctx, r.store, it)
 			if err != nil {
 				return err
 			}
 			r.histories = append(r.histories, h)
-		case it.RootID == 0 && len(r.untried) < enough && last.Reason != "no_more_data" && !it.Created.After(cmp.Or(last.Ended, last.Heartbeat)) &&
+		case it.RootID == 0 && len(r.unreached) < enough && last.Reason != "no_more_data" && !it.Created.After(cmp.Or(last.Ended, last.Heartbeat)) &&
 			(it.Status == store.New && len(it.Attempts) == 0 && !it.Postponed || len(it.Attempts) > 0 && it.Attempts[0].Job > last.ID):
-			r.untried = append(r.untried, it)
+			r.unreached = append(r.unreached, it)
 		}
 	}
 	return nil
@@ -232,7 +234,7 @@ func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.
 				return nil, fmt.Errorf("item %s has finished no attempt, so there is nothing to record", name)
 			}
 			r.histories = append(r.histories, h)
-			for _, t := range h.tries {
+			for _, t := range h.attempts {
 				worked[t.Job] = true
 			}
 		}
@@ -240,13 +242,13 @@ func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.
 	return slices.DeleteFunc(jobs, func(j *store.Job) bool { return !worked[j.ID] }), nil
 }
 
-// learn shows the redactor all that may be recorded.
-func (r *recorder) learn() error {
-	r.hide = &redactor{chosen: map[string]bool{}, config: r.Mask, standIns: map[string]table.Value{}}
+// prepareRedactor shows the redactor all that may be recorded.
+func (r *recorder) prepareRedactor() error {
+	r.redactor = &redactor{chosen: map[string]bool{}, config: r.Mask, standIns: map[string]table.Value{}}
 	for _, name := range r.Redact {
-		r.hide.chosen[fold(name)] = false
+		r.redactor.chosen[table.Fold(name)] = false
 	}
-	items, names := slices.Clone(r.untried), map[string]bool{}
+	items, names := slices.Clone(r.unreached), map[string]bool{}
 	for _, h := range r.histories {
 		items = append(items, h.chain...)
 	}
@@ -258,15 +260,15 @@ func (r *recorder) learn() error {
 		for _, a := range it.Attempts {
 			all = append(all, a.Output...)
 		}
-		r.hide.learn(all)
+		r.redactor.learn(all)
 		for _, f := range all {
 			names[f.Name] = true
 		}
 	}
 	var errs []error
 	for _, name := range r.Redact {
-		if !r.hide.chosen[fold(name)] {
-			errs = append(errs, fmt.Errorf("there is no column or output %q to redact; %s", strings.TrimSpace(name), suggest(name, slices.Sorted(maps.Keys(names)))))
+		if !r.redactor.chosen[table.Fold(name)] {
+			errs = append(errs, fmt.Errorf("there is no column or output %q to redact; %s", strings.TrimSpace(name), format.Suggest(name, slices.Sorted(maps.Keys(names)))))
 		}
 	}
 	return errors.Join(errs...)

@@ -1,109 +1,20 @@
-package replay
+package record
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"github.com/shopspring/decimal"
 
-	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/table"
 )
-
-var secretNames sync.Map
-
-// looksSecret asks config, so that a column counts as secret exactly when a setting would.
-func looksSecret(name string) bool {
-	if known, ok := secretNames.Load(name); ok {
-		return known.(bool)
-	}
-	c, err := config.New(map[string]any{name: "a value"})
-	secret := err == nil && slices.ContainsFunc(c.Entries(), func(e config.Entry) bool { return e.Secret })
-	secretNames.Store(name, secret)
-	return secret
-}
-
-func isSecret(name string, v table.Value) bool {
-	return !v.Blank() && v.Kind != table.Bool && looksSecret(name)
-}
-
-// maskEmbedded hides the password in a URL or a connection string.
-func maskEmbedded(s string) string {
-	if !strings.ContainsAny(s, "@=") {
-		return s
-	}
-	c, err := config.New(map[string]any{"text": s})
-	if err != nil {
-		return s
-	}
-	masked, ok := c.Values(false)["text"].(string)
-	if !ok {
-		return mask // it is a whole credential
-	}
-	return masked
-}
-
-// rewrite applies change to each value, and to those inside a table or other nested value.
-func rewrite(d table.Data, change func(name string, v table.Value) table.Value) Data {
-	out := slices.Clone(d)
-	for i, f := range out {
-		out[i].Value = rewriteValue(f.Name, f.Value, change)
-	}
-	return Data(out)
-}
-
-func rewriteValue(name string, v table.Value, change func(string, table.Value) table.Value) table.Value {
-	if v.Kind != table.Nested {
-		return change(name, v)
-	}
-	var object table.Data
-	var array []table.Value
-	var inner any
-	if json.Unmarshal([]byte(v.Text), &object) == nil {
-		changed := rewrite(object, change)
-		if slices.Equal(changed, Data(object)) {
-			return change(name, v)
-		}
-		inner = table.Data(changed)
-	} else if json.Unmarshal([]byte(v.Text), &array) == nil {
-		for i := range array {
-			array[i] = rewriteValue("", array[i], change)
-		}
-		inner = array
-	}
-	if rewritten, err := table.ValueOf(inner); err == nil {
-		return change(name, rewritten)
-	}
-	return table.TextValue(mask)
-}
-
-// maskSecrets hides the values with secret-looking names, and applies redact to the rest.
-func maskSecrets(d table.Data, redact func(string) string) Data {
-	return rewrite(d, func(name string, v table.Value) table.Value {
-		if isSecret(name, v) {
-			return table.TextValue(mask)
-		}
-		return edited(v, func(s string) string { return maskEmbedded(redact(s)) })
-	})
-}
-
-// edited is v with its text changed. A nested value is left, since its parts have been seen.
-func edited(v table.Value, edit func(string) string) table.Value {
-	if v.Kind == table.Nested || v.Kind == table.Bool {
-		return v
-	}
-	if s := edit(v.Text); s != v.Text {
-		return table.TextValue(s)
-	}
-	return v
-}
 
 // redactor keeps secrets and chosen columns out of a recording.
 type redactor struct {
@@ -118,17 +29,17 @@ type redactor struct {
 
 // learn notes the values to hide. It must see all data before any is hidden.
 func (r *redactor) learn(d table.Data) {
-	rewrite(d, func(name string, v table.Value) table.Value {
-		_, chosen := r.chosen[fold(name)]
+	replay.MapValues(d, func(name string, v table.Value) table.Value {
+		_, chosen := r.chosen[table.Fold(name)]
 		if chosen {
-			r.chosen[fold(name)] = true
+			r.chosen[table.Fold(name)] = true
 		}
 		value := strings.TrimSpace(v.Text)
-		if _, known := r.standIns[lower(value)]; v.Blank() || v.Kind == table.Bool || known && !isSecret(name, v) {
+		if _, known := r.standIns[lower(value)]; v.Blank() || v.Kind == table.Bool || known && !replay.IsSecret(name, v) {
 			return v
 		}
-		standIn := table.TextValue(mask)
-		if !isSecret(name, v) {
+		standIn := table.TextValue(format.Mask)
+		if !replay.IsSecret(name, v) {
 			if !chosen {
 				return v
 			}
@@ -177,7 +88,7 @@ func standInFor(name string, v table.Value, n int) table.Value {
 // replace finds hidden values of at least least runes, in any letter case. A short one counts only
 // as a whole word.
 func (r *redactor) replace(s string, least int, with func(standIn table.Value) string) string {
-	s = maskEmbedded(r.config(s))
+	s = replay.MaskEmbedded(r.config(s))
 	if len(r.lengths) == 0 {
 		return s
 	}
@@ -207,37 +118,37 @@ func (r *redactor) replace(s string, least int, with func(standIn table.Value) s
 	return b.String()
 }
 
-func masked(table.Value) string { return mask }
+func masked(table.Value) string { return format.Mask }
 
 func (r *redactor) message(s string) string { return r.replace(s, 1, masked) }
 
 func (r *redactor) reference(s string) string { return r.replace(s, 1, table.Value.String) }
 
 // data gives stand-ins. Another column is changed only where it quotes a hidden value of some length.
-func (r *redactor) data(d table.Data) Data {
-	return rewrite(d, func(name string, v table.Value) table.Value {
-		switch _, chosen := r.chosen[fold(name)]; {
-		case isSecret(name, v):
-			return table.TextValue(mask)
+func (r *redactor) data(d table.Data) format.Data {
+	return replay.MapValues(d, func(name string, v table.Value) table.Value {
+		switch _, chosen := r.chosen[table.Fold(name)]; {
+		case replay.IsSecret(name, v):
+			return table.TextValue(format.Mask)
 		case chosen && v.Kind == table.Bool:
 			return table.Value{Kind: table.Bool, Text: "false"}
 		case chosen && v.Kind == table.Nested:
-			return table.TextValue(mask)
+			return table.TextValue(format.Mask)
 		case chosen && !v.Blank():
 			return r.standIns[lower(strings.TrimSpace(v.Text))]
 		case v.Kind != table.Text, len(v.Text) < 6 && plainNumber(v) != "":
-			return edited(v, r.config)
+			return replay.EditText(v, r.config)
 		}
-		return edited(v, func(s string) string { return r.replace(s, 4, table.Value.String) })
+		return replay.EditText(v, func(s string) string { return r.replace(s, 4, table.Value.String) })
 	})
 }
 
 // outputs gives masks, which match whatever a step makes of the stand-ins.
-func (r *redactor) outputs(d table.Data) Data {
-	return rewrite(d, func(name string, v table.Value) table.Value {
-		if _, chosen := r.chosen[fold(name)]; chosen || isSecret(name, v) {
-			return table.TextValue(mask)
+func (r *redactor) outputs(d table.Data) format.Data {
+	return replay.MapValues(d, func(name string, v table.Value) table.Value {
+		if _, chosen := r.chosen[table.Fold(name)]; chosen || replay.IsSecret(name, v) {
+			return table.TextValue(format.Mask)
 		}
-		return edited(v, r.message)
+		return replay.EditText(v, r.message)
 	})
 }

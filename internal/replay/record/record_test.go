@@ -1,4 +1,4 @@
-package replay
+package record
 
 import (
 	"context"
@@ -12,8 +12,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/store"
 )
+
+func check(t *testing.T, text string, o replay.Options) error {
+	t.Helper()
+	f, err := format.Parse("s.yaml", []byte(text))
+	if err == nil {
+		_, err = replay.Verify(t.Context(), f, o, false)
+	}
+	return err
+}
 
 // payer is a bot with a business rule, and the ledger that it pays into.
 type payer struct {
@@ -54,14 +66,13 @@ rows:
 `
 
 // production plays a scenario live, and leaves its store open to be recorded.
-func production(t *testing.T, text string) *player {
+func production(t *testing.T, text string) *replay.Result {
 	t.Helper()
-	f, err := Parse("production.yaml", []byte(text))
+	f, err := format.Parse("production.yaml", []byte(text))
 	require.NoError(t, err)
-	p, err := f.player(t.Context(), Options{NewBot: (&payer{100, map[string]int{}}).bot, Live: true})
-	require.NoError(t, err)
-	t.Cleanup(p.close)
-	require.NoError(t, p.play(), text)
+	p, err := replay.Play(t.Context(), f, replay.Options{NewBot: (&payer{100, map[string]int{}}).bot, Live: true})
+	require.NoError(t, err, text)
+	t.Cleanup(p.Close)
 	return p
 }
 
@@ -69,14 +80,14 @@ func production(t *testing.T, text string) *player {
 func replays(t *testing.T, text []byte) {
 	t.Helper()
 	again := &payer{100, map[string]int{}}
-	require.NoError(t, check(t, string(text), Options{NewBot: again.bot}), "%s", text)
-	require.NoError(t, check(t, string(text), Options{}), "%s", text)
+	require.NoError(t, check(t, string(text), replay.Options{NewBot: again.bot}), "%s", text)
+	require.NoError(t, check(t, string(text), replay.Options{}), "%s", text)
 	require.Empty(t, again.paid)
 }
 
 func TestRecordThenChangeARule(t *testing.T) {
 	p := production(t, invoices+"config: {MaxRetryNumber: 1, Url: 'https://production', InputFile: live.xlsx}\nfaults: [{item: INV-3, attempt: 1, step: mail, do: error}]")
-	r, err := Record(t.Context(), p.store, Choice{})
+	r, err := Record(t.Context(), p.Store, Options{})
 	require.NoError(t, err)
 	assert.Contains(t, string(r.Text), "trace: O P1 P2 P3 X O P3 X")
 	assert.NotContains(t, string(r.Text), "production")
@@ -84,8 +95,8 @@ func TestRecordThenChangeARule(t *testing.T) {
 	replays(t, r.Text)
 
 	stricter, laxer := &payer{5, map[string]int{}}, &payer{1000, map[string]int{}}
-	assert.ErrorContains(t, check(t, string(r.Text), Options{NewBot: stricter.bot}), "item INV-1 differs in its status\n  expected: Successful\n  got:      Business exception")
-	assert.ErrorContains(t, check(t, string(r.Text), Options{NewBot: laxer.bot}), `item INV-2 reached the Once step "pay"`)
+	assert.ErrorContains(t, check(t, string(r.Text), replay.Options{NewBot: stricter.bot}), "item INV-1 differs in its status\n  expected: Successful\n  got:      Business exception")
+	assert.ErrorContains(t, check(t, string(r.Text), replay.Options{NewBot: laxer.bot}), `item INV-2 reached the Once step "pay"`)
 	assert.Empty(t, laxer.paid)
 }
 
@@ -96,7 +107,7 @@ items:
   - {reference: Bolt & Co / 8, data: {Amount: 500, Vendor: Bolt & Co, Memo: not acme ltd, Table: [{token: abcdef123, Vendor: Cog Inc}]}}
   - {reference: third, data: {Amount: 1, Memo: the key is from-config}}
 faults: [{item: third, do: error, message: 'login hunter22 failed at ?v=Bolt+%26+Co'}]`)
-	r, err := Record(t.Context(), p.store, Choice{Redact: []string{"vendor", "Born"}, Mask: strings.NewReplacer("from-config", mask).Replace})
+	r, err := Record(t.Context(), p.Store, Options{Redact: []string{"vendor", "Born"}, Mask: strings.NewReplacer("from-config", format.Mask).Replace})
 	require.NoError(t, err)
 	for _, hidden := range []string{"acme", "bolt", "cog", "hunter22", "1971", "sesame99", "abcdef123", "from-config"} {
 		assert.NotContains(t, strings.ToLower(string(r.Text)), hidden)
@@ -104,18 +115,18 @@ faults: [{item: third, do: error, message: 'login hunter22 failed at ?v=Bolt+%26
 	assert.Contains(t, string(r.Text), "reference: Vendor-1 / 7")
 	replays(t, r.Text)
 
-	_, err = Record(t.Context(), p.store, Choice{Redact: []string{"Vendr"}})
+	_, err = Record(t.Context(), p.Store, Options{Redact: []string{"Vendr"}})
 	assert.ErrorContains(t, err, `did you mean "Vendor"?`)
 }
 
 func TestRecordTellsEachStory(t *testing.T) {
 	for name, c := range map[string]struct {
 		text   string
-		choice Choice
+		choice Options
 		want   string
 	}{
 		"crash and resume":  {text: "faults: [{item: INV-3, step: pay, do: crash, after: true}]", want: "trace: O P1 P2 P3 crash | O P3 X"},
-		"the crash alone":   {text: "faults: [{item: INV-3, step: pay, do: crash, after: true}]", choice: Choice{Job: 1}, want: "status: In doubt"},
+		"the crash alone":   {text: "faults: [{item: INV-3, step: pay, do: crash, after: true}]", choice: Options{Job: 1}, want: "status: In doubt"},
 		"crash after pay":   {text: "faults: [{item: INV-1, attempt: 1, step: mail, do: crash}]", want: "at: checkpoint"},
 		"verified last try": {text: "faults: [{item: INV-1, step: pay, do: timeout, after: true}]", want: "O P1 X O V1"},
 		"in doubt":          {text: "faults: [{item: INV-1, step: pay, do: error}, {at: verify, do: error}]", want: "status: In doubt"},
@@ -140,11 +151,11 @@ func TestRecordTellsEachStory(t *testing.T) {
 		},
 		"one item over two jobs": {
 			text:   "config: {MaxRetryNumber: 1, RetryInterval: 1h}\nfaults: [{item: INV-3, attempt: 1, do: error}]\nruns: [{}, {wait: 2h}]",
-			choice: Choice{Items: []string{"INV-3"}}, want: "waits: [1h]",
+			choice: Options{Items: []string{"INV-3"}}, want: "waits: [1h]",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, err := Record(t.Context(), production(t, invoices+c.text).store, c.choice)
+			r, err := Record(t.Context(), production(t, invoices+c.text).Store, c.choice)
 			require.NoError(t, err)
 			assert.Contains(t, string(r.Text), c.want)
 			replays(t, r.Text)
@@ -160,21 +171,21 @@ func TestRecordRefuses(t *testing.T) {
 		"rules: {rules: [{code: '*', policy: p, allow_edit: true}], policies: [{name: p, max_retries: 0}]}\n" +
 			"runs: [{}, {wait: 1h, person: [{item: INV-2, do: retry, data: {Amount: 5}}]}]": "the data of item INV-2 has been changed since",
 	} {
-		_, err := Record(t.Context(), production(t, invoices+text).store, Choice{Job: 1})
+		_, err := Record(t.Context(), production(t, invoices+text).Store, Options{Job: 1})
 		assert.ErrorContains(t, err, want)
 	}
 }
 
 func TestRecordTakesNoLiveAttemptForACrash(t *testing.T) {
 	p := production(t, invoices+"queue: {}\nruns: [{max_items: 1}]")
-	desk, err := p.store.OpenQueue(t.Context(), who, store.JobSpec{Bot: "payer"}, store.Want{})
+	desk, err := p.Store.OpenQueue(t.Context(), "scenario", store.JobSpec{Bot: "payer"}, store.Want{})
 	require.NoError(t, err)
 	item, err := desk.Next(t.Context())
 	require.NoError(t, err)
 
-	_, err = Record(t.Context(), p.store, Choice{})
+	_, err = Record(t.Context(), p.Store, Options{})
 	assert.ErrorContains(t, err, "it is still running")
-	_, err = Record(t.Context(), p.store, Choice{Items: []string{item.Reference}})
+	_, err = Record(t.Context(), p.Store, Options{Items: []string{item.Reference}})
 	assert.ErrorContains(t, err, "has finished no attempt")
 }
 
@@ -191,15 +202,15 @@ func TestRecordRandomJobs(t *testing.T) {
 				pick("step: check", "step: pay", "step: pay", "step: mail", "at: verify"), pick("error", "error", "crash", "crash", "timeout", "stop"), pick("true", "false"))
 		}
 		p := production(t, text)
-		r, err := Record(t.Context(), p.store, Choice{})
+		r, err := Record(t.Context(), p.Store, Options{})
 		if err != nil {
 			refused++
 			t.Log(text, err)
 			continue
 		}
 		replays(t, r.Text)
-		for pair := range slices.Chunk(child(&r.Expect, "items").Content, 2) {
-			require.Equal(t, string(p.byName[pair[0].Value].last().Verdict().Status), child(pair[1], "status").Value, "%s\n%s", text, r.Text)
+		for pair := range slices.Chunk(yamlnode.Child(&r.Expect, "items").Content, 2) {
+			require.Equal(t, string(p.ByName[pair[0].Value].Last().Verdict().Status), yamlnode.Child(pair[1], "status").Value, "%s\n%s", text, r.Text)
 		}
 	}
 	assert.Less(t, refused, jobs/20)

@@ -1,4 +1,4 @@
-package replay
+package record
 
 import (
 	"errors"
@@ -9,12 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/format"
 )
 
-// RecordCommand returns `record` for a bot. With an empty bot, --name chooses one.
-func RecordCommand(bot string) *cobra.Command {
+// Command returns `record` for a bot. With an empty bot, --name chooses one.
+func Command(bot string) *cobra.Command {
 	var (
-		c      = Choice{Bot: bot}
+		c      = Options{Bot: bot}
 		place  command.Place
 		output string
 		force  bool
@@ -36,16 +38,16 @@ before you share it. A job that would not replay as it ran is refused, with the 
 				return err
 			}
 			defer s.Close()
-			settings, err := loadSettings(place.ConfigPath(), nil, s)
+			settings, err := replay.LoadSettings(place.ConfigPath(), nil, s)
 			if err != nil {
 				return err
 			}
-			c.Mask = settings.local.Redact
+			c.Mask = settings.Redact
 			recording, err := Record(cmd.Context(), s, c)
 			if err != nil {
 				return err
 			}
-			if err := writeFile(output, recording.Text); err != nil {
+			if err := format.WriteFile(output, recording.Text); err != nil {
 				return command.Fault(err)
 			}
 			again := command.Program() + " replay " + command.Quote(output)

@@ -1,4 +1,4 @@
-package replay
+package record
 
 import (
 	"fmt"
@@ -7,42 +7,43 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/states"
 )
 
-// runs writes a run for each job, with whatever ended it.
-func (d *draft) runs() error {
+// addRuns writes a run for each job, with whatever ended it.
+func (d *builder) addRuns() error {
 	f := d.file
 	f.Config = d.config(d.jobs[0])
 	was := f.Config
 	for i, j := range d.jobs {
-		var r run
+		var r format.Run
 		if is := d.config(j); i > 0 {
-			r.Start, r.Config, was = d.moment(j.Started), changes(was, is), is
+			r.Start, r.Config, was = d.timeOf(j.Started), changes(was, is), is
 		}
-		turns := slices.DeleteFunc(slices.Clone(d.order), func(t turn) bool { return t.Job != j.ID })
-		crashes := len(slices.DeleteFunc(slices.Clone(turns), func(t turn) bool { return !t.cutOff }))
+		turns := slices.DeleteFunc(slices.Clone(d.order), func(t namedAttempt) bool { return t.Job != j.ID })
+		crashes := len(slices.DeleteFunc(slices.Clone(turns), func(t namedAttempt) bool { return !t.cutOff }))
 		d.whole = d.whole && crashes <= 1
 		if d.listen && f.Queue != nil {
 			r.Listen = d.longestGap()
 		}
 		if crashes == 0 {
-			if err := d.ending(j, &r, turns); err != nil {
+			if err := d.setEnding(j, &r, turns); err != nil {
 				return err
 			}
 		}
 		f.Runs = append(f.Runs, r)
-		f.Runs = append(f.Runs, make([]run, max(crashes-1, 0))...)
+		f.Runs = append(f.Runs, make([]format.Run, max(crashes-1, 0))...)
 	}
-	if r := f.Runs[0]; len(f.Runs) == 1 && r.MaxItems == 0 && r.Listen == 0 && !slices.ContainsFunc(f.Faults, func(e fault) bool { return e.Do == doCrash }) {
+	if r := f.Runs[0]; len(f.Runs) == 1 && r.MaxItems == 0 && r.Listen == 0 && !slices.ContainsFunc(f.Faults, func(e format.Fault) bool { return e.Do == format.DoCrash }) {
 		f.Runs = nil
 	}
 	return nil
 }
 
-func changes(was, is Data) (out Data) {
+func changes(was, is format.Data) (out format.Data) {
 	for _, f := range is {
 		if !slices.Contains(was, f) {
 			out = append(out, f)
@@ -56,25 +57,25 @@ func changes(was, is Data) (out Data) {
 	return out
 }
 
-func (d *draft) longestGap() span {
+func (d *builder) longestGap() format.Duration {
 	var gap time.Duration
 	for _, p := range d.parts {
 		for n := p.from + 1; n < p.to; n++ {
-			gap = max(gap, p.tries[n].Started.Sub(p.tries[n-1].Ended))
+			gap = max(gap, p.attempts[n].Started.Sub(p.attempts[n-1].Ended))
 		}
 	}
-	return span(gap.Truncate(time.Second) + time.Second)
+	return format.Duration(gap.Truncate(time.Second) + time.Second)
 }
 
-// ending makes a run end as its job did, which held no item when it ended.
-func (d *draft) ending(j *store.Job, r *run, turns []turn) error {
+// setEnding makes a run end as its job did, which held no item when it ended.
+func (d *builder) setEnding(j *store.Job, r *format.Run, turns []namedAttempt) error {
 	f, reason := d.file, states.Reason(j.Reason)
-	e := fault{At: atOpen, Run: counts{len(f.Runs) + 1}, Call: counts{1}, Do: doStop}
+	e := format.Fault{At: format.AtOpen, Run: format.Counts{len(f.Runs) + 1}, Call: format.Counts{1}, Do: format.DoStop}
 	if len(turns) > 0 {
 		last := turns[len(turns)-1]
-		e = fault{At: atReport, Item: last.name, Attempt: counts{last.attempt}, Do: doStop}
+		e = format.Fault{At: format.AtReport, Item: last.name, Attempt: format.Counts{last.ordinal}, Do: format.DoStop}
 		if n := len(last.Steps); n > 1 && isVerify(last.Steps[n-1]) && last.Steps[n-2].Outcome == "system" {
-			e.Call = counts{2} // the report of its Verify
+			e.Call = format.Counts{2} // the report of its Verify
 		}
 	}
 	switch {
@@ -82,15 +83,15 @@ func (d *draft) ending(j *store.Job, r *run, turns []turn) error {
 		return nil
 	case !d.whole, reason == states.Stopped:
 	case d.store.Died(j):
-		e.Do, e.After = doCrash, len(turns) > 0
+		e.Do, e.After = format.DoCrash, len(turns) > 0
 	case reason == states.Limit:
 		for _, t := range turns {
 			r.MaxItems = max(r.MaxItems, t.Number)
 		}
 		return nil
 	case reason == states.InitFailed:
-		opens := 1 + len(slices.DeleteFunc(slices.Clone(turns), func(t turn) bool { return !restarted(t.try, j) }))
-		e = fault{At: atOpen, Run: counts{len(f.Runs) + 1}, Do: doError, Message: d.hide.message(j.Message)}
+		opens := 1 + len(slices.DeleteFunc(slices.Clone(turns), func(t namedAttempt) bool { return !restarted(t.attempt, j) }))
+		e = format.Fault{At: format.AtOpen, Run: format.Counts{len(f.Runs) + 1}, Do: format.DoError, Message: d.redactor.message(j.Message)}
 		more, _ := strconv.Atoi(fmt.Sprint(j.Config["MaxInitRetryNumber"]))
 		for call := opens; call <= opens+more; call++ {
 			e.Call = append(e.Call, call)
@@ -105,7 +106,7 @@ func (d *draft) ending(j *store.Job, r *run, turns []turn) error {
 }
 
 // restarted says whether Init followed a try.
-func restarted(t try, j *store.Job) bool {
+func restarted(t attempt, j *store.Job) bool {
 	broken := slices.ContainsFunc(t.Steps, func(r framework.StepRun) bool {
 		return r.Outcome == "system" || r.Outcome == "not_done" || r.Outcome == "verify_failed"
 	})

@@ -1,0 +1,175 @@
+// Package explore plays a scenario with every fault that it could meet, and checks what must hold of any bot.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/replay/yamlnode"
+)
+
+// Search is an exploration of one scenario.
+type Search struct {
+	// Base gives the items, Config and rules. Its own faults stay in every case.
+	Base    *format.File
+	Options replay.Options
+	// World is called before each case, for a fresh bot and its invariant. Either may be nil.
+	World func() (newBot func() framework.Bot, invariant func(*replay.Result) error)
+	// Pairs bounds the cases with two faults.
+	Pairs int
+	// Output is where a failing case will be kept, from which it must find its workbook.
+	Output string
+}
+
+// Findings is what a search covered and found.
+type Findings struct {
+	Singles, Pairs int
+	// Untried counts the pairs beyond the bound.
+	Untried int
+	// Broken is what went wrong in the smallest failing case, or nil. Faults and Scenario tell that case.
+	Broken   error
+	Faults   []string
+	Scenario []byte
+}
+
+// faultsToTry lists the faults that are tried at each kind of place.
+var faultsToTry = func() map[string][]format.Fault {
+	around := []format.Fault{{Do: format.DoError}, {Do: format.DoError, After: true}, {Do: format.DoCrash}, {Do: format.DoCrash, After: true}}
+	hook := append(slices.Clone(around), format.Fault{Do: format.DoStop})
+	return map[string][]format.Fault{
+		format.AtStart: {{Do: format.DoCrash}, {Do: format.DoStop}}, format.AtStep: append(slices.Clone(around), format.Fault{Do: format.DoTimeout, After: true}), format.AtVerify: around,
+		format.AtOpen: hook, format.AtClose: hook, format.AtKill: around, format.AtReset: around, format.AtScreenshot: around,
+		format.AtFetch: around, format.AtReport: around, format.AtCheckpoint: around,
+	}
+}()
+
+// Run plays the base with no fault, with each single fault, and then with pairs, until one case
+// fails. The error is for a base that cannot be played at all.
+func (s Search) Run(ctx context.Context) (e Findings, err error) {
+	base, err := s.play(ctx, nil, &e)
+	if err != nil || e.Broken != nil {
+		return e, err
+	}
+	var pairs [][]format.Fault
+	for _, first := range s.candidates(base, 0) {
+		e.Singles++
+		played, err := s.play(ctx, []format.Fault{first}, &e)
+		if err != nil || e.Broken != nil {
+			return e, err
+		}
+		for _, second := range s.candidates(played, 1) {
+			pairs = append(pairs, []format.Fault{first, second})
+		}
+	}
+	// Under a bound, the pairs that are tried are spread evenly over all.
+	n := min(max(s.Pairs, 0), len(pairs))
+	e.Untried = len(pairs) - n
+	for i := 0; i < n && err == nil && e.Broken == nil; i++ {
+		e.Pairs++
+		_, err = s.play(ctx, pairs[i*len(pairs)/n], &e)
+	}
+	return e, err
+}
+
+// candidates lists the faults for each point that was passed after so many added faults had struck.
+func (s Search) candidates(p *replay.Result, struck int) (faults []format.Fault) {
+	for _, v := range p.Calls {
+		if v.AddedFired < struck {
+			continue
+		}
+		for _, f := range faultsToTry[v.At] {
+			if f.Do == format.DoTimeout && !p.HasTimeout {
+				continue
+			}
+			f.At, f.Item, f.Step, f.Call = v.At, v.Item, v.Step, format.Counts{v.Number}
+			if v.At == format.AtStep {
+				f.At, f.Call = "", nil
+			}
+			if v.Item != "" {
+				f.Attempt = format.Counts{v.Attempt}
+			}
+			faults = append(faults, f)
+		}
+	}
+	return faults
+}
+
+// play runs one case, and notes it in e if it breaks a promise.
+func (s Search) play(ctx context.Context, faults []format.Fault, e *Findings) (*replay.Result, error) {
+	f, o := *s.Base, s.Options
+	f.Faults, f.Expect = slices.Concat(faults, f.Faults), yaml.Node{}
+	var invariant func(*replay.Result) error
+	if s.World != nil {
+		o.NewBot, invariant = s.World()
+	}
+	o.Live, o.Exploring, o.AddedFaults = true, true, len(faults)
+	played, err := replay.Play(ctx, &f, o)
+	if err == nil {
+		defer played.Close() // after the invariant, which must see what a crash left
+	}
+	if ctx.Err() != nil || err != nil && faults == nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	if faults == nil && !slices.ContainsFunc(played.Items, func(s *replay.Item) bool { return s.Attempts > 0 }) {
+		return nil, errors.Join(errors.New("no item was worked even with no fault, so there is nothing to explore"), played.Jobs[0].Err)
+	}
+	e.Broken = err
+	if e.Broken == nil {
+		e.Broken = checkInvariants(played)
+	}
+	if e.Broken == nil && invariant != nil {
+		e.Broken = invariant(played)
+	}
+	if e.Broken == nil {
+		return played, nil
+	}
+	for _, fault := range faults {
+		e.Faults = append(e.Faults, describe(fault))
+	}
+	e.Scenario, err = s.failingCase(f, played, e.Broken)
+	return played, err
+}
+
+func describe(f format.Fault) string {
+	when := "before"
+	if f.After {
+		when = "after"
+	}
+	point := replay.Point{At: f.Place(), Item: f.Item, Step: f.Step, Attempt: slices.Max(append(f.Attempt, 0))}
+	text := fmt.Sprintf("%s %s %s", f.Do, when, point)
+	if len(f.Call) > 0 && (f.Item == "" || f.Call[0] > 1) {
+		text += fmt.Sprintf(", call %d", f.Call[0])
+	}
+	return text
+}
+
+// failingCase writes a scenario that repeats a case. played is nil if the case could not be played to its end.
+func (s Search) failingCase(f format.File, played *replay.Result, broken error) ([]byte, error) {
+	f.Version, f.About = format.CurrentVersion, "Found by exploration: "+broken.Error()
+	if played != nil {
+		f.About, f.Faults = played.Redact(f.About), played.FiredFaults()
+		f.Runs, f.Expect = played.Runs, *played.Expectation(&yaml.Node{})
+		for i, item := range played.Items {
+			yamlnode.Put(yamlnode.Child(&f.Expect, "items").Content[2*i+1], "ran", item.RanNode())
+		}
+	}
+	if f.Workbook != "" {
+		from, _ := filepath.Abs(filepath.Dir(s.Output))
+		f.Workbook, _ = filepath.Abs(f.WorkbookPath())
+		if relative, err := filepath.Rel(from, f.Workbook); err == nil {
+			f.Workbook = filepath.ToSlash(relative)
+		}
+	}
+	const header = "# This expects what happens today, which is wrong. Mend the bot, and then update it.\n"
+	text, err := f.Marshal()
+	return append([]byte(header), text...), err
+}

@@ -1,0 +1,182 @@
+package format
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/reframe/reframe/internal/replay/yamlnode"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Data is named values that keep their order, digits and kinds.
+type Data table.Data
+
+// UnmarshalYAML reads a mapping.
+func (d *Data) UnmarshalYAML(n *yaml.Node) error {
+	if n.Kind != yaml.MappingNode {
+		return errorAt(n, "write names and values here, such as {Amount: 12.5}")
+	}
+	*d = Data{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		if pair[0].ShortTag() == "!!merge" {
+			return errorAt(pair[0], "<< cannot be used among values; write each name")
+		}
+		v, err := ValueOf(yamlnode.Resolve(pair[1]))
+		if err != nil {
+			return err
+		}
+		*d = append(*d, table.Field{Name: yamlnode.Resolve(pair[0]).Value, Value: v})
+	}
+	return nil
+}
+
+// MarshalYAML writes a mapping.
+func (d Data) MarshalYAML() (any, error) { return d.Node(), nil }
+
+func (d Data) Node() *yaml.Node {
+	n := &yaml.Node{Kind: yaml.MappingNode}
+	for _, f := range d {
+		n.Content = append(n.Content, yamlnode.Text(f.Name), nodeOf(f.Value))
+	}
+	return n
+}
+
+// tagged gives the stored form of the values that YAML has no type for.
+var tagged = []struct{ tag, stored string }{
+	{"!time", `{"time":%s}`}, {"!error", `{"error":%s}`}, {"!json", `{"json":%s}`},
+	{"!dmy", `{"text":%s,"read":"DMY"}`}, {"!mdy", `{"text":%s,"read":"MDY"}`},
+	{"!point", `{"text":%s,"read":"."}`}, {"!comma", `{"text":%s,"read":","}`},
+}
+
+func storedForm(v table.Value) string {
+	return strings.TrimSuffix(strings.TrimPrefix(table.Data{{Value: v}}.Encode(), `{"":`), "}")
+}
+
+func fromStored(n *yaml.Node, stored string) (table.Value, error) {
+	d, err := table.ParseData(`{"":` + stored + `}`)
+	if err != nil || len(d) != 1 {
+		return table.Value{}, errorAt(n, "this %s value is damaged", n.Tag)
+	}
+	return d[0].Value, nil
+}
+
+// ValueOf reads a value as a cell would hold it. What only YAML takes for a number, like 007, is text.
+func ValueOf(n *yaml.Node) (table.Value, error) {
+	if n.Kind != yaml.ScalarNode {
+		var v table.Value
+		raw, err := jsonOf(n)
+		if err == nil {
+			err = v.UnmarshalJSON(raw)
+		}
+		return v, err
+	}
+	asText := table.Value{Kind: table.Text, Text: n.Value}
+	switch tag := n.ShortTag(); tag {
+	case "!!null":
+		return table.Value{}, nil
+	case "!!str":
+		return asText, nil
+	case "!!bool":
+		return table.Value{Kind: table.Bool, Text: strings.ToLower(n.Value)}, nil
+	case "!!int", "!!float":
+		if v, err := table.ValueOf(json.Number(n.Value)); err == nil {
+			return v, nil
+		}
+		return asText, nil
+	case "!!timestamp":
+		var t time.Time
+		if err := n.Decode(&t); err != nil {
+			return table.Value{}, errorAt(n, "%q is not a date", n.Value)
+		}
+		return table.ValueOf(t)
+	case "!stored":
+		return fromStored(n, n.Value)
+	default:
+		for _, t := range tagged {
+			if t.tag == tag {
+				return fromStored(n, fmt.Sprintf(t.stored, storedForm(asText)))
+			}
+		}
+		return table.Value{}, errorAt(n, "%s is not a kind of value; if it is part of the text, put the text in quotes", tag)
+	}
+}
+
+func jsonOf(n *yaml.Node) ([]byte, error) {
+	switch n = yamlnode.Resolve(n); n.Kind {
+	case yaml.MappingNode:
+		var d Data
+		if err := d.UnmarshalYAML(n); err != nil {
+			return nil, err
+		}
+		return table.Data(d).MarshalJSON()
+	case yaml.SequenceNode:
+		parts := make([]string, len(n.Content))
+		for i, c := range n.Content {
+			raw, err := jsonOf(c)
+			if err != nil {
+				return nil, err
+			}
+			parts[i] = string(raw)
+		}
+		return []byte("[" + strings.Join(parts, ",") + "]"), nil
+	}
+	v, err := ValueOf(n)
+	if err != nil {
+		return nil, err
+	}
+	return v.MarshalJSON()
+}
+
+// nodeOf writes a value in the plainest form that reads back the same.
+func nodeOf(v table.Value) *yaml.Node {
+	forms := []*yaml.Node{yamlnode.Plain(v.Text)}
+	switch v.Kind {
+	case table.Empty:
+		return yamlnode.Plain("null")
+	case table.Text:
+		forms[0] = yamlnode.Text(v.Text)
+	case table.DateTime:
+		forms = append(forms, yamlnode.Plain(strings.Replace(v.Text, "T", " ", 1)))
+	}
+	for _, t := range tagged {
+		forms = append(forms, &yaml.Node{Kind: yaml.ScalarNode, Tag: t.tag, Value: v.Text, Style: yaml.DoubleQuotedStyle})
+	}
+	for _, n := range forms {
+		if back, err := ValueOf(n); err == nil && back == v && utf8.ValidString(v.Text) {
+			if v.Kind == table.DateTime {
+				n.Tag, n.Style = "!!timestamp", yaml.TaggedStyle // its colons may call for quotes
+			}
+			return n
+		}
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!stored", Value: storedForm(v), Style: yaml.DoubleQuotedStyle}
+}
+
+// Rows is a list of rows, or in a file a number of empty ones.
+type Rows []Data
+
+// MaxItems bounds a scenario, which is read and compared whole.
+const MaxItems = 10_000
+
+// UnmarshalYAML reads a list or a count.
+func (r *Rows) UnmarshalYAML(n *yaml.Node) error {
+	if n.Kind != yaml.ScalarNode {
+		return n.Decode((*[]Data)(r))
+	}
+	count, err := strconv.Atoi(n.Value)
+	if err != nil || count < 0 || count > MaxItems {
+		return errorAt(n, "rows is a list of rows, or a number of them up to %d", MaxItems)
+	}
+	*r = make(Rows, count)
+	return nil
+}
+
+// Mask hides a secret. In what is expected it stands for any text.
+const Mask = "****"
