@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -184,7 +185,7 @@ func (s *state) lookup(name string) (entry, error) {
 	if s.file != "" {
 		where = s.file
 	}
-	if other := nearest(name, s.names(), max(2, len(name)/3)); other != "" {
+	if other := spelling.Nearest(name, s.names(), table.Fold, max(2, len(name)/3)); other != "" {
 		return entry{}, fmt.Errorf("%s has no setting %q; did you mean %q?", where, name, other)
 	}
 	return entry{}, fmt.Errorf("%s has no setting %q; add it to the Settings sheet, or pass --set %s=VALUE", where, name, name)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -74,7 +75,8 @@ func (l *loader) read(overrides []override) {
 		return
 	}
 	for _, sheet := range l.sheets {
-		if meant := nearest(sheet, []string{"Settings", "Constants", "Assets"}, 1); meant != "" && !slices.Contains(l.done, sheet) {
+		meant := spelling.Nearest(sheet, []string{"Settings", "Constants", "Assets"}, table.Fold, 1)
+		if meant != "" && !slices.Contains(l.done, sheet) {
 			l.warn("%s: the sheet %s is not read; did you mean %s?", l.file, sheet, meant)
 		}
 	}

@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
+	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -76,7 +75,7 @@ func (s *state) override(o override) error {
 		case keyNamed(name) == nil:
 			// Another override may be the misspelt one.
 			names = slices.DeleteFunc(names, func(n string) bool { e, _ := s.lookup(n); return e.override && e.key == nil })
-			if other := nearest(name, names, min(2, len(name)/4)); other != "" {
+			if other := spelling.Nearest(name, names, table.Fold, min(2, len(name)/4)); other != "" {
 				s.warn("%s: there is no setting %s to override; did you mean %s?", o.origin, name, other)
 			}
 		}
@@ -109,21 +108,6 @@ func (s *state) warn(format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
-// nearest is the one of names that is fewest edits from name, if no more than limit.
-func nearest(name string, names []string, limit int) (best string) {
-	want := table.Fold(name)
-	for _, n := range names {
-		have := table.Fold(n)
-		if max(len(have)-len(want), len(want)-len(have)) > limit {
-			continue
-		}
-		if d := levenshtein.ComputeDistance(want, have); d <= limit && d < len(want) {
-			best, limit = n, d-1
-		}
-	}
-	return best
-}
-
 // misspelt returns the framework key that name was probably meant to be.
 func misspelt(name string) string {
 	folded := table.Fold(name)
@@ -138,9 +122,9 @@ func misspelt(name string) string {
 	for i, k := range keys {
 		names[i] = k.name
 	}
-	best := nearest(name, names, 2+len(folded)/24)
+	best := spelling.Nearest(name, names, table.Fold, 2+len(folded)/24)
 	// In a short name two edits are a slip only if they swap letters: InputFiel, but not InputTitle.
-	if len(folded) < 12 && nearest(name, names, 1) == "" && letters(folded) != letters(table.Fold(best)) {
+	if len(folded) < 12 && spelling.Nearest(name, names, table.Fold, 1) == "" && letters(folded) != letters(table.Fold(best)) {
 		return ""
 	}
 	return best

@@ -4,13 +4,13 @@ import (
 	"context"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -92,10 +92,5 @@ func (s Settings) misspelt(name string) string {
 	if _, own := s.own[name]; own || FrameworkKeys()[folded] != "" || len(folded) < 8 || strings.TrimRight(folded, "0123456789") != folded {
 		return ""
 	}
-	for key, spelling := range FrameworkKeys() {
-		if levenshtein.ComputeDistance(folded, key) <= 1+len(folded)/12 {
-			return spelling
-		}
-	}
-	return ""
+	return spelling.Nearest(name, slices.Sorted(maps.Values(FrameworkKeys())), table.Fold, 1+len(folded)/12)
 }

@@ -14,6 +14,9 @@ import (
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"github.com/reframe/reframe/internal/duration"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // What a page holds at most, so that a browser opens it quickly. It says what was left out.
@@ -31,9 +34,9 @@ var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
-		"class": statusClass, "count": thousands, "took": took, "clip": clip,
+		"class": statusClass, "count": wording.Thousands, "took": duration.Brief, "clip": clip,
 		"when":  func(t time.Time) string { return t.Local().Format(time.DateTime) },
-		"span":  func(a attemptView) string { return took(a.Ended.Sub(a.Started)) },
+		"span":  func(a attemptView) string { return duration.Brief(a.Ended.Sub(a.Started)) },
 		"minus": func(a, b int) int { return a - b },
 	}).Parse(pageSource))
 })
@@ -196,31 +199,9 @@ func statusClass(name string) string {
 	return "s" + strconv.Itoa(pending)
 }
 
-func thousands(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
-
-func took(d time.Duration) string {
-	switch {
-	case d < time.Millisecond:
-		return "<1 ms"
-	case d < time.Second:
-		return fmt.Sprintf("%d ms", d.Milliseconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	case d < time.Hour:
-		return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
-	}
-	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
-}
-
 func clip(s string) string {
 	if n := utf8.RuneCountInString(s); n > maxText {
-		return fmt.Sprintf("%.*s [... %s more characters]", maxText, s, thousands(n-maxText))
+		return fmt.Sprintf("%.*s [... %s more characters]", maxText, s, wording.Thousands(n-maxText))
 	}
 	return s
 }

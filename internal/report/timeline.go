@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/reframe/reframe/internal/duration"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 const (
@@ -89,11 +92,8 @@ func draw(job int64, runs []run) timeline {
 	workers := slices.Sorted(maps.Keys(seen))
 	length := time.Duration(max(last-first, 1))
 	along := func(at int64) float64 { return float64(at-first) / float64(length) }
-	noun := "attempts"
-	if len(runs) == 1 {
-		noun = "attempt"
-	}
-	t := timeline{Caption: fmt.Sprintf("Job %d: %s %s in %s, from %s", job, thousands(len(runs)), noun, took(length), time.Unix(0, first).Format(time.DateTime))}
+	t := timeline{Caption: fmt.Sprintf("Job %d: %s in %s, from %s", job, wording.Count(len(runs), "attempt", "attempts"),
+		duration.Brief(length), time.Unix(0, first).Format(time.DateTime))}
 
 	if len(runs) <= maxBars && len(workers) <= maxLanes {
 		t.Height = laneHeight * float64(len(workers))
@@ -106,11 +106,11 @@ func draw(job int64, runs []run) timeline {
 			t.Bars = append(t.Bars, bar{
 				X: tenths(plotLeft + plotWidth*along(r.start)), W: tenths(max(plotWidth*(along(r.end)-along(r.start))-0.6, 1.5)),
 				Y: laneHeight*float64(slices.Index(workers, r.worker)) + 3, H: laneHeight - 6,
-				Status: statuses[r.status].name, Tip: r.label + " (" + took(time.Duration(r.end-r.start)) + ")",
+				Status: statuses[r.status].name, Tip: r.label + " (" + duration.Brief(time.Duration(r.end-r.start)) + ")",
 			})
 		}
 	} else {
-		t.Caption += "; each column counts those that ended in " + took(length/slots)
+		t.Caption += "; each column counts those that ended in " + duration.Brief(length/slots)
 		t.countColumns(runs, along)
 	}
 
@@ -136,7 +136,7 @@ func (t *timeline) countColumns(runs []run, along func(int64) float64) {
 	}
 	tallest := slices.Max(sums[:])
 	t.Height = countsHeight
-	t.Lanes = []tick{{At: 18, Text: thousands(tallest)}, {At: countsHeight, Text: "0"}}
+	t.Lanes = []tick{{At: 18, Text: wording.Thousands(tallest)}, {At: countsHeight, Text: "0"}}
 	for slot, byStatus := range counts {
 		y := countsHeight
 		for status, n := range byStatus {
@@ -147,7 +147,7 @@ func (t *timeline) countColumns(runs []run, along func(int64) float64) {
 			y -= height
 			t.Bars = append(t.Bars, bar{
 				X: tenths(plotLeft + plotWidth*float64(slot)/slots), W: tenths(plotWidth/slots - 1), Y: tenths(y), H: tenths(height),
-				Status: statuses[status].name, Tip: statuses[status].name + ": " + thousands(n),
+				Status: statuses[status].name, Tip: statuses[status].name + ": " + wording.Thousands(n),
 			})
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/internal/duration"
 )
 
 // FuzzActiveHours shows that any days and hours that are accepted come round, and stay put once they have.
@@ -20,7 +22,7 @@ func FuzzActiveHours(f *testing.F) {
 		}
 		now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(minutes%(1<<24)) * time.Minute)
 		due := p.Due(1, now)
-		require.WithinRange(t, due, now, now.Add(15*day))
+		require.WithinRange(t, due, now, now.Add(15*duration.Day))
 		require.True(t, p.Due(1, due).Equal(due))
 	})
 }

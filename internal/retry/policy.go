@@ -10,13 +10,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/reframe/reframe/internal/duration"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // MaxRetries is the highest allowance that a named policy may give.
 const MaxRetries = 50
 
 // longestWait keeps an uncapped exponential wait inside what a store can hold.
-const longestWait = 100 * 365 * 24 * time.Hour
+const longestWait = 100 * 365 * duration.Day
 
 // Policy says how often and when to retry.
 type Policy struct {
@@ -152,19 +155,19 @@ func (p Policy) Describe() string {
 	if p.MaxRetries <= 0 {
 		return "no retries"
 	}
-	s := "up to " + count(p.MaxRetries, "retry", "retries")
+	s := "up to " + wording.Count(p.MaxRetries, "retry", "retries")
 	switch first := p.wait(1); {
 	case first == 0:
 		s += ", at once"
 	case first == p.wait(p.MaxRetries):
-		s += ", after " + words(first)
+		s += ", after " + duration.Words(first)
 		if p.MaxRetries > 1 {
 			s += " each"
 		}
 	default:
-		s += fmt.Sprintf(", after %s and then %s times as long each time", words(first), strconv.FormatFloat(p.factor(), 'f', -1, 64))
+		s += fmt.Sprintf(", after %s and then %s times as long each time", duration.Words(first), strconv.FormatFloat(p.factor(), 'f', -1, 64))
 		if p.MaxDelay > 0 {
-			s += ", at most " + words(p.MaxDelay)
+			s += ", at most " + duration.Words(p.MaxDelay)
 		}
 	}
 	if when := strings.TrimSpace(p.Days + " " + p.Hours); when != "" {
@@ -178,34 +181,6 @@ func (p Policy) Describe() string {
 		s += "; for " + strings.Join(p.Eligible, " or ") + " errors"
 	}
 	return s
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return strconv.Itoa(n) + " " + many
-}
-
-// words spells a duration: "1 hour 30 minutes".
-func words(d time.Duration) string {
-	var parts []string
-	for _, u := range []struct {
-		size time.Duration
-		name string
-	}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}} {
-		if n := d / u.size; n > 0 {
-			parts = append(parts, count(int(n), u.name, u.name+"s"))
-			d %= u.size
-		}
-	}
-	switch {
-	case d == time.Second:
-		parts = append(parts, "1 second")
-	case d > 0 || len(parts) == 0:
-		parts = append(parts, strconv.FormatFloat(d.Seconds(), 'f', -1, 64)+" seconds")
-	}
-	return strings.Join(parts, " ")
 }
 
 // policyJSON is Policy with its waits as text, such as "5m0s".
@@ -245,8 +220,8 @@ func (d *jsonDuration) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &text) != nil {
 		text = string(data) + "s"
 	}
-	v, err := time.ParseDuration(text)
-	if err != nil {
+	v, ok := duration.Parse(text)
+	if !ok {
 		return fmt.Errorf(`%s is not a duration; write seconds, or text such as "90s"`, data)
 	}
 	*d = jsonDuration(v)

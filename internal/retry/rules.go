@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/reframe/reframe/internal/duration"
 )
 
 // The error types that every failure has one of. A Definition may add its own.
@@ -164,7 +166,7 @@ func (r Rules) Decide(f Failure, spent int, fallback Policy, now time.Time) Deci
 			if wait > time.Minute {
 				precision = time.Second
 			}
-			d.Why += ", in " + words(wait.Round(precision))
+			d.Why += ", in " + duration.Words(wait.Round(precision))
 		}
 	}
 	return d

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 	"time"
-	_ "time/tzdata" // Windows has no zone database of its own.
-)
+	_ "time/tzdata"
 
-const day = 24 * time.Hour
+	"github.com/reframe/reframe/internal/duration"
+)
 
 // span is a stretch of wall-clock time from midnight. It may end on the next day.
 type span struct{ from, to time.Duration }
@@ -43,7 +43,7 @@ func (w window) nextWall(wall time.Time) time.Time {
 	var best time.Time
 	found := false
 	for d := -1; d <= 7; d++ {
-		midnight := wall.Truncate(day).AddDate(0, 0, d)
+		midnight := wall.Truncate(duration.Day).AddDate(0, 0, d)
 		if !w.days[midnight.Weekday()] {
 			continue
 		}
@@ -116,7 +116,7 @@ func weekday(name string) int {
 func parseHours(text string) ([]span, error) {
 	s := strings.ToLower(strings.TrimSpace(text))
 	if s == "" || s == "always" || s == "all day" {
-		return []span{{0, day}}, nil
+		return []span{{0, duration.Day}}, nil
 	}
 	var spans []span
 	for _, part := range listMark.Split(rangeMark.ReplaceAllString(s, "-"), -1) {
@@ -124,7 +124,7 @@ func parseHours(text string) ([]span, error) {
 		from, ok1 := clock(first)
 		to, ok2 := clock(last)
 		switch {
-		case !ok1 || !ok2 || from == day:
+		case !ok1 || !ok2 || from == duration.Day:
 			return nil, fmt.Errorf("the hours %q are not understood; write them like 08:00-18:00 or 22:00-06:00", text)
 		case from == to:
 			return nil, fmt.Errorf("the hours %q start and end together; leave them empty for all day", text)
@@ -133,7 +133,7 @@ func parseHours(text string) ([]span, error) {
 		case strings.HasSuffix(last, "pm") && !strings.HasSuffix(first, "m") && from+12*time.Hour < to:
 			return nil, fmt.Errorf("the hours %q could start in the morning or the afternoon; use the 24-hour clock, like 13:00-17:00", text)
 		case to < from:
-			to += day
+			to += duration.Day
 		}
 		spans = append(spans, span{from, to})
 	}
@@ -157,7 +157,7 @@ func clock(text string) (time.Duration, bool) {
 		}
 	}
 	d := time.Duration(hour)*time.Hour + time.Duration(minute)*time.Minute
-	return d, minute < 60 && d <= day
+	return d, minute < 60 && d <= duration.Day
 }
 
 // zones spares Due the reading of a zone file on each call.

@@ -4,15 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/reframe/reframe/internal/duration"
 	"github.com/reframe/reframe/internal/table"
 )
 
 var (
-	days       = regexp.MustCompile(`^(\d{1,5})d(.*)$`)
 	unclearAge = regexp.MustCompile(`^[\d. ]+M *$|\d +\d`)
 	inUTC      = regexp.MustCompile(`(?i):\d\d.*(?:Z|UTC|GMT|[-+]00(?::?00)?)$`)
 )
@@ -20,18 +19,11 @@ var (
 // ParseAge reads a length of time such as 90s, 45m, 12h or 30d. A bare number other than 0 is
 // refused, since its unit would be a guess, and so is 6M, which is often six months.
 func ParseAge(text string) (time.Duration, error) {
-	rest, whole := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(0)
-	if m := days.FindStringSubmatch(rest); m != nil {
-		n, _ := strconv.Atoi(m[1])
-		if whole, rest = time.Duration(n)*24*time.Hour, m[2]; rest == "" {
-			rest = "0"
-		}
-	}
-	d, err := time.ParseDuration(rest)
-	if err != nil || d < 0 || whole+d < 0 || unclearAge.MatchString(text) {
+	d, ok := duration.Parse(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if !ok || d < 0 || unclearAge.MatchString(text) {
 		return 0, fmt.Errorf("%q is not a length of time; write it like 90s, 45m, 12h or 30d", text)
 	}
-	return whole + d, nil
+	return d, nil
 }
 
 // ParseTime reads a date, a date and time, or a length of time from now. With no offset it is in

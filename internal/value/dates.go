@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/reframe/reframe/internal/duration"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -192,22 +193,14 @@ func (v Value) duration() (time.Duration, error) {
 			return d, nil
 		}
 	}
-	if m := typedDuration.FindStringSubmatch(strings.ToLower(s)); m != nil {
-		s = m[1] + m[2][:1]
-	}
 	if n, err := v.number(); err == nil && !strings.Contains(s, "%") {
 		s = n.String() + "s"
 	} else if IsAmbiguous(err) {
 		return 0, err
 	}
-	d, err := time.ParseDuration(unitSpace.ReplaceAllString(s, "$1"))
-	if err != nil {
+	d, ok := duration.Parse(strings.ToLower(s))
+	if !ok {
 		return 0, badCell("%s is not a duration. Enter a number of seconds, a time such as 0:01:30, or text such as 90s or 1h30m", v.described())
 	}
 	return d, nil
 }
-
-var (
-	typedDuration = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(s|m|h|secs?|seconds?|mins?|minutes?|hrs?|hours?)$`)
-	unitSpace     = regexp.MustCompile(` ?([a-z]+) ?`)
-)

@@ -6,9 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -71,21 +71,7 @@ func Match(want string, names []string) []int {
 
 // Suggest returns ` (did you mean "X"?)` for the nearest of names, or "".
 func Suggest(want string, names []string) string {
-	w := FoldLoosely(want)
-	best, limit := "", max(2, len(w)/3)+1
-	for _, name := range names {
-		n := FoldLoosely(name)
-		if len(n) > 200 || len(w) > 200 {
-			continue
-		}
-		d := levenshtein.ComputeDistance(w, n)
-		if len(w) > 2 && len(n) > 2 && (strings.HasPrefix(n, w) || strings.HasPrefix(w, n)) {
-			d = min(d, 2)
-		}
-		if d < limit && d < len(w) {
-			best, limit = name, d
-		}
-	}
+	best := spelling.NearestOrPrefix(want, names, FoldLoosely, max(2, len(FoldLoosely(want))/3))
 	if best == "" {
 		return ""
 	}

@@ -1,8 +1,9 @@
-// Package wording phrases the parts that many messages share, such as quoted text and lists.
+// Package wording phrases the parts that many messages share, such as quoted text, lists and counts.
 package wording
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -30,4 +31,21 @@ func QuoteAll(names []string) string {
 		quoted[i] = Quote(name)
 	}
 	return List(quoted, 30, ", ")
+}
+
+// Thousands writes a count such as 12,500.
+func Thousands(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Count gives "1 retry" or "2 retries".
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return Thousands(n) + " " + many
 }

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/reframe/reframe/internal/duration"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 )
 
@@ -22,17 +23,8 @@ func ParseDuration(s string) (Duration, bool) {
 	if seconds, err := strconv.ParseFloat(s, 64); err == nil {
 		return Duration(math.Round(seconds * 1e9)), seconds >= 0 && seconds <= longest.Seconds()
 	}
-	s = strings.ReplaceAll(s, " ", "")
-	var days uint64
-	if before, after, ok := strings.Cut(s, "d"); ok {
-		var err error
-		if days, err = strconv.ParseUint(before, 10, 15); err != nil {
-			return 0, false
-		}
-		s = "0s" + after
-	}
-	d, err := time.ParseDuration(s)
-	return Duration(time.Duration(days)*day + d), err == nil && d >= 0 && d <= longest
+	d, ok := duration.Parse(strings.ReplaceAll(s, " ", ""))
+	return Duration(d), ok && d >= 0 && d <= longest
 }
 
 func (s *Duration) UnmarshalYAML(n *yaml.Node) error {

@@ -7,20 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/reframe/reframe/internal/replay/yamlnode"
+	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/table"
 )
 
 // Suggest names the choice that was probably meant, or else lists them.
 func Suggest(given string, choices []string) string {
-	best, least := "", min(3, len(given)/2+1)
-	for _, choice := range choices {
-		if d := levenshtein.ComputeDistance(table.Fold(given), table.Fold(choice)); d < least {
-			best, least = choice, d
-		}
-	}
+	best := spelling.Nearest(given, choices, table.Fold, min(2, len(given)/2))
 	switch {
 	case best != "":
 		return fmt.Sprintf("did you mean %q?", best)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // maxChosen is the most items in one action, which is one commit.
@@ -55,7 +56,7 @@ func (c chosen) String() string {
 	if len(c.items) == 1 {
 		return label(c.items[0])
 	}
-	return count(len(c.items)) + " items"
+	return wording.Thousands(len(c.items)) + " items"
 }
 
 func (v *visit) chosen() (c chosen, err error) {
@@ -74,7 +75,7 @@ func (v *visit) chosen() (c chosen, err error) {
 		return c, err
 	}
 	if len(v.Form["item"]) > maxChosen {
-		return c, invalid("choose at most %s items at a time", count(maxChosen))
+		return c, invalid("choose at most %s items at a time", wording.Thousands(maxChosen))
 	}
 	for _, text := range v.Form["item"] {
 		id, version, _ := strings.Cut(text, ":")
@@ -204,7 +205,7 @@ func (v *visit) changeAll(a store.Action, c chosen) ([]*store.Item, error) {
 		a.Data = data[i]
 		next, err := v.store.Act(v.ctx, a, target)
 		if err != nil && i > 0 && v.refused(err) {
-			return nil, &failure{v.code, "Done in part", fmt.Sprintf("The first %s changed and retried, and the rest were not. %s", plural(i, "item was", "items were"), v.Problem)}
+			return nil, &failure{v.code, "Done in part", fmt.Sprintf("The first %s changed and retried, and the rest were not. %s", wording.Count(i, "item was", "items were"), v.Problem)}
 		} else if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // series are the outcomes that a chart stacks, from the bottom.
@@ -93,7 +94,7 @@ func (p period) chart(outcomes []store.Outcomes) chart {
 				height := max(float64(n)/float64(c.Top), 0.015) // one failure among thousands still shows
 				y -= height
 				b.Parts = append(b.Parts, barPart{percent(y), percent(height), c.Legend[s].Tone})
-				words = append(words, c.Legend[s].Text+" "+count(n))
+				words = append(words, c.Legend[s].Text+" "+wording.Thousands(n))
 			}
 		}
 		b.Title = start.Format(p.layout) + ": " + strings.Join(words, ", ")
@@ -109,7 +110,7 @@ func (c chart) Half() int { return c.Top / 2 }
 func (c chart) Summary() string {
 	var words []string
 	for _, l := range c.Legend {
-		words = append(words, l.Text+" "+count(l.Count))
+		words = append(words, l.Text+" "+wording.Thousands(l.Count))
 	}
 	return "In the last " + c.Name + ": " + strings.Join(words, ", ")
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 const (
@@ -101,9 +102,9 @@ func (v *visit) upload() error {
 		if !v.refused(err) {
 			note := ""
 			if skipped > 0 {
-				note = " Skipped " + plural(skipped, "row", "rows") + " whose reference the queue already has."
+				note = " Skipped " + wording.Count(skipped, "row", "rows") + " whose reference the queue already has."
 			}
-			return v.done(err, queuePath(q), "Added %s from %s.%s", plural(added, "item", "items"), u.Name, note)
+			return v.done(err, queuePath(q), "Added %s from %s.%s", wording.Count(added, "item", "items"), u.Name, note)
 		}
 		p.Problems, v.Problem = strings.Split(v.Problem, "\n"), ""
 	} else if v.ticked("add") && p.Input != nil {
@@ -250,7 +251,7 @@ func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 		}
 	}
 	if errorCells > maxBad {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("And %s with an error.", plural(errorCells-maxBad, "more cell", "more cells")))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("And %s with an error.", wording.Count(errorCells-maxBad, "more cell", "more cells")))
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"html/template"
 	"io/fs"
 	"path"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -15,8 +14,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/duration"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // pages holds each page's template by its file's base name.
@@ -29,8 +30,8 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 	base := template.Must(template.New("layout.html").Option("missingkey=error").Funcs(template.FuncMap{
 		"static": func(name string) string { return links[name] },
 		"ofType": ofType, "required": required, "among": among, "completes": completes, "options": options,
-		"link": link, "clip": clip, "count": count, "plural": plural, "sentence": sentence, "join": strings.Join,
-		"stamp": stamp, "ago": ago, "took": took, "minutes": minutes, "zone": func() string { return time.Now().Format("the server’s zone, UTC-07:00") },
+		"link": link, "clip": clip, "count": wording.Thousands, "plural": wording.Count, "sentence": sentence, "join": strings.Join,
+		"stamp": stamp, "ago": ago, "took": duration.Brief, "minutes": minutes, "zone": func() string { return time.Now().Format("the server’s zone, UTC-07:00") },
 		"iso":   func(t time.Time) string { return t.Format(time.RFC3339) },
 		"ahead": func(t time.Time) bool { return t.After(time.Now()) },
 		"label": label, "queueName": queueName, "badge": badgeOf, "outcome": outcomeBadge, "step": stepBadge, "glance": glance,
@@ -66,22 +67,6 @@ func clip(n int, s string) string {
 	return s
 }
 
-// count writes a number with its thousands apart.
-func count(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
-
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return count(n) + " " + many
-}
-
 func stamp(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006, 15:04:05") }
 
 // ago tells a near time by its distance from now, and a far one by its date.
@@ -106,26 +91,14 @@ func ago(t time.Time) string {
 	return span + " ago"
 }
 
-func took(d time.Duration) string {
-	switch {
-	case d < time.Millisecond:
-		return "under 1 ms"
-	case d < time.Second:
-		return fmt.Sprintf("%d ms", d.Milliseconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	}
-	return d.Round(time.Second).String()
-}
-
 func minutes(n int) string {
 	switch {
 	case n > 24*60 && n%(24*60) == 0:
-		return plural(n/(24*60), "day", "days")
+		return wording.Count(n/(24*60), "day", "days")
 	case n%60 == 0:
-		return plural(n/60, "hour", "hours")
+		return wording.Count(n/60, "hour", "hours")
 	}
-	return plural(n, "minute", "minutes")
+	return wording.Count(n, "minute", "minutes")
 }
 
 // label names an item for people.
@@ -236,7 +209,7 @@ func glance(d table.Data) string {
 	var parts []string
 	for _, f := range d {
 		if g := gridOf(f.Value); g != nil {
-			parts = append(parts, f.Name+": "+plural(len(g.Rows), "row", "rows"))
+			parts = append(parts, f.Name+": "+wording.Count(len(g.Rows), "row", "rows"))
 		} else if !f.Value.Blank() {
 			parts = append(parts, f.Name+": "+clip(60, shown(f.Value)))
 		}
