@@ -24,8 +24,8 @@ type transport interface {
 	running() bool
 	// exchange numbers the request, sends it, and returns a reply that has passed its check.
 	exchange(ctx context.Context, c *call) (*reply, error)
-	// stop ends the plugin, which may first take as long as patience to exit by itself.
-	stop(patience time.Duration)
+	// stop ends the plugin, after waiting up to timeout for it to exit by itself.
+	stop(timeout time.Duration)
 }
 
 // call is a request and what its transport needs to know around it.
@@ -39,24 +39,26 @@ type call struct {
 
 // session is one worker's plugin.
 type session struct {
-	name     string
-	via      transport
-	declared declaration
-	columns  *columns
+	name      string
+	transport transport
+	declared  declaration
+	columns   *columns
 }
 
-func newBot(name string, via transport) framework.Bot {
-	return (&session{name: name, via: via}).hooks()
+func newBot(name string, t transport) framework.Bot {
+	return (&session{name: name, transport: t}).hooks()
 }
 
 func (s *session) hooks() framework.Bot {
 	return framework.Bot{Name: s.name, Open: s.open, Close: s.close, Kill: s.kill, Describe: s.describe}
 }
 
+// describe returns the bot as the plugin declared it in its reply to open.
 func (s *session) describe() framework.Bot {
 	bot := s.hooks()
 	bot.Row = s.columns.row()
-	if bot.Steps = s.steps("", s.declared.Steps); len(bot.Steps) == 0 {
+	bot.Steps = s.steps("", s.declared.Steps)
+	if len(bot.Steps) == 0 {
 		bot.Steps = s.steps("", []declaredStep{{Name: "process"}})
 	}
 	if len(s.declared.Workflows) > 0 {
@@ -81,12 +83,12 @@ func (s *session) steps(workflow string, declared []declaredStep) []framework.St
 	for _, d := range declared {
 		step := framework.Step{Name: d.Name, Once: d.Once}
 		step.Run = func(ctx context.Context, tx *framework.Transaction) error {
-			_, err := s.work(ctx, tx, request{Op: "step", Step: d.Name, Workflow: workflow})
+			_, err := s.runStep(ctx, tx, request{Op: "step", Step: d.Name, Workflow: workflow})
 			return err
 		}
 		if d.Verify {
 			step.Verify = func(ctx context.Context, tx *framework.Transaction) (bool, error) {
-				r, err := s.work(ctx, tx, request{Op: "verify", Step: d.Name, Workflow: workflow})
+				r, err := s.runStep(ctx, tx, request{Op: "verify", Step: d.Name, Workflow: workflow})
 				return err == nil && *r.Done, err
 			}
 		}
@@ -96,7 +98,7 @@ func (s *session) steps(workflow string, declared []declaredStep) []framework.St
 }
 
 func (s *session) open(ctx context.Context, env *framework.Env) error {
-	declared, err := s.greet(ctx, env)
+	declared, err := s.sendOpen(ctx, env)
 	if err != nil {
 		return err
 	}
@@ -108,10 +110,11 @@ func (s *session) open(ctx context.Context, env *framework.Env) error {
 	return nil
 }
 
-func (s *session) greet(ctx context.Context, env *framework.Env) (declaration, error) {
-	s.via.stop(0)
+// sendOpen starts the plugin afresh, and returns what it declares.
+func (s *session) sendOpen(ctx context.Context, env *framework.Env) (declaration, error) {
+	s.transport.stop(0)
 	s.declared.Cancel = false
-	if err := s.via.start(env); err != nil {
+	if err := s.transport.start(env); err != nil {
 		return declaration{}, err
 	}
 	r, err := s.send(ctx, env, nil, request{Op: "open", Protocol: 1, Config: env.Config.Values(true), Replay: env.Replay})
@@ -121,10 +124,10 @@ func (s *session) greet(ctx context.Context, env *framework.Env) (declaration, e
 	return r.declaration, r.outcome(env)
 }
 
-// revive replaces a plugin that an earlier attempt lost, where no Init has come since.
-func (s *session) revive(ctx context.Context, env *framework.Env) error {
+// restart replaces a plugin that ended during an earlier attempt, when no Init has run since.
+func (s *session) restart(ctx context.Context, env *framework.Env) error {
 	before := s.declared
-	declared, err := s.greet(ctx, env)
+	declared, err := s.sendOpen(ctx, env)
 	s.declared = before
 	if err == nil && !reflect.DeepEqual(declared, before) {
 		err = errors.New("it now declares other steps")
@@ -132,27 +135,27 @@ func (s *session) revive(ctx context.Context, env *framework.Env) error {
 	if err == nil {
 		return nil
 	}
-	s.via.stop(0)
+	s.transport.stop(0)
 	// The item is not at fault, whatever kind of failure open gave.
 	return framework.System(codeStart, "the plugin could not be started again: %s", err)
 }
 
 func (s *session) close(ctx context.Context, env *framework.Env) error {
-	if !s.via.running() {
+	if !s.transport.running() {
 		return nil
 	}
 	err := s.hook(ctx, env, request{Op: "close"})
-	s.via.stop(exitPatience)
+	s.transport.stop(exitTimeout)
 	return err
 }
 
 func (s *session) kill(context.Context, *framework.Env) error {
-	s.via.stop(0)
+	s.transport.stop(0)
 	return nil
 }
 
 func (s *session) hook(ctx context.Context, env *framework.Env, req request) error {
-	if !s.via.running() {
+	if !s.transport.running() {
 		return framework.System(codeExited, "the plugin is not running")
 	}
 	r, err := s.send(ctx, env, nil, req)
@@ -162,14 +165,14 @@ func (s *session) hook(ctx context.Context, env *framework.Env, req request) err
 	return r.outcome(env)
 }
 
-// work runs a step or its Verify, and gives tx what the reply sets, even if it is a failure.
-func (s *session) work(ctx context.Context, tx *framework.Transaction, req request) (*reply, error) {
+// runStep runs a step or its Verify, and gives tx what the reply sets, even if it is a failure.
+func (s *session) runStep(ctx context.Context, tx *framework.Transaction, req request) (*reply, error) {
 	data, err := s.columns.convert(tx)
 	if err != nil {
 		return nil, framework.NotDone(err)
 	}
-	if !s.via.running() {
-		if err := s.revive(ctx, &tx.Env); err != nil {
+	if !s.transport.running() {
+		if err := s.restart(ctx, &tx.Env); err != nil {
 			return nil, framework.NotDone(err)
 		}
 	}
@@ -198,11 +201,11 @@ func (s *session) send(ctx context.Context, env *framework.Env, tx *framework.Tr
 	if deadline, ok := ctx.Deadline(); ok && !env.Replay { // a replay's time is virtual
 		req.Deadline = deadline.UTC().Format(time.RFC3339)
 	}
-	return s.via.exchange(ctx, &call{request: req, env: env, tx: tx, cancellable: s.declared.Cancel})
+	return s.transport.exchange(ctx, &call{request: req, env: env, tx: tx, cancellable: s.declared.Cancel})
 }
 
-// subject names a request in a message.
-func (r *request) subject() string {
+// label names a request in a message.
+func (r *request) label() string {
 	if r.Step != "" {
 		return fmt.Sprintf("%s %q", r.Op, r.Step)
 	}

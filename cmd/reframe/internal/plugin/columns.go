@@ -51,7 +51,8 @@ func columnsOf(declared []declaredColumn) (*columns, error) {
 		if c.Optional {
 			tag, t = c.Name+",optional", reflect.PointerTo(t)
 		}
-		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t, Tag: reflect.StructTag("col:" + strconv.Quote(tag))}
+		tag = "col:" + strconv.Quote(tag)
+		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t, Tag: reflect.StructTag(tag)}
 	}
 	return &columns{rowType: reflect.StructOf(fields)}, nil
 }

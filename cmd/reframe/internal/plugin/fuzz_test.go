@@ -35,7 +35,8 @@ func FuzzOutput(f *testing.F) {
 			o := &output{}
 			in := o.expect(&call{request: request{ID: 7, Op: op}, env: env})
 			eachLine(bytes.NewReader(printed), maxReply, func(line []byte, over overflow) {
-				if o.stdoutLine(line, over); len(in.answer) == 0 {
+				o.stdoutLine(line, over)
+				if len(in.answer) == 0 {
 					return
 				}
 				if a := <-in.answer; a.err == nil {

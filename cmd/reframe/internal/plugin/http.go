@@ -29,7 +29,7 @@ func HTTP(name, address string) (func() framework.Bot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func() framework.Bot { return newBot(name, &caller{endpoint: e}) }, nil
+	return func() framework.Bot { return newBot(name, &httpTransport{endpoint: e}) }, nil
 }
 
 // endpoint is what the workers share.
@@ -61,14 +61,14 @@ func newEndpoint(address string) (*endpoint, error) {
 	return &endpoint{url: u, token: token, client: client, grace: grace}, nil
 }
 
-// caller is one worker's transport to an endpoint.
-type caller struct {
+// httpTransport is one worker's transport to an endpoint.
+type httpTransport struct {
 	*endpoint
 	opened bool
 	lastID int
 }
 
-func (t *caller) start(env *framework.Env) error {
+func (t *httpTransport) start(env *framework.Env) error {
 	t.warn.Do(func() {
 		ip, _ := netip.ParseAddr(t.url.Hostname())
 		if t.url.Scheme == "http" && t.url.Hostname() != "localhost" && !ip.IsLoopback() {
@@ -79,10 +79,10 @@ func (t *caller) start(env *framework.Env) error {
 	return nil
 }
 
-func (t *caller) running() bool      { return t.opened }
-func (t *caller) stop(time.Duration) { t.opened = false }
+func (t *httpTransport) running() bool      { return t.opened }
+func (t *httpTransport) stop(time.Duration) { t.opened = false }
 
-func (t *caller) exchange(ctx context.Context, c *call) (*reply, error) {
+func (t *httpTransport) exchange(ctx context.Context, c *call) (*reply, error) {
 	t.lastID++
 	c.ID = t.lastID
 	if c.Op == "step" {
@@ -103,19 +103,20 @@ func (t *caller) exchange(ctx context.Context, c *call) (*reply, error) {
 }
 
 // post returns the body of a 2xx answer.
-func (t *caller) post(ctx context.Context, c *call) ([]byte, error) {
+func (t *httpTransport) post(ctx context.Context, c *call) ([]byte, error) {
 	line, err := c.encode()
 	if err != nil {
 		return nil, err
 	}
-	// Hanging up would not stop the application, so its answer is worth the same wait as a plugin's.
-	late, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer hangUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(t.grace, hangUp) })()
+	// Disconnecting would not stop the application, so its answer is worth the same wait as a plugin's.
+	graceCtx, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	defer disconnect()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(t.grace, disconnect) })()
 	var connected atomic.Bool
-	late = httptrace.WithClientTrace(late, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
 
-	req, err := http.NewRequestWithContext(late, http.MethodPost, t.url.String(), bytes.NewReader(line))
+	req, err := http.NewRequestWithContext(httptrace.WithClientTrace(graceCtx, trace),
+		http.MethodPost, t.url.String(), bytes.NewReader(line))
 	if err != nil {
 		return nil, framework.NotDone(err)
 	}
@@ -138,27 +139,29 @@ func (t *caller) post(ctx context.Context, c *call) ([]byte, error) {
 	if whole, ok := errors.AsType[*url.Error](err); ok {
 		err = whole.Err // the rest of the URL may hold a key
 	}
-	if err != nil && late.Err() != nil {
+	if err != nil && graceCtx.Err() != nil {
 		err = fmt.Errorf("still waiting %s later", t.grace)
 	}
 	// An application that may have acted on open is owed a close.
 	t.opened = t.opened || connected.Load() && (err != nil || res.StatusCode/100 == 2)
 	switch host := t.url.Host; {
 	case err != nil && !connected.Load():
-		return nil, framework.NotDone(framework.System(codeUnreachable, "%s could not be reached for %s: %s", host, c.subject(), err))
+		return nil, framework.NotDone(framework.System(codeUnreachable,
+			"%s could not be reached for %s: %s", host, c.label(), err))
 	case err != nil:
-		return nil, framework.System(codeNoReply, "%s did not answer %s: %s", host, c.subject(), mask(c.env, err.Error()))
+		return nil, framework.System(codeNoReply, "%s did not answer %s: %s", host, c.label(), mask(c.env, err.Error()))
 	case res.StatusCode/100 != 2:
 		return nil, framework.System("HTTP_"+strconv.Itoa(res.StatusCode), "%s answered %s with %d %s%s",
-			host, c.subject(), res.StatusCode, http.StatusText(res.StatusCode), detail(c, res.StatusCode, body))
+			host, c.label(), res.StatusCode, http.StatusText(res.StatusCode), statusDetail(c, res.StatusCode, body))
 	case len(body) > maxReply:
 		return nil, tooLarge(c)
 	}
 	return body, nil
 }
 
-func detail(c *call, status int, body []byte) string {
-	switch body = bytes.TrimSpace(body); {
+func statusDetail(c *call, status int, body []byte) string {
+	body = bytes.TrimSpace(body)
+	switch {
 	case status/100 == 3:
 		return ". Redirects are not followed: give --http the final URL"
 	case status == http.StatusUnauthorized:

@@ -16,6 +16,7 @@ import (
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
+	"golang.org/x/time/rate"
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/table"
@@ -44,21 +45,20 @@ type output struct {
 	stdout, stderr             *os.File
 	stdoutClosed, stderrClosed chan struct{}
 
-	mu       sync.Mutex
-	env      *framework.Env // of the latest request
-	inbox    *inbox         // nil between requests
-	allowed  int
-	refilled time.Time
-	dropped  int
-	tail     []byte
+	mu      sync.Mutex
+	env     *framework.Env // of the latest request
+	pending *pending       // nil between requests
+	limiter *rate.Limiter  // of log lines
+	dropped int            // lines that the limiter kept out of the log
+	tail    []byte
 }
 
-// inbox is where a request waits. Each channel holds one value, so no reader ever blocks.
-type inbox struct {
+// pending is a request that waits for its reply. Each channel holds one value, so no reader ever blocks.
+type pending struct {
 	*call
-	answer   chan answer
-	suspect  chan error
-	progress chan string
+	answer    chan answer
+	malformed chan error // a line that looks like a broken reply
+	progress  chan string
 }
 
 type answer struct {
@@ -66,7 +66,7 @@ type answer struct {
 	err   error
 }
 
-func offer[T any](c chan T, v T) {
+func trySend[T any](c chan T, v T) {
 	select {
 	case c <- v:
 	default:
@@ -76,7 +76,7 @@ func offer[T any](c chan T, v T) {
 func readOutput(env *framework.Env, stdout, stderr *os.File) *output {
 	o := &output{
 		stdout: stdout, stderr: stderr, stdoutClosed: make(chan struct{}), stderrClosed: make(chan struct{}),
-		env: env, allowed: logBurst, refilled: time.Now(),
+		env: env, limiter: newLogLimiter(),
 	}
 	go func() {
 		defer close(o.stdoutClosed)
@@ -84,18 +84,18 @@ func readOutput(env *framework.Env, stdout, stderr *os.File) *output {
 	}()
 	go func() {
 		defer close(o.stderrClosed)
-		eachLine(tailOf{o}, maxStderrLine, func(line []byte, _ overflow) { o.log(zapcore.InfoLevel, "stderr", line) })
+		eachLine(tailReader{o}, maxStderrLine, func(line []byte, _ overflow) { o.log(zapcore.InfoLevel, "stderr", line) })
 	}()
 	return o
 }
 
-// overflow says what was dropped from a line.
-type overflow struct{ any, reply bool }
+// overflow says whether a long line was cut short, and whether it held a "reply" key anywhere.
+type overflow struct{ cut, reply bool }
 
 // eachLine calls f with the first limit bytes of each line that is not blank.
 func eachLine(r io.Reader, limit int, f func(line []byte, over overflow)) {
 	in := bufio.NewReaderSize(r, 64<<10)
-	var long, seam []byte
+	var long, window []byte // window joins two chunks, so that a key across them is seen
 	var over overflow
 	for {
 		chunk, err := in.ReadSlice('\n')
@@ -105,8 +105,8 @@ func eachLine(r io.Reader, limit int, f func(line []byte, over overflow)) {
 		}
 		if more || long != nil {
 			keep := min(len(chunk), limit-len(long))
-			seam = append(seam[max(0, len(seam)-len(replyKey)):], chunk...)
-			over = overflow{over.any || keep < len(chunk), over.reply || bytes.Contains(seam, replyKey)}
+			window = append(window[max(0, len(window)-len(replyKey)):], chunk...)
+			over = overflow{over.cut || keep < len(chunk), over.reply || bytes.Contains(window, replyKey)}
 			long = append(long, chunk[:keep]...)
 			chunk = long
 		}
@@ -119,18 +119,19 @@ func eachLine(r io.Reader, limit int, f func(line []byte, over overflow)) {
 		if err != nil {
 			return
 		}
-		long, seam, over = nil, nil, overflow{}
+		long, window, over = nil, nil, overflow{}
 	}
 }
 
-// tailOf reads standard error, and keeps its end.
-type tailOf struct{ *output }
+// tailReader reads standard error, and keeps its end.
+type tailReader struct{ *output }
 
-func (t tailOf) Read(b []byte) (int, error) {
+func (t tailReader) Read(b []byte) (int, error) {
 	n, err := t.stderr.Read(b)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.tail = append(t.tail, b[:n]...); len(t.tail) > 2*maxStderrLine {
+	t.tail = append(t.tail, b[:n]...)
+	if len(t.tail) > 2*maxStderrLine {
 		t.tail = append(t.tail[:0], t.tail[len(t.tail)-maxStderrLine:]...)
 	}
 	return n, err
@@ -149,27 +150,28 @@ func (o *output) stderrTail() string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD")
 }
 
-func (o *output) expect(c *call) *inbox {
-	in := &inbox{call: c, answer: make(chan answer, 1), suspect: make(chan error, 1), progress: make(chan string, 1)}
+// expect directs replies to c until forget is called.
+func (o *output) expect(c *call) *pending {
+	in := &pending{call: c, answer: make(chan answer, 1), malformed: make(chan error, 1), progress: make(chan string, 1)}
 	env := *c.env
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.reportDropped()
-	o.inbox, o.env, o.allowed = in, &env, logBurst
+	o.pending, o.env, o.limiter = in, &env, newLogLimiter()
 	return in
 }
 
 func (o *output) forget() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.inbox = nil
+	o.pending = nil
 }
 
-// finish reads what an ended process left in its pipes. It stops after patience, in case a process
+// finish reads what an ended process left in its pipes. It stops after timeout, in case a process
 // outside the tree holds them open.
-func (o *output) finish(patience time.Duration) {
+func (o *output) finish(timeout time.Duration) {
 	closePipes := func() { closeAll(o.stdout, o.stderr) }
-	defer time.AfterFunc(patience, closePipes).Stop()
+	defer time.AfterFunc(timeout, closePipes).Stop()
 	<-o.stdoutClosed
 	<-o.stderrClosed
 	closePipes()
@@ -190,11 +192,11 @@ func (e *envelope) answers(id int) bool { return string(e.Reply) == strconv.Itoa
 
 func (o *output) stdoutLine(line []byte, over overflow) {
 	o.mu.Lock()
-	in := o.inbox
+	in := o.pending
 	o.mu.Unlock()
 	trimmed := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 	var e envelope
-	whole := !over.any && bytes.HasPrefix(trimmed, []byte("{")) && json.Unmarshal(trimmed, &e) == nil
+	whole := !over.cut && bytes.HasPrefix(trimmed, []byte("{")) && json.Unmarshal(trimmed, &e) == nil
 	switch {
 	case whole && in != nil && e.answers(in.ID):
 		in.deliver(trimmed)
@@ -208,34 +210,34 @@ func (o *output) stdoutLine(line []byte, over overflow) {
 		case <-in.progress: // only the latest counts
 		default:
 		}
-		offer(in.progress, excerpt(in.env, []byte(e.Message.Text), maxLogLine))
+		trySend(in.progress, excerpt(in.env, []byte(e.Message.Text), maxLogLine))
 		return
-	case over.any && over.reply:
-		offer(in.answer, answer{err: tooLarge(in.call)})
+	case over.cut && over.reply:
+		trySend(in.answer, answer{err: tooLarge(in.call)})
 		return
-	case over.any || !bytes.Contains(trimmed, []byte("reply")):
+	case over.cut || !bytes.Contains(trimmed, []byte("reply")):
 	default:
-		if at := gluedReply(trimmed, in.ID); at > 0 {
+		if at := trailingReplyStart(trimmed, in.ID); at > 0 {
 			o.log(zapcore.InfoLevel, "stdout", trimmed[:at])
 			in.deliver(trimmed[at:])
 			return
 		}
 		m := looksLikeReply.FindSubmatch(trimmed)
 		if m != nil && string(m[1]) == strconv.Itoa(in.ID) && (!whole || e.Reply != nil) {
-			offer(in.suspect, badReply(in.call, `it must be one line of JSON, with a number for "reply"`, trimmed))
+			trySend(in.malformed, badReply(in.call, `it must be one line of JSON, with a number for "reply"`, trimmed))
 		}
 	}
 	o.log(zapcore.InfoLevel, "stdout", line)
 }
 
-func (in *inbox) deliver(raw []byte) {
+func (in *pending) deliver(raw []byte) {
 	r, err := parseReply(in.call, raw)
-	offer(in.answer, answer{r, err})
+	trySend(in.answer, answer{r, err})
 }
 
-// gluedReply finds a reply that ends a line which an unterminated print began. It returns where the
+// trailingReplyStart finds a reply that ends a line which an unterminated print began. It returns where the
 // reply starts, or 0.
-func gluedReply(line []byte, id int) int {
+func trailingReplyStart(line []byte, id int) int {
 	depth, quoted := 0, false
 	for i := len(line) - 1; i > 0; i-- {
 		switch c := line[i]; {
@@ -266,17 +268,15 @@ func logLevel(name string) zapcore.Level {
 	return min(level, zapcore.ErrorLevel)
 }
 
+func newLogLimiter() *rate.Limiter { return rate.NewLimiter(rate.Every(logRefill), logBurst) }
+
 func (o *output) log(level zapcore.Level, stream string, line []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if earned := time.Since(o.refilled) / logRefill; earned > 0 {
-		o.allowed, o.refilled = min(logBurst, o.allowed+int(earned)), time.Now()
-	}
-	if o.allowed == 0 {
+	if !o.limiter.Allow() {
 		o.dropped++
 		return
 	}
-	o.allowed--
 	o.env.Log.Log(level, excerpt(o.env, line, maxLogLine), zap.String("plugin", stream))
 }
 

@@ -135,19 +135,20 @@ func parseReply(c *call, raw []byte) (*reply, error) {
 		return nil, badReply(c, err.Error(), raw)
 	}
 	if !utf8.Valid(raw) { // to refuse it would put a finished payment in doubt
-		c.env.Log.Warn(fmt.Sprintf("The reply to %s is not UTF-8, so some of its letters are lost. Make the plugin write UTF-8.", c.subject()))
+		c.env.Log.Warn("The reply to " + c.label() +
+			" is not UTF-8, so some of its letters are lost. Make the plugin write UTF-8.")
 	}
 	return &r, nil
 }
 
 func badReply(c *call, why string, raw []byte) error {
 	return framework.System(codeProtocol, "the reply to %s is not valid: %s. It was: %s",
-		c.subject(), mask(c.env, why), excerpt(c.env, raw, 300))
+		c.label(), mask(c.env, why), excerpt(c.env, raw, 300))
 }
 
 func tooLarge(c *call) error {
 	return framework.System(codeTooLarge,
-		"the reply to %s is over %d MiB; put large results in a file, and reply with its path", c.subject(), maxReply>>20)
+		"the reply to %s is over %d MiB; put large results in a file, and reply with its path", c.label(), maxReply>>20)
 }
 
 func (r *reply) check(op string) (err error) {
@@ -158,7 +159,8 @@ func (r *reply) check(op string) (err error) {
 		}
 	case "business", "system":
 	case "postpone":
-		if r.until, err = time.Parse(time.RFC3339, r.Until); err != nil {
+		r.until, err = time.Parse(time.RFC3339, r.Until)
+		if err != nil {
 			return errors.New(`"until" must be a time with its zone, such as 2026-03-04T14:30:00Z`)
 		}
 	default:

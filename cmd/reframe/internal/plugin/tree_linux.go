@@ -13,15 +13,15 @@ import (
 // executable still names this program after an upgrade has replaced its file.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-// adopt makes the watchdog the parent of every orphan in the plugin's tree, so that not even a
+// adoptOrphans makes the watchdog the parent of every orphan in the plugin's tree, so that not even a
 // daemon leaves it, and makes the plugin die with the watchdog.
-func adopt(attr *syscall.SysProcAttr) {
+func adoptOrphans(attr *syscall.SysProcAttr) {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // without it, the process group remains
 	attr.Pdeathsig = syscall.SIGKILL
 }
 
-func processes() []entry {
-	var list []entry
+func listProcesses() []processInfo {
+	var list []processInfo
 	names, _ := os.ReadDir("/proc")
 	for _, name := range names {
 		pid, err := strconv.Atoi(name.Name())
@@ -36,7 +36,7 @@ func processes() []entry {
 		}
 		parent, _ := strconv.Atoi(fields[1])
 		group, _ := strconv.Atoi(fields[2])
-		list = append(list, entry{pid, parent, group})
+		list = append(list, processInfo{pid, parent, group})
 	}
 	return list
 }

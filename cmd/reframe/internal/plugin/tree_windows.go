@@ -32,7 +32,7 @@ func startTree(path string, argv []string, stdin, stdout, stderr *os.File) (*tre
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, windows.CloseHandle(job))
 	}
-	if err := enlist(job, uint32(cmd.Process.Pid)); err != nil {
+	if err := assignAndResume(job, uint32(cmd.Process.Pid)); err != nil {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		return nil, errors.Join(fmt.Errorf("putting it in a job object: %w", err), windows.CloseHandle(job))
@@ -47,7 +47,8 @@ func startTree(path string, argv []string, stdin, stdout, stderr *os.File) (*tre
 		if err := cmd.Wait(); err != nil {
 			t.status = err.Error()
 		}
-		for kill(); active(job); {
+		kill()
+		for hasProcesses(job) {
 			time.Sleep(2 * time.Millisecond)
 		}
 		_ = windows.CloseHandle(job)
@@ -62,7 +63,8 @@ func newJob() (windows.Handle, error) {
 	}
 	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	ok, _, err := setInformation.Call(uintptr(job), windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(limits)), unsafe.Sizeof(*limits))
+	ok, _, err := setInformation.Call(uintptr(job), windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(limits)), unsafe.Sizeof(*limits))
 	if ok == 0 {
 		return 0, errors.Join(err, windows.CloseHandle(job))
 	}
@@ -76,8 +78,8 @@ var (
 	queryInformation = kernel32.NewProc("QueryInformationJobObject")
 )
 
-// enlist puts a suspended process in the job, and lets it run.
-func enlist(job windows.Handle, pid uint32) error {
+// assignAndResume puts a suspended process in the job, and lets it run.
+func assignAndResume(job windows.Handle, pid uint32) error {
 	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, pid)
 	if err != nil {
 		return err
@@ -101,19 +103,21 @@ func enlist(job windows.Handle, pid uint32) error {
 			return err
 		}
 		suspensions, err := windows.ResumeThread(thread)
-		if err = errors.Join(err, windows.CloseHandle(thread)); err != nil || suspensions > 0 {
+		err = errors.Join(err, windows.CloseHandle(thread))
+		if err != nil || suspensions > 0 {
 			return err
 		}
 	}
 	return err
 }
 
-func active(job windows.Handle) bool {
+func hasProcesses(job windows.Handle) bool {
 	// JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
 	info := new(struct {
 		times                                 [4]int64
 		pageFaults, total, active, terminated uint32
 	})
-	ok, _, _ := queryInformation.Call(uintptr(job), windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(info)), unsafe.Sizeof(*info), 0)
+	ok, _, _ := queryInformation.Call(uintptr(job), windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(info)), unsafe.Sizeof(*info), 0)
 	return ok != 0 && info.active > 0
 }

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 	"time"
@@ -40,7 +42,7 @@ var layouts = map[string]map[string]string{
 }
 
 var (
-	goodName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
+	validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
 	// Windows has no folders of these names, and Go no modules.
 	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)$`)
 )
@@ -79,8 +81,9 @@ func (p Project) Write() error {
 	}
 	name := filepath.Base(dir)
 	switch {
-	case p.Dir == "" || !goodName.MatchString(name):
-		return fmt.Errorf("%q cannot name a bot: use up to 64 of the letters a to z, digits, - and _, and start with a letter", p.Dir)
+	case p.Dir == "" || !validName.MatchString(name):
+		return fmt.Errorf("%q cannot name a bot: "+
+			"use up to 64 of the letters a to z, digits, - and _, and start with a letter", p.Dir)
 	case deviceName.MatchString(name):
 		return fmt.Errorf("%q cannot name a bot, since Windows keeps it for a device: choose another name", name)
 	case layouts[p.Lang] == nil:
@@ -97,12 +100,12 @@ func (p Project) Write() error {
 	if err != nil {
 		return err
 	}
-	if err = save(dir, contents); err != nil {
-		for file := range contents {
+	err = save(dir, contents)
+	if err != nil {
+		for _, file := range append(slices.Collect(maps.Keys(contents)), configFile, inputFile) {
 			top, _, _ := strings.Cut(file, "/")
 			_ = os.RemoveAll(filepath.Join(dir, top))
 		}
-		_, _ = os.Remove(filepath.Join(dir, configFile)), os.Remove(filepath.Join(dir, inputFile))
 		if missing {
 			_ = os.Remove(dir)
 		}

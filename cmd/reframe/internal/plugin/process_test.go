@@ -49,7 +49,7 @@ func (r *rig) open() *rig {
 func fakeRig(t *testing.T, declared string, grace time.Duration) *rig {
 	self, err := os.Executable()
 	require.NoError(t, err)
-	return newRig(t, newBot("test", &command{argv: []string{self, "fake", declared}, grace: grace}))
+	return newRig(t, newBot("test", &processTransport{argv: []string{self, "fake", declared}, grace: grace}))
 }
 
 func openFake(t *testing.T, declared string) *rig { return fakeRig(t, declared, grace).open() }

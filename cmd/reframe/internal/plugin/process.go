@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,26 +15,26 @@ import (
 )
 
 const (
-	// exitPatience is how long a plugin may take to exit after it has answered close.
-	exitPatience = 5 * time.Second
-	// settle is how long the pipes may stay open after the plugin's exit, or it after they closed.
-	settle = time.Second
-	// secondThought is how long a proper reply may take to follow a line that looks like a broken one.
-	secondThought = 2 * time.Second
+	// exitTimeout is how long a plugin may take to exit after it has answered close.
+	exitTimeout = 5 * time.Second
+	// pipeTimeout is how long the pipes may stay open after the plugin exits, and how long it may run after closing them.
+	pipeTimeout = time.Second
+	// correctionTimeout is how long a proper reply may take to follow a line that looks like a broken one.
+	correctionTimeout = 2 * time.Second
 )
 
 // Command returns a constructor of bots that each run argv in a process of their own. The program's
 // main must begin with [Supervise].
 func Command(name string, argv []string) func() framework.Bot {
-	return func() framework.Bot { return newBot(name, &command{argv: argv, grace: grace}) }
+	return func() framework.Bot { return newBot(name, &processTransport{argv: argv, grace: grace}) }
 }
 
-// command is the transport over a process's standard input and output.
-type command struct {
+// processTransport is the transport over a process's standard input and output.
+type processTransport struct {
 	argv  []string
 	grace time.Duration
 
-	// mu lets Kill wait its turn behind a step that the machine has left behind.
+	// mu makes Kill wait for a step that the machine has given up on.
 	mu   sync.Mutex
 	proc *process
 }
@@ -58,13 +59,13 @@ type process struct {
 	lastID int
 }
 
-func (t *command) running() bool {
+func (t *processTransport) running() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.proc != nil
 }
 
-func (t *command) start(env *framework.Env) error {
+func (t *processTransport) start(env *framework.Env) error {
 	if len(t.argv) == 0 {
 		return framework.System(codeStart, "there is no plugin to run; name its command after --")
 	}
@@ -83,14 +84,16 @@ func startProcess(argv []string, env *framework.Env) (*process, error) {
 	if errors.Is(err, exec.ErrDot) {
 		return nil, fmt.Errorf("%s is in the working folder, so write it as .%c%[1]s", argv[0], os.PathSeparator)
 	} else if err != nil {
-		return nil, fmt.Errorf("%w. Name a program on the PATH or by its path, and a script after its interpreter, as in -- python3 bot.py", err)
+		return nil, fmt.Errorf("%w. Name a program on the PATH or by its path, "+
+			"and a script after its interpreter, as in -- python3 bot.py", err)
 	}
 	inR, inW, errIn := os.Pipe()
 	outR, outW, errOut := os.Pipe()
 	errR, errW, errErr := os.Pipe()
 	defer closeAll(outW, errW)
 	var started *tree
-	if err = errors.Join(errIn, errOut, errErr); err == nil {
+	err = errors.Join(errIn, errOut, errErr)
+	if err == nil {
 		started, err = startTree(path, argv, inR, outW, errW)
 	}
 	if err != nil {
@@ -106,32 +109,32 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-func (t *command) stop(patience time.Duration) {
+func (t *processTransport) stop(timeout time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if p := t.proc; p != nil {
 		p.stdin.Close()
-		t.end(patience)
+		t.end(timeout)
 		p.unread.Close()
 	}
 }
 
 // end returns once the process and all that it started are gone, and their output has been read.
-func (t *command) end(patience time.Duration) {
+func (t *processTransport) end(timeout time.Duration) {
 	p := t.proc
 	t.proc = nil
 	select {
 	case <-p.ended:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 	p.kill()
 	<-p.ended
-	p.finish(settle)
+	p.finish(pipeTimeout)
 }
 
-// exchange returns an error only after the plugin's whole tree has ended, so that no step goes on
-// behind the machine's back.
-func (t *command) exchange(ctx context.Context, c *call) (*reply, error) {
+// exchange returns an error only after the plugin's whole tree has ended, so that no step still runs
+// when the machine thinks that it has failed.
+func (t *processTransport) exchange(ctx context.Context, c *call) (*reply, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	p := t.proc
@@ -141,75 +144,73 @@ func (t *command) exchange(ctx context.Context, c *call) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	inbox := p.expect(c)
+	pending := p.expect(c)
 	defer p.forget()
-	out := &outbox{pipe: p.stdin}
-	out.post(line)
+	out := &requestWriter{pipe: p.stdin}
+	out.send(line)
 
 	var (
-		failure       error
-		patience      time.Duration
-		done          = ctx.Done()
-		overdue, give <-chan time.Time
-		suspect       error
+		failure         error
+		timeout         time.Duration
+		done            = ctx.Done()
+		overdue, giveUp <-chan time.Time
+		malformed       error
 	)
 	for waiting := true; waiting; {
 		select {
-		case text := <-inbox.progress:
+		case text := <-pending.progress:
 			setProgress(ctx, c, text)
-		case a := <-inbox.answer:
-			if failure = a.err; failure == nil {
-				if len(inbox.progress) > 0 {
-					setProgress(ctx, c, <-inbox.progress)
+		case a := <-pending.answer:
+			if a.err == nil {
+				if len(pending.progress) > 0 {
+					setProgress(ctx, c, <-pending.progress)
 				}
 				return a.reply, nil
 			}
-			waiting = false
-		case suspect = <-inbox.suspect:
-			if give == nil {
-				give = time.After(secondThought)
+			failure, waiting = a.err, false
+		case malformed = <-pending.malformed:
+			if giveUp == nil {
+				giveUp = time.After(correctionTimeout)
 			}
-		case <-give:
-			failure, waiting = suspect, false
+		case <-giveUp:
+			failure, waiting = malformed, false
 		case <-done:
 			done, overdue = nil, time.After(t.grace)
 			if c.cancellable {
-				out.post(fmt.Appendf(nil, "{\"op\":\"cancel\",\"request\":%d}\n", c.ID))
+				out.send(fmt.Appendf(nil, "{\"op\":\"cancel\",\"request\":%d}\n", c.ID))
 			}
 		case <-overdue:
-			failure = framework.System(codeKilled, "the plugin had not answered %s %s later, and was killed", c.subject(), t.grace)
+			failure = framework.System(codeKilled, "the plugin had not answered %s %s later, and was killed", c.label(), t.grace)
 			waiting = false
 		case <-p.stdoutClosed:
-			patience, waiting = settle, false
+			timeout, waiting = pipeTimeout, false
 		case <-p.ended:
 			waiting = false
 		}
 	}
 
-	t.end(patience)
+	t.end(timeout)
 	// Without its closing brace and newline, a request cannot have been understood.
-	reached := out.recall(p.unread) < out.posted-len(line)+2
-	if len(inbox.answer) > 0 {
-		a := <-inbox.answer
+	wasRead := out.countUnread(p.unread) < out.sent-len(line)+2
+	if len(pending.answer) > 0 {
+		a := <-pending.answer
 		if a.err == nil {
 			return a.reply, nil
 		}
 		failure = a.err
 	}
-	if failure == nil {
-		failure = suspect
-	}
-	if failure == nil && len(inbox.suspect) > 0 {
-		failure = <-inbox.suspect
+	failure = cmp.Or(failure, malformed)
+	if failure == nil && len(pending.malformed) > 0 {
+		failure = <-pending.malformed
 	}
 	switch {
 	case failure != nil:
 	case c.Op == "close" && p.status == cleanExit:
 		return &reply{Status: "ok"}, nil
 	default:
-		failure = framework.System(codeExited, "the plugin ended (%s) before it answered %s", p.status, c.subject())
+		failure = framework.System(codeExited, "the plugin ended (%s) before it answered %s", p.status, c.label())
 	}
-	if !reached {
+	if !wasRead {
 		failure = framework.NotDone(fmt.Errorf("%w. It had not read the request", failure))
 	}
 	if tail := p.stderrTail(); tail != "" {
@@ -227,16 +228,16 @@ func setProgress(ctx context.Context, c *call, text string) {
 	}
 }
 
-// outbox writes lines in order, and never makes its caller wait for a plugin that does not read.
-type outbox struct {
+// requestWriter writes lines in order, and never makes its caller wait for a plugin that does not read.
+type requestWriter struct {
 	pipe    *os.File
-	posted  int
+	sent    int
 	written chan struct{} // closed when the last line has gone
 }
 
-func (o *outbox) post(line []byte) {
+func (o *requestWriter) send(line []byte) {
 	before, written := o.written, make(chan struct{})
-	o.written, o.posted = written, o.posted+len(line)
+	o.written, o.sent = written, o.sent+len(line)
 	go func() {
 		defer close(written)
 		if before != nil {
@@ -246,8 +247,8 @@ func (o *outbox) post(line []byte) {
 	}()
 }
 
-// recall closes the pipe of a plugin that has ended, and counts the bytes that it never read.
-func (o *outbox) recall(unread *os.File) int {
+// countUnread closes the pipe of a plugin that has ended, and counts the bytes that it never read.
+func (o *requestWriter) countUnread(unread *os.File) int {
 	defer unread.Close()
 	go func() {
 		<-o.written
