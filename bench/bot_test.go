@@ -21,8 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/app"
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/workbooks"
 )
 
@@ -43,7 +42,7 @@ func TestMain(m *testing.M) {
 			return nil
 		}}}}
 	}
-	code := command.Execute(app.RunCommand(app.Bots{Find: func(_ *cobra.Command, args []string) (func() framework.Bot, []string, error) {
+	code := commands.Execute(commands.RunCommand(commands.Bots{Find: func(_ *cobra.Command, args []string) (func() framework.Bot, []string, error) {
 		return newBot, args, nil
 	}}))
 	pprof.StopCPUProfile()

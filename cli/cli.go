@@ -10,8 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/app"
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 )
 
 // Main runs the command in os.Args and exits with its code. newBot is called once for each worker,
@@ -20,7 +19,7 @@ func Main(newBot func() framework.Bot) {
 	first := newBot()
 	name := first.Name
 	unused := &first
-	bots := app.Bots{Name: name, Find: func(_ *cobra.Command, args []string) (func() framework.Bot, []string, error) {
+	bots := commands.Bots{Name: name, Find: func(_ *cobra.Command, args []string) (func() framework.Bot, []string, error) {
 		return func() framework.Bot {
 			if bot := unused; bot != nil {
 				unused = nil
@@ -29,9 +28,9 @@ func Main(newBot func() framework.Bot) {
 			return newBot()
 		}, args, nil
 	}}
-	root := app.RunCommand(bots)
+	root := commands.RunCommand(bots)
 	root.Use = strings.ReplaceAll(strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), " ", "_")
 	root.Long = "The bot " + name + ". With no command, it runs.\n\n" + root.Long
-	root.AddCommand(app.Commands(bots)...)
-	os.Exit(command.Execute(root))
+	root.AddCommand(commands.ForBots(bots)...)
+	os.Exit(commands.Execute(root))
 }

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/command"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // An Option changes how scenarios are replayed.
@@ -24,7 +24,7 @@ type Option func(*options)
 
 type options struct {
 	replay.Options
-	place command.Place
+	place workspace.Paths
 	set   []string
 }
 

@@ -15,11 +15,11 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/reframe/reframe/config"
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
 )
-
-func init() { commands = append(commands, assetsCommand) }
 
 func assetsCommand() *cobra.Command {
 	t := &storeTool{}
@@ -67,7 +67,7 @@ func (t *storeTool) assetsList() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rows := command.NewTable(cmd.OutOrStdout())
+			rows := terminal.NewTable(cmd.OutOrStdout())
 			if !t.json {
 				rows.Row("ASSET", "FOLDER", "TYPE", "VALUE", "VERSION", "DESCRIPTION")
 			}
@@ -78,7 +78,7 @@ func (t *storeTool) assetsList() *cobra.Command {
 					return err
 				}
 			}
-			return command.Fault(rows.Flush())
+			return commands.Fault(rows.Flush())
 		}),
 	}
 }
@@ -106,7 +106,7 @@ func (t *storeTool) assetShow() *cobra.Command {
 			if t.json {
 				return t.tell(cmd, view, "")
 			}
-			rows := command.NewTable(cmd.OutOrStdout())
+			rows := terminal.NewTable(cmd.OutOrStdout())
 			for _, row := range [][2]any{
 				{"Asset", a.Name}, {"Folder", a.Folder}, {"Type", a.Type}, {"Value", view.Value},
 				{"Description", a.Description}, {"Version", a.Version}, {"Updated", a.Updated.Local().Format(time.DateTime)},
@@ -115,7 +115,7 @@ func (t *storeTool) assetShow() *cobra.Command {
 					rows.Row(row[0], row[1])
 				}
 			}
-			return command.Fault(rows.Flush())
+			return commands.Fault(rows.Flush())
 		}),
 	}
 	assetFolderFlag(cmd, &folder)
@@ -164,7 +164,7 @@ func (t *storeTool) assetSet() *cobra.Command {
 				a.Value = args[1]
 			}
 			if err == nil {
-				a, err = s.SetAsset(cmd.Context(), command.Who(), *a, password)
+				a, err = s.SetAsset(cmd.Context(), workspace.Who(), *a, password)
 			}
 			if err != nil {
 				return err
@@ -185,7 +185,7 @@ func (t *storeTool) assetSet() *cobra.Command {
 
 // readAssetSecret reads standard input less its last line break, or asks at a terminal without echo.
 func readAssetSecret(cmd *cobra.Command, what string) (string, error) {
-	if command.IsTerminal(cmd.InOrStdin()) {
+	if terminal.IsTerminal(cmd.InOrStdin()) {
 		fmt.Fprint(cmd.ErrOrStderr(), what+": ")
 		defer fmt.Fprintln(cmd.ErrOrStderr())
 		typed, err := term.ReadPassword(int(cmd.InOrStdin().(*os.File).Fd()))
@@ -201,7 +201,7 @@ func (t *storeTool) assetRemove() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "remove NAME", Short: "Remove an asset", Args: cobra.ExactArgs(1),
 		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			if err := s.RemoveAsset(cmd.Context(), command.Who(), folder, args[0]); err != nil {
+			if err := s.RemoveAsset(cmd.Context(), workspace.Who(), folder, args[0]); err != nil {
 				return err
 			}
 			return t.tell(cmd, map[string]any{"name": args[0], "folder": folder, "removed": true}, "Removed the asset %q.", args[0])

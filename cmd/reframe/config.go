@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/config"
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
 )
-
-func init() { commands = append(commands, configCommand) }
 
 func configCommand() *cobra.Command {
 	var asJSON, reveal bool
@@ -19,7 +19,7 @@ func configCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := "Config.xlsx"
-			if found := new(command.Place).ConfigPath(); len(args) > 0 {
+			if found := new(workspace.Paths).ConfigPath(); len(args) > 0 {
 				path = args[0]
 			} else if found != "" {
 				path = found
@@ -29,7 +29,7 @@ func configCommand() *cobra.Command {
 				return err
 			}
 			for _, warning := range c.Warnings() {
-				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", command.OneLine(warning))
+				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", terminal.OneLine(warning))
 			}
 			entries, masked := c.Entries(), c.Values(false)
 			for i, e := range entries {
@@ -40,7 +40,7 @@ func configCommand() *cobra.Command {
 			if asJSON {
 				return printConfigJSON(cmd, entries, c.Assets())
 			}
-			table := command.NewTable(cmd.OutOrStdout(), "NAME", "FROM", "VALUE")
+			table := terminal.NewTable(cmd.OutOrStdout(), "NAME", "FROM", "VALUE")
 			for _, e := range entries {
 				if e.Value == nil {
 					e.Value = ""
@@ -55,7 +55,7 @@ func configCommand() *cobra.Command {
 	}
 	show.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	show.Flags().BoolVar(&reveal, "reveal", false, "show secrets too")
-	return command.Group("config", "Look at a Config workbook", show)
+	return commands.Group("config", "Look at a Config workbook", show)
 }
 
 func printConfigJSON(cmd *cobra.Command, entries []config.Entry, assets []config.Asset) error {
@@ -66,5 +66,5 @@ func printConfigJSON(cmd *cobra.Command, entries []config.Entry, assets []config
 	for _, a := range assets {
 		named[a.Name] = map[string]string{"asset": a.Asset, "folder": a.Folder}
 	}
-	return command.PrintJSON(cmd.OutOrStdout(), map[string]any{"values": values, "assets": named})
+	return terminal.PrintJSON(cmd.OutOrStdout(), map[string]any{"values": values, "assets": named})
 }

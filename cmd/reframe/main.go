@@ -11,21 +11,15 @@ import (
 
 	"github.com/reframe/reframe/cmd/reframe/internal/plugin"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/app"
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 )
-
-// commands are those that only reframe has. Each adds itself from its own file.
-var commands []func() *cobra.Command
 
 func main() {
 	plugin.Supervise()
 	root := &cobra.Command{Use: "reframe", Short: "A runtime for software robots: no item lost, none done twice, and the truth at the end"}
-	root.AddCommand(app.Commands(app.Bots{AddFlags: addPluginFlags, Find: findPlugin})...)
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
-	os.Exit(command.Execute(root))
+	root.AddCommand(commands.ForBots(commands.Bots{AddFlags: addPluginFlags, Find: findPlugin})...)
+	root.AddCommand(assetsCommand(), configCommand(), newCommand(), queueCommand(), rowsCommand(), rulesCommand(), serveCommand(), usersCommand())
+	os.Exit(commands.Execute(root))
 }
 
 func addPluginFlags(cmd *cobra.Command) {

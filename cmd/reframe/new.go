@@ -9,8 +9,6 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/scaffold"
 )
 
-func init() { commands = append(commands, newCommand) }
-
 func newCommand() *cobra.Command {
 	var project scaffold.Project
 	cmd := &cobra.Command{

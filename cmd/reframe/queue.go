@@ -11,22 +11,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/workspace"
 )
-
-func init() { commands = append(commands, queueCommand) }
 
 // storeTool holds the flags that the commands for queues, rules and assets share.
 type storeTool struct {
-	place command.Place
+	place workspace.Paths
 	json  bool
 }
 
 func (t *storeTool) group(use, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := command.Group(use, short, children...)
-	t.place.AddFlags(cmd)
+	cmd := commands.Group(use, short, children...)
+	commands.AddStoreFlags(cmd, &t.place)
 	cmd.PersistentFlags().BoolVar(&t.json, "json", false, "print JSON, a line for each result")
 	return cmd
 }
@@ -76,14 +76,14 @@ func (t *storeTool) onQueue(f func(*cobra.Command, *store.Store, *store.Queue) e
 // tell prints a result as JSON, or else as a sentence.
 func (t *storeTool) tell(cmd *cobra.Command, result any, format string, args ...any) error {
 	if t.json {
-		return command.Fault(command.PrintJSON(cmd.OutOrStdout(), result))
+		return commands.Fault(terminal.PrintJSON(cmd.OutOrStdout(), result))
 	}
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), command.OneLine(fmt.Sprintf(format, args...)))
-	return command.Fault(err)
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), terminal.OneLine(fmt.Sprintf(format, args...)))
+	return commands.Fault(err)
 }
 
 func (*storeTool) warn(cmd *cobra.Command, text string) {
-	fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", command.OneLine(text))
+	fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", terminal.OneLine(text))
 }
 
 // takeFlag sets field only if its flag was given, so that one set of flags serves to make and to edit.
@@ -185,7 +185,7 @@ func (t *storeTool) queueCreate() *cobra.Command {
 	cmd.RunE = t.creating(func(cmd *cobra.Command, s *store.Store, args []string) error {
 		draft := store.Queue{Name: args[0], Settings: store.DefaultSettings()}
 		apply(&draft)
-		q, err := s.CreateQueue(cmd.Context(), command.Who(), draft)
+		q, err := s.CreateQueue(cmd.Context(), workspace.Who(), draft)
 		if errors.Is(err, store.ErrExists) {
 			return fmt.Errorf("%w; `reframe queue edit` changes it", err)
 		} else if err != nil {
@@ -204,7 +204,7 @@ func (t *storeTool) queueEdit() *cobra.Command {
 		if renamed := takeFlag(cmd, "rename", &q.Name, *name); !apply(q) && !renamed {
 			return errors.New("say what to change, such as --max-retries 2; see `reframe queue edit --help`")
 		}
-		q, err := s.UpdateQueue(cmd.Context(), command.Who(), *q)
+		q, err := s.UpdateQueue(cmd.Context(), workspace.Who(), *q)
 		if err != nil {
 			return err
 		}
@@ -222,7 +222,7 @@ func (t *storeTool) queuePause(pause bool) *cobra.Command {
 		Use: use, Short: short, Args: cobra.ExactArgs(1),
 		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
 			q.Paused = pause
-			q, err := s.UpdateQueue(cmd.Context(), command.Who(), *q)
+			q, err := s.UpdateQueue(cmd.Context(), workspace.Who(), *q)
 			if err != nil {
 				return err
 			}
@@ -247,11 +247,11 @@ func (t *storeTool) queuePurge() *cobra.Command {
 			if minutesOrMonths.MatchString(older) {
 				return fmt.Errorf("--older-than: %q could be minutes or months; write it in days or hours, like 180d or 0h30m", older)
 			}
-			n, err := s.Purge(cmd.Context(), command.Who(), q.ID, age)
+			n, err := s.Purge(cmd.Context(), workspace.Who(), q.ID, age)
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.", command.Plural(int(n), "item"), q.Name)
+			return t.tell(cmd, map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.", terminal.Plural(int(n), "item"), q.Name)
 		}),
 	}
 	cmd.Flags().StringVar(&older, "older-than", "", "how long an item must have been unchanged, such as 90d or 12h")
@@ -273,17 +273,17 @@ func (t *storeTool) queueDelete() *cobra.Command {
 				total += n
 			}
 			// With work left the store refuses, and there is nothing to ask.
-			question := fmt.Sprintf("This removes the queue %q and the record of its %s for good.", q.Name, command.Plural(total, "item"))
-			if left := cmp.Or(f.Counts[store.New], f.Counts[store.InProgress], f.Waiting); total > 0 && left == 0 && !yes && !force && !command.Confirm(cmd, question+" Go on?") {
+			question := fmt.Sprintf("This removes the queue %q and the record of its %s for good.", q.Name, terminal.Plural(total, "item"))
+			if left := cmp.Or(f.Counts[store.New], f.Counts[store.InProgress], f.Waiting); total > 0 && left == 0 && !yes && !force && !commands.Confirm(cmd, question+" Go on?") {
 				return fmt.Errorf("%s Give --yes to go on", question)
 			}
-			err = s.DeleteQueue(cmd.Context(), command.Who(), q.ID, force)
+			err = s.DeleteQueue(cmd.Context(), workspace.Who(), q.ID, force)
 			if errors.Is(err, store.ErrState) && f.Counts[store.InProgress] == 0 && !force {
 				return fmt.Errorf("%w; give --force to delete it all the same", err)
 			} else if err != nil {
 				return err
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "deleted": total}, "Deleted the queue %q with %s.", q.Name, command.Plural(total, "item"))
+			return t.tell(cmd, map[string]any{"queue": q.Name, "deleted": total}, "Deleted the queue %q with %s.", q.Name, terminal.Plural(total, "item"))
 		}),
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")

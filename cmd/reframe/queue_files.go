@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/config"
-	"github.com/reframe/reframe/internal/command"
-	"github.com/reframe/reframe/internal/items"
-	"github.com/reframe/reframe/internal/sheet"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // queueInput holds the flags of `queue add`.
@@ -30,7 +31,7 @@ func (t *storeTool) queueAdd() *cobra.Command {
 		Example: "  reframe queue add invoices --input invoices.xlsx --key \"Invoice No\"\n" +
 			"  reframe queue add invoices --reference INV-7 --priority High --data '{\"Amount\": 12.5}'",
 		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
-			if err := items.ApplyDraftFlags(cmd, &o.Defaults, s.Now()); err != nil {
+			if err := commands.ApplyDraftFlags(cmd, &o.Defaults, s.Now()); err != nil {
 				return err
 			}
 			if o.Key = strings.TrimSpace(o.Key); q.Unique && o.Key == "" && o.Defaults.Reference == "" {
@@ -40,7 +41,7 @@ func (t *storeTool) queueAdd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			added, skipped, err := in.Add(cmd.Context(), s, command.Who(), q.ID)
+			added, skipped, err := in.Add(cmd.Context(), s, workspace.Who(), q.ID)
 			if err != nil {
 				return err
 			}
@@ -53,7 +54,7 @@ func (t *storeTool) queueAdd() *cobra.Command {
 			} else if o.input != "" {
 				more = " Without --key, adding this input again would add them again."
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "added": added, "skipped": skipped}, "Added %s to the queue %q.%s", command.Plural(added, "item"), q.Name, more)
+			return t.tell(cmd, map[string]any{"queue": q.Name, "added": added, "skipped": skipped}, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
 		}),
 	}
 	f := cmd.Flags()
@@ -63,7 +64,7 @@ func (t *storeTool) queueAdd() *cobra.Command {
 	f.StringVar(&o.Key, "key", "", "the `column` that gives each item's reference; those that the queue already has are skipped")
 	f.StringVar(&o.sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
 	f.StringArrayVar(&o.set, "set", nil, "override HiddenRows, TotalsRows, DateOrder or DecimalMark of Config: `Name=Value`")
-	items.AddDraftFlags(cmd)
+	commands.AddDraftFlags(cmd)
 	f.StringVar(&o.PriorityColumn, "priority-column", "", "the `column` that gives each item's priority")
 	f.StringVar(&o.DeadlineColumn, "deadline-column", "", "the `column` that gives each item's deadline")
 	f.StringVar(&o.PostponeColumn, "postpone-column", "", "the `column` that gives the time before which no robot takes each item")
@@ -90,7 +91,7 @@ func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Inpu
 	if err != nil {
 		return nil, err
 	}
-	reading := sheet.Options(c.Framework(), nil)
+	reading := batch.ReadOptions(c.Framework(), nil)
 	if reading.Sheet = o.sheet; o.Key != "" {
 		reading.Expect = strings.Split(o.Key, ",")
 	}
@@ -123,7 +124,7 @@ func (t *storeTool) queueExport() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "exported": n, "file": output}, "Wrote %s of the queue %q to %s.", command.Plural(n, "item"), q.Name, output)
+			return t.tell(cmd, map[string]any{"queue": q.Name, "exported": n, "file": output}, "Wrote %s of the queue %q to %s.", terminal.Plural(n, "item"), q.Name, output)
 		}),
 	}
 	cmd.Flags().StringVar(&output, "output", "", "the `file` to write, .xlsx or .csv")

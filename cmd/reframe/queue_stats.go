@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/command"
-	"github.com/reframe/reframe/internal/items"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
 )
 
 func (t *storeTool) queueList() *cobra.Command {
@@ -19,7 +19,7 @@ func (t *storeTool) queueList() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rows := command.NewTable(cmd.OutOrStdout())
+			rows := terminal.NewTable(cmd.OutOrStdout())
 			if !t.json {
 				rows.Row("QUEUE", "NEW", "IN PROGRESS", "SUCCESSFUL", "FAILED", "ABANDONED", "RETRIES", "UNIQUE", "PAUSED")
 			}
@@ -29,7 +29,7 @@ func (t *storeTool) queueList() *cobra.Command {
 					err = t.tell(cmd, struct {
 						queueJSON
 						Counts map[string]int `json:"counts"`
-					}{queueView(q), items.CountsJSON(c)}, "")
+					}{queueView(q), commands.CountsJSON(c)}, "")
 				} else if err == nil {
 					rows.Row(q.Name, c[store.New], c[store.InProgress], c[store.Successful], c[store.Failed], c[store.Abandoned],
 						queueRetries(q.Settings), yesOrNo(q.Unique), yesOrNo(q.Paused))
@@ -38,7 +38,7 @@ func (t *storeTool) queueList() *cobra.Command {
 					return err
 				}
 			}
-			return command.Fault(rows.Flush())
+			return commands.Fault(rows.Flush())
 		}),
 	}
 }
@@ -63,9 +63,9 @@ func (t *storeTool) queueStats() *cobra.Command {
 			}
 			if t.json {
 				failures := append([]store.FailureCount{}, f.Failures...)
-				return t.tell(cmd, queueStatsJSON{queueView(q), items.CountsJSON(f.Counts), f.Postponed, f.Waiting, f.InDoubt, f.OldestNew.UTC(), failures}, "")
+				return t.tell(cmd, queueStatsJSON{queueView(q), commands.CountsJSON(f.Counts), f.Postponed, f.Waiting, f.InDoubt, f.OldestNew.UTC(), failures}, "")
 			}
-			rows := command.NewTable(cmd.OutOrStdout())
+			rows := terminal.NewTable(cmd.OutOrStdout())
 			queueSettingRows(rows, q)
 			rows.Row()
 			for _, status := range store.Statuses {
@@ -85,17 +85,17 @@ func (t *storeTool) queueStats() *cobra.Command {
 			for _, c := range f.Failures {
 				rows.Row(c.Count, c.Bot, c.Step, c.Code)
 			}
-			return command.Fault(rows.Flush())
+			return commands.Fault(rows.Flush())
 		}),
 	}
 }
 
-func queueSettingRows(rows command.Table, q *store.Queue) {
+func queueSettingRows(rows terminal.Table, q *store.Queue) {
 	limit := func(minutes int) string {
 		if minutes == 0 {
 			return "never"
 		}
-		return fmt.Sprint("after ", command.Plural(minutes, "minute"))
+		return fmt.Sprint("after ", terminal.Plural(minutes, "minute"))
 	}
 	for _, row := range [][2]string{
 		{"Queue", q.Name}, {"Folder", q.Folder}, {"Description", q.Description}, {"Paused", yesOrNo(q.Paused)},

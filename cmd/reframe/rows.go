@@ -8,12 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/config"
-	"github.com/reframe/reframe/internal/command"
-	"github.com/reframe/reframe/internal/sheet"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/terminal"
 )
-
-func init() { commands = append(commands, rowsCommand) }
 
 func rowsCommand() *cobra.Command {
 	var asJSON bool
@@ -28,18 +27,18 @@ func rowsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options := sheet.Options(c.Framework(), nil)
+			options := batch.ReadOptions(c.Framework(), nil)
 			if sheetName != "" {
 				options.Sheet = sheetName
 			}
-			s, err := sheet.Read(args[0], options, key)
+			s, err := batch.ReadSheet(args[0], options, key)
 			if err != nil {
 				return err
 			}
 			for _, warning := range s.Warnings {
-				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", command.OneLine(warning))
+				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", terminal.OneLine(warning))
 			}
-			return command.Fault(printRows(bufio.NewWriter(cmd.OutOrStdout()), s.Table, asJSON))
+			return commands.Fault(printRows(bufio.NewWriter(cmd.OutOrStdout()), s.Table, asJSON))
 		},
 	}
 	f := cmd.Flags()
@@ -58,7 +57,7 @@ func printRows(out *bufio.Writer, t *table.Table, asJSON bool) error {
 				Row  int        `json:"row"`
 				Data table.Data `json:"data"`
 			}{row.Number, t.Data(i)}
-			if err := command.PrintJSON(out, line); err != nil {
+			if err := terminal.PrintJSON(out, line); err != nil {
 				return err
 			}
 		}
@@ -68,7 +67,7 @@ func printRows(out *bufio.Writer, t *table.Table, asJSON bool) error {
 	for _, name := range t.Columns {
 		cells = append(cells, name)
 	}
-	shown := command.NewTable(out, cells...)
+	shown := terminal.NewTable(out, cells...)
 	for _, row := range t.Rows {
 		cells = append(cells[:0], row.Number)
 		for _, v := range row.Values {

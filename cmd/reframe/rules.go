@@ -9,20 +9,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
 )
-
-func init() { commands = append(commands, rulesCommand) }
 
 func rulesCommand() *cobra.Command {
 	t := &storeTool{}
 	return t.group("rules", "Manage the retry rules of a store's queues",
 		t.rulesList(), t.ruleSet(), t.ruleRemove(), t.rulesImport(), t.rulesPreview(), t.rulesMatch(),
-		command.Group("policy", "Manage the policies that rules name", t.policySet(), t.policyRemove()),
-		command.Group("error", "Manage error definitions", t.definitionSet(), t.definitionRemove()))
+		commands.Group("policy", "Manage the policies that rules name", t.policySet(), t.policyRemove()),
+		commands.Group("error", "Manage error definitions", t.definitionSet(), t.definitionRemove()))
 }
 
 // rulesView has lists that are never null in JSON.
@@ -41,7 +40,7 @@ func (t *storeTool) rulesList() *cobra.Command {
 			if t.json || len(r.Rules)+len(r.Policies)+len(r.Errors) == 0 {
 				return t.tell(cmd, rulesView(r), "There are no rules, so each queue's own settings decide its retries.")
 			}
-			rows := command.NewTable(cmd.OutOrStdout(), "RULE FOR", "STEP", "BOT", "POLICY", "ACTIVE", "ALLOW EDIT")
+			rows := terminal.NewTable(cmd.OutOrStdout(), "RULE FOR", "STEP", "BOT", "POLICY", "ACTIVE", "ALLOW EDIT")
 			for _, rule := range r.Rules {
 				rows.Row(rule.Code, cmp.Or(rule.Step, "*"), cmp.Or(rule.Bot, "*"), rule.Policy, yesOrNo(rule.Active), yesOrNo(rule.AllowEdit))
 			}
@@ -57,7 +56,7 @@ func (t *storeTool) rulesList() *cobra.Command {
 			for _, d := range r.Errors {
 				rows.Row(d.Code, d.Type, d.Pattern, d.Description)
 			}
-			return command.Fault(rows.Flush())
+			return commands.Fault(rows.Flush())
 		}),
 	}
 }
@@ -101,11 +100,11 @@ func (t *storeTool) rulesPreview() *cobra.Command {
 			if err != nil {
 				zone = time.Local
 			}
-			rows := command.NewTable(cmd.OutOrStdout(), "Failure", failed.In(zone).Format(rulesClock))
+			rows := terminal.NewTable(cmd.OutOrStdout(), "Failure", failed.In(zone).Format(rulesClock))
 			for n, due := range times {
 				rows.Row(fmt.Sprint("Retry ", n+1), due.In(zone).Format(rulesClock))
 			}
-			return command.Fault(rows.Flush())
+			return commands.Fault(rows.Flush())
 		}),
 	}
 	cmd.Flags().StringVar(&at, "at", "", `the time of the first failure, such as "2026-03-06 17:30" (default now)`)

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/command"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // editRules stores what change makes of the rules, if that is valid. change says what it did.
@@ -25,7 +25,7 @@ func (t *storeTool) editRules(change func(cmd *cobra.Command, s *store.Store, r 
 		}
 		did, err := change(cmd, s, &r, args)
 		if err == nil {
-			err = s.SetRules(cmd.Context(), command.Who(), r, version, did)
+			err = s.SetRules(cmd.Context(), workspace.Who(), r, version, did)
 		}
 		if err != nil {
 			return err

@@ -21,11 +21,11 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/cmd/reframe/internal/server/api"
 	"github.com/reframe/reframe/cmd/reframe/internal/server/console"
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
 )
-
-func init() { commands = append(commands, serveCommand) }
 
 const (
 	// sweepInterval is how often the server applies time limits and looks for dead jobs.
@@ -35,7 +35,7 @@ const (
 )
 
 type serving struct {
-	place             command.Place
+	place             workspace.Paths
 	listen, cert, key string
 }
 
@@ -47,7 +47,7 @@ func serveCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return s.run(cmd) },
 	}
-	s.place.AddFlags(cmd)
+	commands.AddStoreFlags(cmd, &s.place)
 	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on; :8080 lets other machines in")
 	cmd.Flags().StringVar(&s.cert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	cmd.Flags().StringVar(&s.key, "tls-key", "", "the certificate's private key, a PEM `FILE`")
@@ -93,12 +93,12 @@ func (s *serving) run(cmd *cobra.Command) error {
 	server.Handler = api.New(db, guard, log, console.New(db, guard, log))
 
 	if len(users) == 0 {
-		log.Warn("There is no user yet, so no one can log in. Make the first with: " + command.Program() + " users add NAME --role admin" + s.storeFlag())
+		log.Warn("There is no user yet, so no one can log in. Make the first with: " + terminal.Program() + " users add NAME --role admin" + s.storeFlag())
 	}
 	if scheme == "http" && !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 		log.Warn("Passwords and items cross the network unencrypted. Give --tls-cert and --tls-key, or put a proxy with TLS in front.")
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Serving %s at %s://%s\n", command.OneLine(db.String()), scheme, listener.Addr())
+	fmt.Fprintf(cmd.OutOrStdout(), "Serving %s at %s://%s\n", terminal.OneLine(db.String()), scheme, listener.Addr())
 
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
@@ -108,7 +108,7 @@ func (s *serving) run(cmd *cobra.Command) error {
 	go func() { failed <- serve(listener) }()
 	select {
 	case err := <-failed:
-		return command.Fault(err)
+		return commands.Fault(err)
 	case <-ctx.Done():
 	}
 	stop() // a second signal ends the process at once
@@ -116,7 +116,7 @@ func (s *serving) run(cmd *cobra.Command) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if err := server.Shutdown(grace); err != nil {
-		return command.Fault(errors.Join(fmt.Errorf("requests were still running after %s, and were cut off", shutdownGrace), server.Close()))
+		return commands.Fault(errors.Join(fmt.Errorf("requests were still running after %s, and were cut off", shutdownGrace), server.Close()))
 	}
 	return nil
 }
@@ -127,9 +127,9 @@ func (s *serving) storeFlag() string {
 	case store.IsURL(s.place.Store):
 		return " --store URL"
 	case s.place.Store != "":
-		return " --store " + command.Quote(s.place.Store)
+		return " --store " + terminal.Quote(s.place.Store)
 	case s.place.Config != "":
-		return " --config " + command.Quote(s.place.Config)
+		return " --config " + terminal.Quote(s.place.Config)
 	}
 	return ""
 }

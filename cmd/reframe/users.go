@@ -10,18 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
-	"github.com/reframe/reframe/internal/command"
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
 )
-
-func init() { commands = append(commands, usersCommand) }
 
 func usersCommand() *cobra.Command {
 	t := &storeTool{}
 	return t.group("users", "Manage who may use the server: people, API keys and roles",
 		t.userAdd(), t.usersList(), t.userEdit(), t.userRemove(),
-		command.Group("keys", "Manage API keys, with which programs act as a user", t.keyAdd(), t.keysList(), t.keyRemove()),
-		command.Group("roles", "Manage roles, which are named sets of rights", t.rolesList(), t.roleSet(), t.roleRemove()))
+		commands.Group("keys", "Manage API keys, with which programs act as a user", t.keyAdd(), t.keysList(), t.keyRemove()),
+		commands.Group("roles", "Manage roles, which are named sets of rights", t.rolesList(), t.roleSet(), t.roleRemove()))
 }
 
 type userJSON struct {
@@ -59,7 +59,7 @@ func (f *userFlags) apply(cmd *cobra.Command, u *store.User) error {
 		return nil
 	}
 	password, err := readAssetSecret(cmd, "Password")
-	if err == nil && command.IsTerminal(cmd.InOrStdin()) {
+	if err == nil && terminal.IsTerminal(cmd.InOrStdin()) {
 		if again, _ := readAssetSecret(cmd, "The same again"); again != password {
 			return errors.New("the two passwords differ, and nothing was changed")
 		}
@@ -79,20 +79,20 @@ func (t *storeTool) userAdd() *cobra.Command {
 			if _, err := s.Role(cmd.Context(), f.role); err != nil {
 				return err
 			}
-			if f.asking = !f.noPassword; f.asking && !f.passwordStdin && !command.IsTerminal(cmd.InOrStdin()) {
+			if f.asking = !f.noPassword; f.asking && !f.passwordStdin && !terminal.IsTerminal(cmd.InOrStdin()) {
 				return errors.New("give --password-stdin for a person, or --no-password for a program that will use an API key")
 			}
 			u := &store.User{Name: args[0]}
 			err := f.apply(cmd, u)
 			if err == nil {
-				u, err = s.CreateUser(cmd.Context(), command.Who(), *u)
+				u, err = s.CreateUser(cmd.Context(), workspace.Who(), *u)
 			}
 			if err != nil {
 				return err
 			}
 			next := ""
 			if f.noPassword {
-				next = " Give it a key with: " + command.Program() + " users keys add " + command.Quote(u.Name)
+				next = " Give it a key with: " + terminal.Program() + " users keys add " + terminal.Quote(u.Name)
 			}
 			return t.tell(cmd, userView(u), "Added the user %q with the role %s.%s", u.Name, u.Role, next)
 		}),
@@ -118,7 +118,7 @@ func (t *storeTool) userEdit() *cobra.Command {
 			if takeFlag(cmd, "disabled", &u.Disabled, disabled); allFolders {
 				u.Folders = nil
 			}
-			if err = s.UpdateUser(cmd.Context(), command.Who(), *u); err == nil {
+			if err = s.UpdateUser(cmd.Context(), workspace.Who(), *u); err == nil {
 				u, err = s.User(cmd.Context(), u.Name)
 			}
 			if err != nil {
@@ -141,7 +141,7 @@ func (t *storeTool) userRemove() *cobra.Command {
 		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
 			u, err := s.User(cmd.Context(), args[0])
 			if err == nil {
-				err = s.DeleteUser(cmd.Context(), command.Who(), u.Name, u.Version)
+				err = s.DeleteUser(cmd.Context(), workspace.Who(), u.Name, u.Version)
 			}
 			if err != nil {
 				return err
@@ -153,7 +153,7 @@ func (t *storeTool) userRemove() *cobra.Command {
 
 // listAccess prints a table, or a line of JSON for each entry.
 func listAccess[T any](t *storeTool, cmd *cobra.Command, entries []T, headers []any, show func(T) (view any, row []any)) error {
-	rows := command.NewTable(cmd.OutOrStdout())
+	rows := terminal.NewTable(cmd.OutOrStdout())
 	if !t.json {
 		rows.Row(headers...)
 	}
@@ -164,7 +164,7 @@ func listAccess[T any](t *storeTool, cmd *cobra.Command, entries []T, headers []
 			return err
 		}
 	}
-	return command.Fault(rows.Flush())
+	return commands.Fault(rows.Flush())
 }
 
 func (t *storeTool) usersList() *cobra.Command {
@@ -203,7 +203,7 @@ func (t *storeTool) keyAdd() *cobra.Command {
 			if days > 0 {
 				expires = s.Now().AddDate(0, 0, int(days))
 			}
-			key, secret, err := s.CreateKey(cmd.Context(), command.Who(), args[0], note, expires)
+			key, secret, err := s.CreateKey(cmd.Context(), workspace.Who(), args[0], note, expires)
 			if err != nil {
 				return err
 			}
@@ -215,7 +215,7 @@ func (t *storeTool) keyAdd() *cobra.Command {
 			}
 			fmt.Fprintf(cmd.ErrOrStderr(), "Made a key for %q. Put these in the program's environment; the secret cannot be shown again.\n", key.User)
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "UIPATH_CLIENT_ID=%s\nUIPATH_CLIENT_SECRET=%s\n", key.ID, secret)
-			return command.Fault(err)
+			return commands.Fault(err)
 		}),
 	}
 	cmd.Flags().StringVar(&note, "note", "", "what the key is for")
@@ -246,7 +246,7 @@ func (t *storeTool) keyRemove() *cobra.Command {
 	return &cobra.Command{
 		Use: "remove ID", Short: "Revoke an API key, and the tokens that it gave", Args: cobra.ExactArgs(1),
 		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			if err := s.DeleteKey(cmd.Context(), command.Who(), args[0]); err != nil {
+			if err := s.DeleteKey(cmd.Context(), workspace.Who(), args[0]); err != nil {
 				return err
 			}
 			return t.tell(cmd, map[string]any{"id": args[0], "removed": true}, "Revoked the key %s.", args[0])
@@ -286,7 +286,7 @@ func (t *storeTool) roleSet() *cobra.Command {
 			for right := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args[1:], " "), ",", " ")) {
 				role.Rights = append(role.Rights, store.Right(right))
 			}
-			if err = save(cmd.Context(), command.Who(), role); err == nil {
+			if err = save(cmd.Context(), workspace.Who(), role); err == nil {
 				role, err = s.Role(cmd.Context(), role.Name)
 			}
 			if err != nil {
@@ -303,7 +303,7 @@ func (t *storeTool) roleRemove() *cobra.Command {
 		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
 			role, err := s.Role(cmd.Context(), args[0])
 			if err == nil {
-				err = s.DeleteRole(cmd.Context(), command.Who(), role.Name, role.Version)
+				err = s.DeleteRole(cmd.Context(), workspace.Who(), role.Name, role.Version)
 			}
 			if err != nil {
 				return err

@@ -18,7 +18,7 @@ import (
 	"strings"
 )
 
-const versionVariable = "github.com/reframe/reframe/internal/command.version"
+const versionVariable = "github.com/reframe/reframe/internal/commands.version"
 
 var (
 	allTargets = []string{"linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64", "darwin/amd64", "darwin/arm64"}

@@ -12,11 +12,10 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/host"
-	"github.com/reframe/reframe/internal/outcome"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/states"
 )
@@ -26,7 +25,8 @@ type job struct {
 	*player
 	number  int // from 1
 	cfg     *config.Config
-	counter outcome.Counter
+	desk    *store.Desk
+	refusal error
 	end     JobEnd
 	current *Item
 
@@ -60,24 +60,9 @@ func (p *player) runJob(i int, r format.Run) error {
 		}
 	}
 	own.Name = name
-	plan := retry.Local(name, j.cfg.Framework(), p.rules.In(p.zone))
-	desk, err := j.open(&host.Host{
-		Store: func(context.Context) (*store.Store, error) { return p.Store, nil }, Row: own.Row,
-		Job:   store.JobSpec{Bot: name, Config: j.cfg.FrameworkValues()},
-		Batch: store.BatchSpec{Name: actor, Plan: plan, RetryFailed: r.RetryFailed},
-	}, r)
-	if err != nil {
-		return err
-	}
-
-	p.HasTimeout = j.cfg.Framework().TransactionTimeout > 0
-	if p.queue.IsBatch() {
-		p.MaxRetries = max(p.MaxRetries, plan.Fallback.MaxRetries)
-	} else {
-		p.MaxRetries = max(p.MaxRetries, p.queue.MaxRetries)
-	}
-	for _, policy := range plan.Rules.Policies {
-		p.MaxRetries = max(p.MaxRetries, policy.MaxRetries)
+	bot := framework.Bot{Name: name, Row: own.Row}
+	bot.Source = func(ctx context.Context, env *framework.Env) (framework.Source, error) {
+		return j.open(ctx, env, own.Row, r)
 	}
 
 	ctx, abort := context.WithCancel(p.ctx)
@@ -86,12 +71,66 @@ func (p *player) runJob(i int, r format.Run) error {
 	defer requestStop()
 	j.stop, j.abort = requestStop, abort
 	defer j.endApplications(own)
-	reason, cause := states.Run(ctx, states.Job{
-		Workers: []states.Worker{{Bot: j.wrap(own), Source: &faultySource{desk, j}}},
-		Config:  j.cfg, Log: p.Log, Clock: p.clock, Policy: plan, ScreenshotPath: p.screenshotPath,
-		Listen: j.listen, Stop: stop, MaxItems: r.MaxItems, Replay: true,
+	summary, err := runner.Run(ctx, runner.Spec{
+		Job: states.Job{
+			Workers: []states.Worker{{Bot: bot}},
+			Config:  j.cfg, Log: p.Log, Clock: p.clock, ScreenshotPath: p.screenshotPath,
+			Listen: j.listen, Stop: stop, MaxItems: r.MaxItems, Replay: true,
+		},
+		Store: func(context.Context) (*store.Store, error) { return p.Store, nil },
+		Rules: p.rules.In(p.zone), Batch: actor, RetryFailed: r.RetryFailed,
+		Machine: func(ctx context.Context, machine states.Job) (states.Reason, error) {
+			return j.runMachine(ctx, machine, own)
+		},
 	})
-	return j.recordEnd(desk, reason, cause)
+	switch {
+	case errors.Is(err, runner.ErrCrashed):
+		j.end.Crashed, j.end.State = true, "Crashed"
+		j.Jobs = append(j.Jobs, j.end)
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		return cmp.Or(j.problem, summary.CleanupErr)
+	case err != nil, j.refusal != nil:
+		return cmp.Or(j.refusal, err)
+	}
+	j.end.Outcome, j.end.Err = summary.Outcome, summary.Err
+	j.Jobs = append(j.Jobs, j.end)
+	// Its process exits, which a later job on this machine can tell.
+	return cmp.Or(summary.CleanupErr, j.desk.Crash(context.WithoutCancel(ctx)))
+}
+
+// runMachine runs the open job, with the scenario's faults around its bot and its source.
+func (j *job) runMachine(ctx context.Context, machine states.Job, own framework.Bot) (states.Reason, error) {
+	j.desk = machine.Workers[0].Source.(*store.Desk)
+	j.queue = j.desk.Queue()
+	if j.number == 1 {
+		if err := j.loadChains(); err != nil {
+			return states.Refused, err
+		}
+		if err := cmp.Or(j.setEarlier(), j.checkNames()); err != nil {
+			return states.Refused, err
+		}
+	}
+	plan := machine.Policy.(retry.Plan)
+	j.HasTimeout = j.cfg.Framework().TransactionTimeout > 0
+	if j.queue.IsBatch() {
+		j.MaxRetries = max(j.MaxRetries, plan.Fallback.MaxRetries)
+	} else {
+		j.MaxRetries = max(j.MaxRetries, j.queue.MaxRetries)
+	}
+	for _, policy := range plan.Rules.Policies {
+		j.MaxRetries = max(j.MaxRetries, policy.MaxRetries)
+	}
+
+	machine.Workers = []states.Worker{{Bot: j.wrap(own), Source: &faultySource{j.desk, j}}}
+	reason, err := states.Run(ctx, machine)
+	switch {
+	case j.halted.Load():
+		return reason, runner.ErrCrashed
+	case reason == states.Refused:
+		j.refusal = j.File.Errorf(nil, "the job was refused: %w", err)
+	}
+	return reason, err
 }
 
 func (j *job) prepare(r format.Run) (err error) {
@@ -127,31 +166,6 @@ func (j *job) checkSpelling(values format.Data, n *yaml.Node) error {
 		}
 	}
 	return nil
-}
-
-func (j *job) recordEnd(desk *store.Desk, reason states.Reason, cause error) (err error) {
-	j.mu.Lock()
-	problem := j.problem
-	j.mu.Unlock()
-	ctx := context.WithoutCancel(j.ctx)
-	if j.end.Crashed = j.halted.Load(); j.end.Crashed {
-		j.end.State = "Crashed"
-		j.Jobs = append(j.Jobs, j.end)
-		return cmp.Or(problem, desk.Crash(ctx))
-	}
-	if reason == states.Refused {
-		return j.File.Errorf(nil, "the job was refused: %w", cause)
-	}
-	tally, err := j.counter.Tally(ctx, j.Store, desk)
-	if err != nil {
-		return err
-	}
-	j.end.Outcome, j.end.Err = outcome.Of(reason, j.cfg.Framework(), tally), cause
-	j.Jobs = append(j.Jobs, j.end)
-	if err := desk.End(ctx, j.end.State, string(j.end.Reason), ""); err != nil {
-		return err
-	}
-	return desk.Crash(ctx) // its process exits, which a later job on this machine can tell
 }
 
 // endApplications ends what the run left open. A real crash takes a plugin's process with it. A Go bot's
@@ -206,10 +220,10 @@ func (j *job) listen(event states.Event) {
 	if j.halted.Load() {
 		return
 	}
-	j.counter.Listen(event)
 	switch e := event.(type) {
 	case states.Entered:
-		if j.states = append(j.states, string(e.State)); e.State == states.End {
+		j.states = append(j.states, string(e.State))
+		if e.State == states.End {
 			j.end.EndCount++
 		}
 	case states.Called:
@@ -232,7 +246,8 @@ func (j *job) listen(event states.Event) {
 
 func (j *job) started(item *framework.Item) {
 	id := item.Handle.(store.Claim).ID
-	if j.current = j.byID[id]; j.current == nil {
+	j.current = j.byID[id]
+	if j.current == nil {
 		it, err := j.Store.Item(j.ctx, id)
 		if err != nil {
 			_ = j.fail(err)

@@ -7,8 +7,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/outcome"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -41,7 +41,7 @@ type Result struct {
 
 // JobEnd is how one job ended.
 type JobEnd struct {
-	outcome.Outcome
+	runner.Outcome
 	Err     error
 	Crashed bool
 	// EndCount counts the times that End was entered, and open is true if no Close followed the last Open.

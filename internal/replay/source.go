@@ -9,16 +9,13 @@ import (
 	"strconv"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/host"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/replay/format"
-	"github.com/reframe/reframe/internal/sheet"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
-	"github.com/reframe/reframe/sources/excel"
 )
 
 // actor acts on the store in a scenario, and names its queue or batch.
@@ -31,9 +28,9 @@ func listItems(f *format.File, settings config.Framework, row any) ([]format.Ite
 	t := &table.Table{File: "the scenario"}
 	items := slices.Clone(f.Items)
 	if f.Workbook != "" {
-		options := sheet.Options(settings, row)
+		options := batch.ReadOptions(settings, row)
 		options.Sheet = cmp.Or(f.Sheet, options.Sheet)
-		s, err := sheet.Read(f.WorkbookPath(), options, key)
+		s, err := batch.ReadSheet(f.WorkbookPath(), options, key)
 		if err != nil {
 			return nil, f.Errorf(f.Node("workbook"), "%w", err)
 		}
@@ -85,53 +82,44 @@ func fillTable(t *table.Table, rows format.Rows, items []format.Item) {
 	}
 }
 
-// open starts a job on the scenario's queue or batch, which the first run fills.
-func (j *job) open(h *host.Host, r format.Run) (*store.Desk, error) {
+// open is the scenario's Bot.Source. It opens its queue or batch, which the first run fills.
+func (j *job) open(ctx context.Context, env *framework.Env, row any, r format.Run) (framework.Source, error) {
 	f := j.File
-	var items []format.Item
-	var err error
-	if (f.Queue == nil && f.Workbook == "") || (f.Queue != nil && j.number == 1) {
-		if items, err = listItems(f, j.cfg.Framework(), h.Row); err != nil {
-			return nil, err
-		}
-	}
-	switch {
-	case f.Queue != nil:
-		if err := j.prepareQueue(items, r); err != nil {
-			return nil, err
-		}
-		_, err = h.OpenQueue(j.ctx, j.queue.Name, store.Want{Wait: time.Duration(r.Listen)})
-	case f.Workbook != "":
-		env := &framework.Env{Config: j.cfg, Log: cmp.Or(j.Log, zap.NewNop()), Replay: true}
-		if _, err = excel.Source(f.WorkbookPath(), excel.Options{Sheet: f.Sheet, Key: f.Key})(host.With(j.ctx, h), env); err != nil {
-			err = f.Errorf(f.Node("workbook"), "%w", err)
-		}
-	default:
-		err = j.loadRows(h, items)
-	}
+	job, err := opener.From(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if j.queue = h.Desk.Queue(); j.number > 1 {
-		return h.Desk, nil
+	if f.Queue == nil && f.Workbook != "" {
+		source, err := job.OpenSheet(ctx, env, f.WorkbookPath(), f.Sheet, f.Key)
+		if err != nil {
+			return nil, f.Errorf(f.Node("workbook"), "%w", err)
+		}
+		return source, nil
 	}
-	if err := j.loadChains(); err != nil {
+	var items []format.Item
+	if f.Queue == nil || j.number == 1 {
+		if items, err = listItems(f, j.cfg.Framework(), row); err != nil {
+			return nil, err
+		}
+	}
+	if f.Queue == nil {
+		return job.OpenRows(ctx, store.Sheet{Key: "position"}, rowsOf(items))
+	}
+	if err := j.prepareQueue(items, r); err != nil {
 		return nil, err
 	}
-	return h.Desk, cmp.Or(j.setEarlier(), j.checkNames())
+	return job.OpenQueue(ctx, j.queue.Name, store.Want{Wait: time.Duration(r.Listen)})
 }
 
-func (j *job) loadRows(h *host.Host, items []format.Item) error {
-	if _, err := h.OpenBatch(j.ctx, actor); err != nil {
-		return err
-	}
-	return h.Load(j.ctx, store.Sheet{Key: "position"}, len(items), func(i int) store.Row {
-		row := store.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: items[i].Reference, Data: table.Data(items[i].Data)}
+func rowsOf(items []format.Item) (rows []store.Row) {
+	for i, it := range items {
+		row := store.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: it.Reference, Data: table.Data(it.Data)}
 		if row.Reference == "" {
 			row.Reference, row.Problem = row.Ident, "the key is blank, so this row cannot be told from others"
 		}
-		return row
-	})
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 func (j *job) prepareQueue(items []format.Item, r format.Run) (err error) {

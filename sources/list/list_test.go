@@ -13,7 +13,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/host"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/sources/list"
 	"github.com/reframe/reframe/states"
@@ -21,8 +21,7 @@ import (
 
 // work runs a job over names, of which "!" is a fault, and returns what the bot saw.
 func work(t *testing.T, s *store.Store, names ...string) (seen []string, err error) {
-	h := &host.Host{Store: func(context.Context) (*store.Store, error) { return s, nil }, Job: store.JobSpec{Bot: "test"}}
-	source, err := list.Source(func(name string) string { return name }, func(context.Context) iter.Seq2[string, error] {
+	source := list.Source(func(name string) string { return name }, func(context.Context) iter.Seq2[string, error] {
 		seen = append(seen, "read")
 		return func(yield func(string, error) bool) {
 			for _, name := range names {
@@ -31,10 +30,9 @@ func work(t *testing.T, s *store.Store, names ...string) (seen []string, err err
 				}
 			}
 		}
-	})(host.With(t.Context(), h), nil)
-	require.NoError(t, err)
-	defer func() { require.NoError(t, h.Desk.End(t.Context(), "Successful", "", "")) }()
+	})
 	bot := framework.Bot{
+		Name: "test", Source: source,
 		Open: func(context.Context, *framework.Env) error { seen = append(seen, "open"); return nil },
 		Steps: []framework.Step{{Name: "work", Once: true, Run: func(_ context.Context, tx *framework.Transaction) error {
 			var name string
@@ -45,8 +43,13 @@ func work(t *testing.T, s *store.Store, names ...string) (seen []string, err err
 	}
 	settings, err := config.New(map[string]any{"RetryNumberGetTransactionItem": 1})
 	require.NoError(t, err)
-	_, err = states.Run(t.Context(), states.Job{Config: settings, Workers: []states.Worker{{Bot: bot, Source: source}}})
-	return seen, err
+	summary, err := runner.Run(t.Context(), runner.Spec{
+		Job:   states.Job{Config: settings, Workers: []states.Worker{{Bot: bot}}},
+		Store: func(context.Context) (*store.Store, error) { return s, nil },
+	})
+	require.NoError(t, err)
+	require.NoError(t, summary.CleanupErr)
+	return seen, summary.Err
 }
 
 func TestAListIsReadWholeFromTheOpenApplication(t *testing.T) {

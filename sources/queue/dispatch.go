@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/command"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // The refusals that a dispatcher may want to tell apart, with errors.Is.
@@ -65,11 +65,11 @@ type Dispatcher struct {
 // location is the one that a bot started here would use: $REFRAME_STORE, or else .reframe/store.db
 // beside Config.xlsx or in the working folder.
 func Open(ctx context.Context, location string) (*Dispatcher, error) {
-	s, err := (&command.Place{Store: location}).Create(ctx)
+	s, err := workspace.Paths{Store: location}.Create(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &Dispatcher{store: s, who: command.Who()}, nil
+	return &Dispatcher{store: s, who: workspace.Who()}, nil
 }
 
 // Close closes the store.

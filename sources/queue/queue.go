@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/host"
+	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -22,14 +22,10 @@ type Filter struct {
 // queue must exist, and it owns the retries. A bot that leaves Source nil gets the same from --queue.
 func Source(name string, filter Filter) func(context.Context, *framework.Env) (framework.Source, error) {
 	return func(ctx context.Context, _ *framework.Env) (framework.Source, error) {
-		h, err := host.From(ctx)
+		job, err := opener.From(ctx)
 		if err != nil {
 			return nil, err
 		}
-		desk, err := h.OpenQueue(ctx, name, store.Want{Reference: filter.Reference, Prefix: filter.Prefix, Tags: filter.Tags})
-		if err != nil {
-			return nil, err
-		}
-		return desk, nil
+		return job.OpenQueue(ctx, name, store.Want{Reference: filter.Reference, Prefix: filter.Prefix, Tags: filter.Tags})
 	}
 }

@@ -102,11 +102,11 @@ func concurrentCalls(r *rig) error {
 			}
 		}
 	}
-	err := r.job(8, func(sources []framework.Source) error {
-		errs := make([]error, len(sources))
+	err := r.job(8, func(job states.Job) error {
+		errs := make([]error, len(job.Workers))
 		var wg sync.WaitGroup
-		for i, source := range sources {
-			wg.Go(func() { errs[i] = work(source) })
+		for i, w := range job.Workers {
+			wg.Go(func() { errs[i] = work(w.Source) })
 		}
 		wg.Wait()
 		return errors.Join(errs...)

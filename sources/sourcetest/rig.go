@@ -5,19 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/host"
-	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/states"
 )
@@ -26,8 +22,8 @@ const (
 	botName = "sourcetest"
 	// maxRetries is both the source's allowance and the robot's, so that a product of the two shows.
 	maxRetries = 2
-	// patience bounds one check, so that a source that hangs fails it.
-	patience = 2 * time.Minute
+	// checkTimeout bounds one check, so that a source that hangs fails it.
+	checkTimeout = 2 * time.Minute
 )
 
 // A check is one promise of the contract, tried on a backlog of some rows.
@@ -47,7 +43,7 @@ type rig struct {
 }
 
 func (c check) on(t *testing.T, fill func(*testing.T, []Row, int) Backlog) (err error) {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), checkTimeout)
 	defer cancel()
 	r := &rig{ctx: ctx}
 	for i := 1; i <= c.rows; i++ {
@@ -73,44 +69,34 @@ func key(n int) string { return fmt.Sprintf("K-%03d", n) }
 
 func keyOf(item *framework.Item) string { return item.Data.Text("Key") }
 
-// job opens the source for some workers, calls work, and ends the job.
-func (r *rig) job(workers int, work func([]framework.Source) error) (err error) {
-	h := &host.Host{
+// job runs a job of some workers, in which work stands in for the machine.
+func (r *rig) job(workers int, work func(states.Job) error) error {
+	var workErr error
+	spec := runner.Spec{
+		Job:   states.Job{Config: r.config},
 		Store: func(context.Context) (*store.Store, error) { return r.store() },
-		Job:   store.JobSpec{Bot: botName},
-		Batch: store.BatchSpec{Plan: retry.Local(botName, r.config.Framework(), retry.Rules{})},
-	}
-	defer func() {
-		if h.Desk != nil {
-			err = errors.Join(err, h.Desk.End(context.WithoutCancel(r.ctx), "Successful", string(states.NoMoreData), ""))
-		}
-	}()
-	var sources []framework.Source
-	for range workers {
-		if len(sources) > 0 {
-			if _, own := sources[0].(host.PerWorker); !own {
-				sources = append(sources, sources[0])
-				continue
+		Machine: func(_ context.Context, job states.Job) (states.Reason, error) {
+			if owner := job.Workers[0].Source.RetryOwner(); owner != framework.Robot && owner != framework.Queue {
+				workErr = fmt.Errorf("RetryOwner is %q; it must be framework.Robot or framework.Queue", owner)
+			} else {
+				workErr = work(job)
 			}
-		}
-		source, openErr := r.backlog.Source(host.With(r.ctx, h), &framework.Env{Config: r.config, Log: zap.NewNop()})
-		if openErr != nil {
-			return fmt.Errorf("the source did not open: %w", openErr)
-		}
-		if closer, ok := source.(io.Closer); ok {
-			defer func() { err = errors.Join(err, closer.Close()) }()
-		}
-		sources = append(sources, source)
+			return states.NoMoreData, nil
+		},
 	}
-	if owner := sources[0].RetryOwner(); owner != framework.Robot && owner != framework.Queue {
-		return fmt.Errorf("RetryOwner is %q; it must be framework.Robot or framework.Queue", owner)
+	for range workers {
+		spec.Workers = append(spec.Workers, states.Worker{Bot: framework.Bot{Name: botName, Source: r.backlog.Source}})
 	}
-	return work(sources)
+	summary, err := runner.Run(r.ctx, spec)
+	if err != nil {
+		return fmt.Errorf("the source did not open: %w", err)
+	}
+	return errors.Join(workErr, summary.Err, summary.CleanupErr)
 }
 
 // direct is a job in which the check calls the source itself.
 func (r *rig) direct(work func(framework.Source) error) error {
-	return r.job(1, func(sources []framework.Source) error { return work(sources[0]) })
+	return r.job(1, func(job states.Job) error { return work(job.Workers[0].Source) })
 }
 
 // next is Next, asked again for as long as it says to.
@@ -200,11 +186,11 @@ type history struct {
 // run runs the real machine.
 func (r *rig) run(workers, maxItems int, steps ...framework.Step) (history, error) {
 	h := history{retries: map[string][]int{}, keys: map[string][]string{}, statuses: map[string]framework.Status{}, outputs: map[string]framework.Data{}}
-	err := r.job(workers, func(sources []framework.Source) (err error) {
-		stop, halt := context.WithCancel(r.ctx)
+	err := r.job(workers, func(job states.Job) (err error) {
+		stop, halt := context.WithCancel(job.Stop)
 		defer halt()
 		var fault error
-		job := states.Job{Config: r.config, Stop: stop, MaxItems: maxItems}
+		job.Stop, job.MaxItems = stop, maxItems
 		job.Listen = func(event states.Event) {
 			switch e := event.(type) {
 			case states.Started:
@@ -224,8 +210,8 @@ func (r *rig) run(workers, maxItems int, steps ...framework.Step) (history, erro
 				fault = cmp.Or(fault, e.Err)
 			}
 		}
-		for _, source := range sources {
-			job.Workers = append(job.Workers, states.Worker{Bot: framework.Bot{Name: botName, Steps: steps}, Source: source})
+		for i := range job.Workers {
+			job.Workers[i].Bot.Steps = steps
 		}
 		h.reason, err = states.Run(r.ctx, job)
 		return cmp.Or(fault, err, r.ctx.Err())

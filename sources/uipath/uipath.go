@@ -16,9 +16,10 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/host"
+	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/remote"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // Options say where the work is.
@@ -42,29 +43,36 @@ type Options struct {
 // that leaves Source nil gets the same from --queue and --orchestrator.
 func Source(o Options) func(context.Context, *framework.Env) (framework.Source, error) {
 	return func(ctx context.Context, env *framework.Env) (framework.Source, error) {
-		o, log := o, zap.NewNop()
+		log := zap.NewNop()
 		if env != nil && env.Log != nil {
 			log = env.Log
 		}
-		h, err := host.From(ctx)
-		if err != nil {
-			h = &host.Host{}
+		start := func(job store.JobSpec, wait time.Duration) (framework.Source, error) {
+			o := o
+			o.Wait = cmp.Or(wait, o.Wait)
+			return connect(ctx, o, job, log)
 		}
-		o.Wait = cmp.Or(h.Wait, o.Wait)
-		if o.Reference != "" && o.Prefix != "" {
-			return nil, errors.New("choose items by Reference or by Prefix, not by both")
+		if job, err := opener.From(ctx); err == nil {
+			return job.OpenRemote(start)
 		}
-		q, err := open(ctx, o, log)
-		switch {
-		case err != nil:
-			return nil, err
-		case q.ours:
-			return remote.Start(ctx, q.Client, remote.Spec{
-				Job: h.Job, Queue: q.definition.Name, Wait: o.Wait, Reference: o.Reference, Prefix: o.Prefix, Tags: o.Tags,
-			})
-		case len(o.Tags) > 0:
-			return nil, fmt.Errorf("%s cannot choose items by tags; only `reframe serve` can", q.URL)
-		}
-		return &tenant{queue: q, options: o, idle: orchestrator.Idle{Wait: o.Wait, Poll: 5 * time.Second}}, nil
+		return start(store.JobSpec{}, 0)
 	}
+}
+
+func connect(ctx context.Context, o Options, job store.JobSpec, log *zap.Logger) (framework.Source, error) {
+	if o.Reference != "" && o.Prefix != "" {
+		return nil, errors.New("choose items by Reference or by Prefix, not by both")
+	}
+	q, err := open(ctx, o, log)
+	switch {
+	case err != nil:
+		return nil, err
+	case q.ours:
+		return remote.Start(ctx, q.Client, remote.Spec{
+			Job: job, Queue: q.definition.Name, Wait: o.Wait, Reference: o.Reference, Prefix: o.Prefix, Tags: o.Tags,
+		})
+	case len(o.Tags) > 0:
+		return nil, fmt.Errorf("%s cannot choose items by tags; only `reframe serve` can", q.URL)
+	}
+	return &tenant{queue: q, options: o, idle: orchestrator.Idle{Wait: o.Wait, Poll: 5 * time.Second}}, nil
 }

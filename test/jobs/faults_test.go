@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/outcome"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -123,7 +123,7 @@ func TestAStoreThatFillsUpLosesNothing(t *testing.T) {
 
 	forEachTable(`DROP TRIGGER full_%s;`)
 	o.handle(nil)
-	assert.Equal(t, outcome.Counts{Success: 3}, o.expect(0, o.run()).Counts)
+	assert.Equal(t, runner.Counts{Success: 3}, o.expect(0, o.run()).Counts)
 	assert.Equal(t, map[string]int{"A": 1, "B": 1, "C": 1}, o.payments())
 	assert.Equal(t, []string{"R-A", "R-B", "R-C"}, o.column("in.results.xlsx", "Receipt"))
 }
@@ -149,5 +149,5 @@ func TestFoldersThatCannotBeWritten(t *testing.T) {
 
 	r := o.expect(0, o.run("--set", "LogFolder=in.xlsx/logs"))
 	assert.Equal(t, 1, strings.Count(r.errors, "The log file cannot be written"))
-	assert.Equal(t, outcome.Counts{Success: 1}, r.Counts)
+	assert.Equal(t, runner.Counts{Success: 1}, r.Counts)
 }

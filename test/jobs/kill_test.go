@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/outcome"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
@@ -83,7 +83,7 @@ func killAndSort(t *testing.T, o *office, location string) {
 			finished[it.Reference] = true
 		}
 		if r.State != "" {
-			require.Equal(t, outcome.Counts{Success: len(rows)}, r.Counts, r.errors)
+			require.Equal(t, runner.Counts{Success: len(rows)}, r.Counts, r.errors)
 			t.Logf("%d kills, at %d kinds of point", kills, len(points))
 			break
 		}

@@ -25,7 +25,7 @@ import (
 
 	"github.com/reframe/reframe/cli"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/outcome"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/workbooks"
 )
@@ -217,7 +217,7 @@ type ran struct {
 	out, errors string
 	State       string
 	Reason      string
-	Counts      outcome.Counts
+	Counts      runner.Counts
 	DoneEarlier int `json:"done_earlier"`
 }
 

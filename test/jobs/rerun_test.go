@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/outcome"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/workbooks"
@@ -22,12 +22,12 @@ func TestRunningAgain(t *testing.T) {
 	storetest.Keep(t)
 	inOffice(t, "corrected rows and blank keys", func(t *testing.T, o *office) {
 		o.sheet("in.xlsx", "A=ten", "=20", "C=30")
-		assert.Equal(t, outcome.Counts{Success: 1, Business: 2}, o.expect(0, o.run()).Counts)
+		assert.Equal(t, runner.Counts{Success: 1, Business: 2}, o.expect(0, o.run()).Counts)
 		messages := o.column("in.results.xlsx", "Bot Message")
 		assert.Contains(t, messages[0], "in.xlsx, sheet Rows, cell B2")
 		assert.Contains(t, messages[1], "in.xlsx, sheet Rows, cell A3")
 		o.sheet("in.xlsx", "A=10", "B=20", "C=30")
-		assert.Equal(t, outcome.Counts{Success: 3}, o.expect(0, o.run()).Counts)
+		assert.Equal(t, runner.Counts{Success: 3}, o.expect(0, o.run()).Counts)
 	})
 	inOffice(t, "a new allowance", func(t *testing.T, o *office) {
 		o.answer("check A", "system")
@@ -50,14 +50,14 @@ func TestRunningAgain(t *testing.T) {
 		for range 4 {
 			assert.Empty(t, o.run().State)
 		}
-		assert.Equal(t, outcome.Counts{Success: 1, System: 1}, o.expect(3, o.run()).Counts)
+		assert.Equal(t, runner.Counts{Success: 1, System: 1}, o.expect(3, o.run()).Counts)
 	})
 	inOffice(t, "a last attempt is verified by the next run", func(t *testing.T, o *office) {
 		o.at("pay A", func(act func() string) string { act(); return "system" })
 		r := o.expect(5, o.run("--set", "MaxConsecutiveSystemExceptions=1"))
-		assert.Equal(t, outcome.Counts{InDoubt: 1, Pending: 1}, r.Counts)
+		assert.Equal(t, runner.Counts{InDoubt: 1, Pending: 1}, r.Counts)
 		o.seen()
-		assert.Equal(t, outcome.Counts{Success: 1, System: 1}, o.expect(3, o.run()).Counts)
+		assert.Equal(t, runner.Counts{Success: 1, System: 1}, o.expect(3, o.run()).Counts)
 		assert.Equal(t, "open, verify A, check B, pay B, mail B, close", o.seen())
 		assert.Contains(t, o.column("in.results.xlsx", "Bot Message")[0], "did happen")
 		o.expect(0, o.run("--retry-failed"))
@@ -69,7 +69,7 @@ func TestRunningAgain(t *testing.T) {
 		})
 		for _, calls := range []string{"open, check A, check B, close, open, close", ""} {
 			r := o.expect(4, o.run("--set", "MaxRetryNumber=1", "--set", "RetryInterval=1h"))
-			assert.Equal(t, outcome.Counts{Postponed: 2}, r.Counts)
+			assert.Equal(t, runner.Counts{Postponed: 2}, r.Counts)
 			assert.Equal(t, calls, o.seen())
 		}
 	})
@@ -94,7 +94,7 @@ func TestRunningAgain(t *testing.T) {
 		o.sheet("in.xlsx", "A=1", "B=2", "C=3", "D=4", "E=5", "F=6", "G=7")
 		o.answer("mail B", "system")
 		r := o.expect(3, o.run("--workers", "3", "--max-items", "5", "--set", "MaxRetryNumber=2"))
-		assert.Equal(t, outcome.Counts{Success: 4, System: 1, Pending: 2}, r.Counts)
+		assert.Equal(t, runner.Counts{Success: 4, System: 1, Pending: 2}, r.Counts)
 		assert.Equal(t, paid{"A": 1, "B": 1, "C": 1, "D": 1, "E": 1}, o.payments())
 	})
 }
@@ -117,7 +117,7 @@ func TestAMissingAssetFailsInitByName(t *testing.T) {
 	require.NoError(t, workbooks.WriteConfig(o.path("Config.xlsx"), workbooks.Config{Assets: [][3]string{{"Url", "BankUrl", ""}}}))
 	r := o.expect(5, o.run())
 	assert.Contains(t, r.errors, "REFRAME_ASSET_")
-	assert.Equal(t, outcome.Counts{Pending: 1}, r.Counts)
+	assert.Equal(t, runner.Counts{Pending: 1}, r.Counts)
 	assert.Equal(t, "close", o.seen())
 	o.env = append(o.env, "REFRAME_ASSET_BankUrl=somewhere")
 	o.expect(0, o.run())
@@ -135,7 +135,7 @@ func TestTwoStageStop(t *testing.T) {
 	}
 	o.at("check A", func(act func() string) string { stopSeen(1); return act() })
 	r := o.expect(4, o.run())
-	assert.Equal(t, outcome.Counts{Success: 1, Pending: 2}, r.Counts)
+	assert.Equal(t, runner.Counts{Success: 1, Pending: 2}, r.Counts)
 	assert.Equal(t, "stop", r.Reason)
 
 	o.at("pay B", func(act func() string) string {
@@ -145,7 +145,7 @@ func TestTwoStageStop(t *testing.T) {
 		o.awaitLog("second stop request", 1)
 		return ""
 	})
-	assert.Equal(t, outcome.Counts{Success: 1, InDoubt: 1, Pending: 1}, o.expect(3, o.run()).Counts)
+	assert.Equal(t, runner.Counts{Success: 1, InDoubt: 1, Pending: 1}, o.expect(3, o.run()).Counts)
 	assert.True(t, strings.HasSuffix(o.seen(), "close"))
 }
 
@@ -236,7 +236,7 @@ func TestTheSampleBot(t *testing.T) {
 	entries := func() int { return strings.Count(string(mustRead(t, o.path(".reframe/ledger.jsonl"))), "\n") }
 	use(bot)
 	r := o.expect(0, o.command("--json"))
-	assert.Equal(t, outcome.Counts{Success: 10, Business: 2}, r.Counts)
+	assert.Equal(t, runner.Counts{Success: 10, Business: 2}, r.Counts)
 	assert.Contains(t, r.errors, "Retry 1 succeeded")
 	assert.Contains(t, o.expect(0, o.command()).out, "Nothing is left to do. To work every row again, add --restart")
 	assert.Equal(t, 10, entries())
@@ -246,7 +246,7 @@ func TestTheSampleBot(t *testing.T) {
 	o.expect(0, o.command("queue", "add", "invoices", "--input", filepath.Join("testdata", "invoices.xlsx"), "--key", "Invoice No"))
 	use(bot)
 	assert.Contains(t, o.expect(0, o.command("check", "--queue", "invoices")).out, "no effect with a queue")
-	assert.Equal(t, outcome.Counts{Success: 10, Business: 2}, o.expect(0, o.command("--queue", "invoices", "--json")).Counts)
+	assert.Equal(t, runner.Counts{Success: 10, Business: 2}, o.expect(0, o.command("--queue", "invoices", "--json")).Counts)
 	assert.Equal(t, 20, entries())
 	o.expect(2, o.command("--queue", "unknown"))
 }

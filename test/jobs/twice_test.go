@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/outcome"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
 
@@ -77,17 +77,17 @@ func TestWaysToPayTwice(t *testing.T) {
 		o.run()
 		o.handle(nil)
 		o.sheet("in.xlsx", "A=11", "B=20")
-		assert.Equal(t, outcome.Counts{Success: 1, System: 1}, o.expect(3, o.run("--retry-failed")).Counts)
+		assert.Equal(t, runner.Counts{Success: 1, System: 1}, o.expect(3, o.run("--retry-failed")).Counts)
 		o.expect(0, o.command("items", "retry", o.id("A")))
-		assert.Equal(t, outcome.Counts{Success: 2}, o.expect(0, o.run()).Counts)
+		assert.Equal(t, runner.Counts{Success: 2}, o.expect(0, o.run()).Counts)
 		assert.Equal(t, paid{"A": 1, "B": 1}, o.payments())
 	})
 	inOffice(t, "a row that leaves and returns", func(t *testing.T, o *office) {
 		o.expect(0, o.run("--max-items", "1"))
 		o.sheet("in.xlsx", "C=30")
-		assert.Equal(t, outcome.Counts{Success: 1}, o.expect(0, o.run()).Counts)
+		assert.Equal(t, runner.Counts{Success: 1}, o.expect(0, o.run()).Counts)
 		o.sheet("in.xlsx", "C=30", "B=20", "A=10")
-		assert.Equal(t, outcome.Counts{Success: 3}, o.expect(0, o.run()).Counts)
+		assert.Equal(t, runner.Counts{Success: 3}, o.expect(0, o.run()).Counts)
 		assert.Equal(t, paid{"A": 1, "B": 1, "C": 1}, o.payments())
 	})
 	inOffice(t, "a row that leaves in doubt", func(t *testing.T, o *office) {
@@ -142,7 +142,7 @@ func TestWaysToPayTwice(t *testing.T) {
 		o.run()
 		o.answer("pay B", "system")
 		for range 2 {
-			assert.Equal(t, outcome.Counts{InDoubt: 2}, o.expect(3, o.run("--retry-failed", "--set", "MaxRetryNumber=3")).Counts)
+			assert.Equal(t, runner.Counts{InDoubt: 2}, o.expect(3, o.run("--retry-failed", "--set", "MaxRetryNumber=3")).Counts)
 		}
 		o.handle(nil)
 		assert.Contains(t, o.expect(3, o.command("--input", "in.xlsx", "--key", "ID")).out, "items settle "+o.id("A")+" --done")

@@ -18,7 +18,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/host"
+	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/sources/uipath"
 )
@@ -251,13 +251,23 @@ func TestAssets(t *testing.T) {
 	assert.Equal(t, int64(1500), got)
 }
 
+// remoteOpener gives a source its job, and leaves the source to the test.
+type remoteOpener struct {
+	opener.Opener
+	spec store.JobSpec
+}
+
+func (o remoteOpener) OpenRemote(connect func(store.JobSpec, time.Duration) (framework.Source, error)) (framework.Source, error) {
+	return connect(o.spec, 0)
+}
+
 func TestWhatOnlyOurRoutesCarry(t *testing.T) {
 	r := newRig(t)
 	r.queue("work", "", retrying(1), "A")
 	r.queue("letters", "", retrying(0))
 	stopped := make(chan struct{})
 	spec := store.JobSpec{Bot: "invoices", Heartbeat: 5 * time.Millisecond, Patience: time.Hour, OnStop: func() { close(stopped) }}
-	source := r.source(host.With(r.ctx, &host.Host{Job: spec}), r.listen())
+	source := r.source(opener.With(r.ctx, remoteOpener{spec: spec}), r.listen())
 
 	picture, path := []byte("\x89PNG\r\n\x1a\npixels"), filepath.Join(t.TempDir(), "shot.png")
 	require.NoError(t, os.WriteFile(path, picture, 0o600))

@@ -1,0 +1,50 @@
+package batch
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/reframe/reframe/internal/opener"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// ReadList reads a whole list as the rows of a batch.
+func ReadList(entries iter.Seq2[opener.Entry, error]) (store.Sheet, []store.Row, error) {
+	sheet := store.Sheet{Key: "key"}
+	var rows []store.Row
+	var identifier store.Identifier
+	numbers := map[string]int{} // by identity
+	for entry, err := range entries {
+		if err != nil {
+			return sheet, nil, fmt.Errorf("reading the list: %w", err)
+		}
+		row := store.Row{Number: len(rows) + 1, Reference: entry.Key}
+		if row.Data, err = table.DataOf(entry.Value); err != nil {
+			return sheet, nil, fmt.Errorf("item %d of the list: %w", row.Number, err)
+		}
+		if size := len(row.Data.Encode()); size > store.MaxData {
+			return sheet, nil, fmt.Errorf("item %d of the list has %d bytes, and the limit is %d; keep large content in a file and list its path",
+				row.Number, size, store.MaxData)
+		}
+		if strings.TrimSpace(entry.Key) == "" {
+			row.Ident, row.Reference = identifier.Identify("", row.Data), fmt.Sprintf("item %d", row.Number)
+			row.Problem = row.Reference + " of the list has a blank key, so it cannot be told from others"
+		} else {
+			row.Ident = identifier.Identify(entry.Key, nil)
+		}
+		if earlier := numbers[row.Ident]; earlier != 0 {
+			return sheet, nil, fmt.Errorf("items %d and %d of the list have the same key, %q; each needs its own", earlier, row.Number, row.Reference)
+		}
+		numbers[row.Ident] = row.Number
+		for _, f := range row.Data {
+			if !slices.Contains(sheet.Columns, f.Name) {
+				sheet.Columns = append(sheet.Columns, f.Name)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return sheet, rows, nil
+}

@@ -1,0 +1,202 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/report"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/workspace"
+)
+
+// Files are those that a job is asked to write. What is empty is not written.
+type Files struct {
+	Results, HTML string
+	// WriteBack puts the result columns in the input itself.
+	WriteBack bool
+}
+
+// Check refuses a results file of an unknown kind, or a file that would replace an input.
+func (f Files) Check(inputs ...string) error {
+	if ext := strings.ToLower(filepath.Ext(f.Results)); f.Results != "" && ext != ".xlsx" && ext != ".csv" {
+		return fmt.Errorf("--output %s must end in .xlsx or .csv; for a page, use --html", f.Results)
+	}
+	for _, path := range []string{f.Results, f.HTML} {
+		if slices.ContainsFunc(inputs, func(input string) bool { return workspace.SameFile(path, input) }) {
+			return fmt.Errorf("%s is an input, and would be replaced; name another file, or use --write-back to add the results to it", path)
+		}
+	}
+	return nil
+}
+
+// Written names the files that were written.
+type Written struct {
+	Results string `json:"results,omitempty"`
+	Input   string `json:"written_back,omitempty"`
+	HTML    string `json:"html,omitempty"`
+}
+
+// Results are what the store holds of one job's batch or queue.
+type Results struct {
+	Store *store.Store
+	Queue *store.Queue
+	JobID int64
+	// State and Reason are how the job ended.
+	State, Reason string
+	// Settings are for reading the input again.
+	Settings config.Framework
+	// Outputs are the names of a batch's outputs.
+	Outputs []string
+}
+
+// Write tries every file that is asked for, whichever fail.
+func (o Results) Write(ctx context.Context, files Files) (Written, error) {
+	var done Written
+	var errs error
+	note := func(field *string, path string, err error) {
+		if err == nil {
+			*field = path
+		}
+		errs = errors.Join(errs, err)
+	}
+	// A store that is full can still be read, so only a write-back needs this to succeed: in the
+	// input, columns that the store does not know as outputs would count as edits.
+	rememberErr := o.rememberOutputs(ctx)
+	if files.Results != "" {
+		note(&done.Results, files.Results, report.Write(files.Results, o.report(o.Store.Rows(ctx, o.Queue.ID))))
+	}
+	if files.WriteBack && rememberErr != nil {
+		errs = errors.Join(errs, fmt.Errorf("the results were not written back: %w", rememberErr))
+	} else if files.WriteBack {
+		note(&done.Input, o.Queue.Sheet.File, o.writeBack(ctx))
+	}
+	if files.HTML != "" {
+		note(&done.HTML, files.HTML, report.WriteHTML(files.HTML, o.report(o.history(ctx))))
+	}
+	return done, errs
+}
+
+func (o Results) rememberOutputs(ctx context.Context) error {
+	if len(o.Outputs) == 0 {
+		return nil
+	}
+	var headers []string
+	for _, name := range o.Outputs {
+		headers = append(headers, report.OutputHeader(name, o.Queue.Sheet.Columns))
+	}
+	return o.Store.RememberOutputs(ctx, o.Queue.Bot, headers)
+}
+
+func (o Results) report(items iter.Seq2[*store.Item, error]) report.Results {
+	q := o.Queue
+	r := report.Results{Title: q.Name, Columns: q.Sheet.Columns, Outputs: o.Outputs, Facts: [][2]string{{"Queue", q.Name}}}
+	if q.IsBatch() {
+		r.Facts = [][2]string{{"Bot", q.Bot}, {"Batch", q.Name}}
+	}
+	if q.Sheet.File != "" {
+		r.Facts = append(r.Facts, [2]string{"Input", q.Sheet.File})
+	}
+	state := o.State
+	if o.Reason != "" {
+		state += " (" + o.Reason + ")"
+	}
+	r.Facts = append(r.Facts, [2]string{fmt.Sprintf("Job %d", o.JobID), state}, [2]string{"Written", time.Now().Format(time.DateTime)})
+	r.Rows = func(yield func(report.Row, error) bool) {
+		for it, err := range items {
+			if err != nil {
+				yield(report.Row{}, err)
+				return
+			}
+			if !yield(transfer.ReportRow(it), nil) {
+				return
+			}
+		}
+	}
+	return r
+}
+
+// history yields whole items: all of a batch, or those of a queue that the job worked. A retry
+// chain is one item, with the attempts of all its copies.
+func (o Results) history(ctx context.Context) iter.Seq2[*store.Item, error] {
+	return func(yield func(*store.Item, error) bool) {
+		earlier := map[int64][]store.Attempt{}
+		for it, err := range o.Store.Items(ctx, store.Filter{QueueIDs: []int64{o.Queue.ID}}) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			it.Attempts = append(earlier[it.AncestorID], it.Attempts...)
+			delete(earlier, it.AncestorID)
+			wanted := it.Counted() && it.Status != store.Deleted
+			if !o.Queue.IsBatch() {
+				wanted = slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return a.Job == o.JobID })
+			}
+			if it.Status == store.Retried {
+				earlier[it.ID] = it.Attempts
+			} else if wanted && !yield(it, nil) {
+				return
+			}
+		}
+	}
+}
+
+// writeBack reads the input again and matches by identity, so what was typed meanwhile is kept.
+func (o Results) writeBack(ctx context.Context) error {
+	was := o.Queue.Sheet
+	if was.File == "" {
+		return errors.New("--write-back needs a batch that came from a file")
+	}
+	if _, err := os.Stat(was.File); err != nil {
+		return fmt.Errorf("the results were not written back: %w", err)
+	}
+	reading := ReadOptions(o.Settings, nil)
+	reading.Sheet, reading.Expect = was.Name, was.Columns
+	s, err := ReadSheet(was.File, reading, was.Key)
+	if err != nil {
+		return fmt.Errorf("the results were not written back: %w", err)
+	}
+	bot, err := o.Store.Bot(ctx, o.Queue.Bot)
+	if err != nil {
+		return err
+	}
+	s.Identify(bot.Outputs, was.Columns)
+	now, err := s.Describe(false)
+	if err != nil {
+		return err
+	}
+	position := make(map[string]int, len(s.Rows))
+	for i := range s.Rows {
+		position[s.Ident(i)] = i
+	}
+	rows := make([]*report.Row, len(s.Rows))
+	for it, err := range o.Store.Rows(ctx, o.Queue.ID) {
+		if err != nil {
+			return err
+		}
+		if i, ok := position[it.Ident]; ok {
+			row := transfer.ReportRow(it)
+			if row.Status != string(store.Pending) && row.Data.Hash() != s.Row(i).Data.Hash() {
+				row.Message = strings.TrimSpace("This result is for the row as it was before it was last edited. " + row.Message)
+			}
+			row.Data, row.Attempts = nil, nil
+			rows[i] = &row
+		}
+	}
+	r := o.report(nil)
+	r.Columns = now.Columns
+	return report.WriteBack(s.Table, r, func(i int) (report.Row, bool) {
+		if rows[i] == nil {
+			return report.Row{}, false
+		}
+		return *rows[i], true
+	})
+}

@@ -1,0 +1,164 @@
+// Package batch is a sheet's life: a file or a list becomes rows with identities, and the store's
+// items become a results file, columns in the input, or a report.
+package batch
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/report"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Sheet is an input file that has been read whole.
+type Sheet struct {
+	*table.Table
+	keys   []table.Key // nil without a key column
+	key    string
+	own    []int // positions in Columns
+	status int   // the position of Bot Status, or -1
+	idents []string
+}
+
+// ReadOptions are the reading options that Config gives.
+func ReadOptions(s config.Framework, row any) table.Options {
+	return table.Options{
+		Sheet: s.InputSheet, HiddenRows: s.HiddenRows, TotalsRows: s.TotalsRows,
+		DateOrder: s.DateOrder, DecimalMark: s.DecimalMark, Expect: table.Columns(row),
+	}
+}
+
+// ReadSheet reads a file and its keys. key may be empty.
+func ReadSheet(path string, o table.Options, key string) (*Sheet, error) {
+	if len(o.Expect) == 0 && key != "" {
+		o.Expect = strings.Split(key, ",")
+	}
+	t, err := table.Read(path, o)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sheet{Table: t, status: position(t.Columns, report.BotColumns[0])}
+	if strings.TrimSpace(key) != "" {
+		s.keys, s.key, err = t.Keys(key)
+	}
+	return s, err
+}
+
+func position(names []string, name string) int {
+	name = table.Fold(name)
+	return slices.IndexFunc(names, func(n string) bool { return table.Fold(n) == name })
+}
+
+// BatchName is the default batch: the file's base name, and its sheet.
+func (s *Sheet) BatchName() string {
+	name := strings.TrimSuffix(filepath.Base(s.File), filepath.Ext(s.File))
+	if s.Sheet != "" {
+		name += "/" + s.Sheet
+	}
+	return name
+}
+
+// Identify sets aside the columns that a bot wrote, and must come before Row. Those are the Bot
+// columns, and any after them that is among the bot's outputs and was not input to this batch.
+func (s *Sheet) Identify(outputs, inputs []string) {
+	s.own = s.own[:0]
+	for i, name := range s.Columns {
+		output := s.status >= 0 && i > s.status && position(outputs, name) >= 0 && position(inputs, name) < 0
+		if !output && position(report.BotColumns, name) < 0 {
+			s.own = append(s.own, i)
+		}
+	}
+	var identifier store.Identifier
+	s.idents = make([]string, len(s.Rows))
+	for i := range s.Rows {
+		if s.keys != nil && s.keys[i].ID != "" {
+			s.idents[i] = identifier.Identify(s.keys[i].ID, nil)
+		} else if data := s.data(i); slices.ContainsFunc(data, func(f table.Field) bool { return !f.Value.Blank() }) {
+			s.idents[i] = identifier.Identify("", data)
+		}
+	}
+}
+
+func (s *Sheet) data(i int) table.Data {
+	data := make(table.Data, len(s.own))
+	for j, column := range s.own {
+		data[j] = table.Field{Name: s.Columns[column], Value: s.Rows[i].Values[column]}
+	}
+	return data
+}
+
+// Ident is what Rows[i] is known by. It is empty for a row with nothing but old results in it.
+func (s *Sheet) Ident(i int) string { return s.idents[i] }
+
+// Row returns Rows[i] for the store.
+func (s *Sheet) Row(i int) store.Row {
+	row := store.Row{Number: s.Rows[i].Number, Ident: s.idents[i], Data: s.data(i)}
+	if s.keys != nil && s.keys[i].ID != "" {
+		row.Reference = s.keys[i].Reference
+	} else {
+		row.Reference, row.Problem = fmt.Sprintf("row %d", row.Number), s.Problem(i)
+	}
+	if s.status >= 0 {
+		was := s.Rows[i].Values[s.status].String()
+		row.Marked = was == string(framework.Successful) || was == string(framework.InDoubt)
+	}
+	return row
+}
+
+// Problem says why Rows[i] cannot be worked at all, or is empty.
+func (s *Sheet) Problem(i int) string {
+	if s.keys == nil || s.keys[i].ID != "" {
+		return ""
+	}
+	where := s.Origin(i).String()
+	if column := position(s.Columns, s.key); column >= 0 {
+		where = s.Origin(i).Cell(s.Columns[column])
+	}
+	return where + ": the key is blank, so this row cannot be told from others; fill it in"
+}
+
+// Describe is what the batch remembers of the sheet. Its results go beside it.
+func (s *Sheet) Describe(namedSheet bool) (store.Sheet, error) {
+	path, err := filepath.Abs(s.File)
+	d := store.Sheet{File: path, Name: s.Sheet, Key: s.key}
+	for _, column := range s.own {
+		d.Columns, d.ColumnNumbers = append(d.Columns, s.Columns[column]), append(d.ColumnNumbers, s.ColumnNumbers[column])
+	}
+	d.Results = strings.TrimSuffix(path, filepath.Ext(path))
+	if namedSheet && s.Sheet != "" {
+		d.Results += "." + FileName(s.Sheet)
+	}
+	d.Results += ".results.xlsx"
+	return d, err
+}
+
+// CheckLater checks the columns of a bot that declares them only once it is open, as a plugin does.
+// The check then lets go of the sheet.
+func (s *Sheet) CheckLater() func(framework.Bot) error {
+	var once sync.Once
+	var err error
+	return func(bot framework.Bot) error {
+		once.Do(func() {
+			err, _ = s.Check(bot.Row)
+			s = nil
+		})
+		return err
+	}
+}
+
+// FileName makes text safe as part of a file's name on any system.
+func FileName(text string) string {
+	safe := []rune(strings.Map(func(r rune) rune {
+		if r <= ' ' || strings.ContainsRune(`<>:"/\|?*.`, r) {
+			return '_'
+		}
+		return r
+	}, text))
+	return string(safe[:min(len(safe), 40)])
+}

@@ -1,0 +1,108 @@
+package commands
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// choice holds the flags that choose items.
+type choice struct {
+	queue, batch, status, step, code, reference, search string
+	tags                                                []string
+}
+
+var choiceFlags = []string{"queue", "batch", "status", "step", "code", "reference", "search", "tag"}
+
+func (c *choice) addFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringVar(&c.queue, "queue", "", "the queue (default: the queue or batch of the last job)")
+	f.StringVar(&c.batch, "batch", "", "the batch")
+	f.StringVar(&c.status, "status", "", "only items with this status: "+strings.Join(statusNames(), ", "))
+	f.StringVar(&c.step, "step", "", "only items that failed in this step")
+	f.StringVar(&c.code, "code", "", "only items that failed with this error code")
+	f.StringVar(&c.reference, "reference", "", "only items with this reference or key")
+	f.StringVar(&c.search, "search", "", "only items with this text in their reference, data or message")
+	f.StringSliceVar(&c.tags, "tag", nil, "only items with this tag; may be repeated")
+	cmd.MarkFlagsMutuallyExclusive("queue", "batch")
+}
+
+const exhausted = "Exhausted"
+
+// outcomes are the words of the results file that are not also statuses.
+var outcomes = []framework.Status{framework.InDoubt, framework.BusinessException, framework.SystemException, framework.Postponed, store.Pending}
+
+func statusNames() []string {
+	return slices.Concat(texts(store.Statuses), texts(store.Fallouts), texts(outcomes), []string{exhausted})
+}
+
+func texts[T ~string](list []T) []string {
+	out := make([]string, len(list))
+	for i, v := range list {
+		out[i] = string(v)
+	}
+	return out
+}
+
+// chosen yields the items of q that c describes, from the oldest.
+func (s *session) chosen(c *choice, q *store.Queue, fallout store.Fallout) iter.Seq2[*store.Item, error] {
+	return func(yield func(*store.Item, error) bool) {
+		f := store.Filter{QueueIDs: []int64{q.ID}, Fallout: fallout, Reference: strings.TrimSpace(c.reference), Search: c.search, Tags: c.tags}
+		keep, err := c.byStatus(&f)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for it, err := range s.store.Items(s.ctx, f) {
+			if err == nil && (!keep(it) || !matches(c.step, it.Step) || !matches(c.code, it.Code, it.Cause, it.Verdict().Code)) {
+				continue
+			}
+			if !yield(it, err) {
+				return
+			}
+		}
+	}
+}
+
+func matches(wanted string, values ...string) bool {
+	return wanted == "" || slices.ContainsFunc(values, func(v string) bool { return strings.EqualFold(v, strings.TrimSpace(wanted)) })
+}
+
+// byStatus narrows f as far as the store can, and returns the rest of the test.
+func (c *choice) byStatus(f *store.Filter) (func(*store.Item) bool, error) {
+	if c.status == "" {
+		return func(*store.Item) bool { return true }, nil
+	}
+	name, err := store.Parse("status", c.status, statusNames())
+	switch {
+	case err != nil:
+		return nil, err
+	case slices.Contains(store.Statuses, store.Status(name)):
+		f.Status = store.Status(name)
+		return func(*store.Item) bool { return true }, nil
+	case slices.Contains(store.Fallouts, store.Fallout(name)):
+		if f.Fallout == "" {
+			f.Fallout = store.Fallout(name)
+		}
+		return func(it *store.Item) bool { return it.Fallout() == store.Fallout(name) }, nil
+	case name == exhausted:
+		f.Fallout = store.Waiting
+		return func(it *store.Item) bool { return it.Exhausted }, nil
+	}
+	return func(it *store.Item) bool {
+		return it.Status != store.Retried && it.Status != store.Deleted && verdict(it).Status == framework.Status(name)
+	}, nil
+}
+
+// verdict is the item's, except that a queue robot in the middle of a Once step is not yet in doubt.
+func verdict(it *store.Item) store.Verdict {
+	if it.Status == store.InProgress && !it.IsRow() && it.Unreadable == "" {
+		return store.Verdict{Status: store.Pending}
+	}
+	return it.Verdict()
+}

@@ -1,0 +1,149 @@
+package commands
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/workspace"
+)
+
+// AddDraftFlags adds the flags that describe a queue's item, but for its data.
+func AddDraftFlags(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.String("reference", "", "what people know the item by")
+	f.String("description", "", "a description")
+	f.String("comment", "", "a comment")
+	f.StringSlice("tag", nil, "a tag; may be repeated")
+	f.String("priority", "", "Low, Normal, High or Deadline")
+	f.String("deadline", "", `a time such as "2026-03-04 14:30", or 2h for two hours from now, or none`)
+	f.String("postpone", "", "the time before which no robot takes it, written as for --deadline")
+}
+
+// ApplyDraftFlags changes d as those of the flags that were given say.
+func ApplyDraftFlags(cmd *cobra.Command, d *store.Draft, now time.Time) error {
+	f := cmd.Flags()
+	for name, field := range map[string]*string{"reference": &d.Reference, "description": &d.Description, "comment": &d.Comment, "priority": (*string)(&d.Priority)} {
+		if f.Changed(name) {
+			*field, _ = f.GetString(name)
+		}
+	}
+	if f.Changed("tag") {
+		d.Tags, _ = f.GetStringSlice("tag")
+	}
+	for name, field := range map[string]*time.Time{"deadline": &d.Deadline, "postpone": &d.NotBefore} {
+		if text, _ := f.GetString(name); f.Changed(name) {
+			var err error
+			if *field, err = transfer.ParseTime(text, now); err != nil {
+				return fmt.Errorf("--%s: %w", name, err)
+			}
+		}
+	}
+	return d.Validate()
+}
+
+// change holds the flags that edit an item's data.
+type change struct {
+	set  []string
+	data string
+}
+
+func (c *change) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&c.set, "set", nil, "change one value of the data, as Name=Value; may be repeated")
+	cmd.Flags().StringVar(&c.data, "data", "", "replace all the data with this JSON object")
+}
+
+func (c *change) given() bool { return len(c.set) > 0 || c.data != "" }
+
+// apply refuses a name that the data lacks, since a misspelt one would leave the wrong value in place.
+func (c *change) apply(data table.Data) (table.Data, error) {
+	if c.data != "" {
+		if err := json.Unmarshal([]byte(c.data), &data); err != nil {
+			return nil, fmt.Errorf("--data: %w", err)
+		}
+	}
+	changes, err := Pairs("--set", c.set)
+	for _, f := range changes {
+		old, ok := data.Get(f.Name)
+		if !ok {
+			return nil, fmt.Errorf("--set: the item has no value %q; it has %s. To add one, give all the data with --data", f.Name, strings.Join(data.Names(), ", "))
+		}
+		data = data.With(f.Name, like(old, f.Value))
+	}
+	return data, err
+}
+
+// like gives typed text the kind of the value that it replaces, where it is spelt as one.
+func like(old, typed table.Value) table.Value {
+	var v table.Value
+	switch old.Kind {
+	case table.Number, table.Bool, table.Nested:
+		if json.Unmarshal([]byte(typed.Text), &v) == nil && v.Kind == old.Kind {
+			return v
+		}
+	case table.Date, table.DateTime, table.Time:
+		v = table.Value{Kind: old.Kind, Text: typed.Text}
+		if _, ok := v.Time(); ok {
+			return v
+		}
+	}
+	return typed
+}
+
+// Pairs reads a flag's Name=Value pairs as text values.
+func Pairs(flag string, pairs []string) (table.Data, error) {
+	var data table.Data
+	for _, pair := range pairs {
+		name, value, ok := strings.Cut(pair, "=")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return nil, fmt.Errorf("%s %s: write it as Name=Value", flag, terminal.Quote(pair))
+		}
+		data = data.With(name, table.TextValue(value))
+	}
+	return data, nil
+}
+
+func (t *tool) edit() *cobra.Command {
+	var c change
+	cmd := &cobra.Command{
+		Use: "edit ID", Short: "Change a queue's item", Args: cobra.ExactArgs(1),
+		Long: "Change a queue's item.\n\nIts description, comment and tags may change at any time, and the rest while it is New.\n" +
+			"--tag replaces all its tags. A failed item's data changes through `items retry --set`.",
+		RunE: t.run(func(s *session, args []string) error {
+			if !slices.ContainsFunc([]string{"reference", "description", "comment", "tag", "priority", "deadline", "postpone", "set", "data"}, s.cmd.Flags().Changed) {
+				return errors.New("say what to change, such as --priority High or --set Amount=12.5; see `items edit --help`")
+			}
+			it, err := s.item(args[0])
+			if err != nil {
+				return err
+			}
+			d := it.Draft()
+			if err := ApplyDraftFlags(s.cmd, &d, s.store.Now()); err != nil {
+				return err
+			}
+			if d.Data, err = c.apply(d.Data); err != nil {
+				return err
+			}
+			if it, err = s.store.Edit(s.ctx, workspace.Who(), store.Target{ID: it.ID, Version: it.Version}, d); err != nil {
+				return err
+			}
+			if s.json {
+				return Fault(terminal.PrintJSON(s.cmd.OutOrStdout(), s.view(it)))
+			}
+			s.say("%s is changed.", label(it))
+			return nil
+		}),
+	}
+	AddDraftFlags(cmd)
+	c.addFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,190 @@
+package commands
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/terminal"
+)
+
+func (t *tool) show() *cobra.Command {
+	return &cobra.Command{
+		Use: "show ID", Short: "Show an item with its data, attempts, retry copies and audit trail", Args: cobra.ExactArgs(1),
+		RunE: t.run(func(s *session, args []string) error {
+			it, err := s.item(args[0])
+			if err != nil {
+				return err
+			}
+			chain, err := s.store.Chain(s.ctx, it)
+			if err != nil {
+				return err
+			}
+			trail, err := s.store.Trail(s.ctx, it)
+			if err != nil {
+				return err
+			}
+			if !s.json {
+				return Fault(s.printItem(it, chain, trail))
+			}
+			whole := struct {
+				itemJSON
+				Chain []itemJSON    `json:"chain"`
+				Audit []store.Entry `json:"audit"`
+			}{itemJSON: s.view(it), Audit: []store.Entry{}}
+			for _, link := range chain {
+				whole.Chain = append(whole.Chain, s.view(link))
+			}
+			for _, e := range trail {
+				e.QueueID, e.At = 0, e.At.UTC()
+				whole.Audit = append(whole.Audit, e)
+			}
+			return Fault(terminal.PrintJSON(s.cmd.OutOrStdout(), whole))
+		}),
+	}
+}
+
+// page prints sections of indented columns, and leaves out those with no rows.
+type page struct {
+	terminal.Table
+	heading string
+}
+
+func (p *page) section(heading string) { p.heading = heading }
+
+func (p *page) line(cells ...any) {
+	if p.heading != "" {
+		p.Row()
+		p.Row(p.heading)
+		p.heading = ""
+	}
+	p.Row(append([]any{""}, cells...)...)
+}
+
+func (p *page) fact(name, value string) {
+	if value = strings.TrimSpace(value); value != "" {
+		p.line(name, value)
+	}
+}
+
+func (p *page) data(heading string, data table.Data) {
+	p.section(heading)
+	for _, f := range data {
+		p.line(f.Name, f.Value)
+	}
+}
+
+func (s *session) printItem(it *store.Item, chain []*store.Item, trail []store.Entry) error {
+	p, v := &page{Table: terminal.NewTable(s.cmd.OutOrStdout())}, s.view(it)
+	p.Row(fmt.Sprintf("%s of the %s", label(it), title(s.queues[it.QueueID])))
+	p.fact("Status", standing(it))
+	p.fact("Retry", retryName(it.Retry))
+	if it.Row > 0 {
+		p.line("Row", it.Row)
+	}
+	for _, f := range [][2]string{
+		{"Step", v.Step}, {"Code", v.Code}, {"Cause", v.Cause}, {"Message", v.Message}, {"Workflow", v.Workflow}, {"Priority", string(v.Priority)},
+		{"Deadline", clock(it.Deadline)}, {"Not before", clock(it.NotBefore)}, {"Tags", strings.Join(it.Tags, ", ")},
+		{"Description", it.Description}, {"Comment", it.Comment}, {"Progress", it.Progress},
+		{"Created", clock(it.Created)}, {"Started", clock(it.Started)}, {"Ended", clock(it.Ended)}, {"GUID", it.GUID},
+	} {
+		p.fact(f[0], f[1])
+	}
+	p.data("Data", it.Data)
+	p.data("The sheet now holds", it.NewData)
+	p.data("Output", it.Output)
+	p.section("Once steps")
+	for _, c := range it.Checkpoints {
+		state := "in doubt"
+		if c.Done {
+			state = "done"
+		} else if it.Status == store.InProgress {
+			state = "started"
+		}
+		p.line(c.Step, state, pairs(table.Data(c.Output)))
+	}
+	if p.section("Retry chain"); len(chain) > 1 {
+		for _, link := range chain {
+			p.line(fmt.Sprintf("item %d", link.ID), retryName(link.Retry), standing(link))
+		}
+	}
+	p.section("Attempts")
+	n := 0
+	for _, link := range chain {
+		for _, a := range link.Attempts {
+			n++
+			p.attempt(n, a)
+		}
+	}
+	p.section("Audit trail")
+	for _, e := range trail {
+		p.line(clock(e.At), e.Who, e.Action, e.Detail)
+	}
+	p.section("What you can do")
+	for _, next := range advice(it, chain[len(chain)-1]) {
+		p.line(next[0], next[1])
+	}
+	return p.Flush()
+}
+
+func (p *page) attempt(n int, a store.Attempt) {
+	head := attemptOutcome(a)
+	if a.Workflow != "" {
+		head += ", through " + a.Workflow
+	}
+	if a.Job != 0 {
+		head += fmt.Sprintf(", job %d", a.Job)
+	}
+	p.line(n, clock(a.Started), head)
+	told := false
+	for _, step := range a.Steps {
+		told = told || step.Message == a.Message
+		p.line("", step.Name, strings.TrimSpace(fmt.Sprintf("%s (%s) %s %s",
+			strings.ReplaceAll(step.Outcome, "_", " "), step.Took.Round(time.Millisecond), step.Code, step.Message)))
+	}
+	if !told && a.Message != "" {
+		p.line("", a.Step, strings.TrimSpace(a.Code+" "+a.Message))
+	}
+	if len(a.Output) > 0 {
+		p.line("", "output", pairs(a.Output))
+	}
+	if a.Screenshot != "" {
+		p.line("", "screenshot", a.Screenshot)
+	}
+}
+
+func pairs(data table.Data) string {
+	var parts []string
+	for _, f := range data {
+		parts = append(parts, f.Name+"="+f.Value.String())
+	}
+	return strings.Join(parts, ", ")
+}
+
+// advice lists the commands that would move an item on, each with when to choose it.
+func advice(it, last *store.Item) [][2]string {
+	do := func(verb, flag, when string) [2]string {
+		return [2]string{strings.TrimSpace(fmt.Sprintf("items %s %d %s", verb, last.ID, flag)), when}
+	}
+	resolve, discard := do("resolve", "", "it was dealt with by hand"), do("discard", "", "it should never be done")
+	switch doubt := it.Doubt(); {
+	case it.ID != last.ID:
+		return [][2]string{do("show", "", "see the retry copy that carries on")}
+	case it.Fallout() != store.Waiting || it.Status == store.InProgress:
+		return nil
+	case it.Unreadable != "":
+		return [][2]string{resolve, discard}
+	case doubt != nil:
+		return [][2]string{
+			do("settle", "--done", fmt.Sprintf("the application shows that %q happened", doubt.Step)),
+			do("settle", "--not-done", "it did not, and no robot is still at it"),
+		}
+	case it.Status == store.Successful:
+		return [][2]string{do("resolve", "", "accept the change without working it"), do("retry", "--from-start", "do it again with the new data")}
+	}
+	return [][2]string{do("retry", "", "try again; finished Once steps are skipped"), resolve, discard}
+}

@@ -1,0 +1,79 @@
+package commands
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/internal/replay"
+	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/replay/record"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
+)
+
+// recordCommand returns `record` for a bot. With an empty bot, --name chooses one.
+func recordCommand(bot string) *cobra.Command {
+	var (
+		c      = record.Options{Bot: bot}
+		place  workspace.Paths
+		output string
+		force  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "record --output FILE",
+		Short: "Turn a stored job into a scenario",
+		Long: `Turn a stored job, by default the last, into a scenario that replay or go test can run.
+
+Secrets are masked, and --redact hides more. The file still holds the items' other data: read it
+before you share it. A job that would not replay as it ran is refused, with the reason.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := os.Lstat(output); !errors.Is(err, fs.ErrNotExist) && !force {
+				return fmt.Errorf("%s exists; choose another name, or replace it with --force", output)
+			}
+			s, err := place.Open(cmd.Context())
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			settings, err := replay.LoadSettings(place.ConfigPath(), nil, s)
+			if err != nil {
+				return err
+			}
+			c.Mask = settings.Redact
+			recording, err := record.Record(cmd.Context(), s, c)
+			if err != nil {
+				return err
+			}
+			if err := format.WriteFile(output, recording.Text); err != nil {
+				return Fault(err)
+			}
+			again := terminal.Program() + " replay " + terminal.Quote(output)
+			if bot == "" {
+				again += " -- COMMAND"
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Printable(fmt.Sprintf("%s\nWrote %s, with the data of %s; read it before you share it.\nReplay it with:  %s\n",
+				recording.About, output, terminal.Plural(len(recording.Items), "item"), again)))
+			return err
+		},
+	}
+	AddStoreFlags(cmd, &place)
+	flags := cmd.Flags()
+	flags.StringVarP(&output, "output", "o", "", "the scenario to write, such as testdata/scenarios/timeout.yaml")
+	flags.BoolVar(&force, "force", false, "replace the file if it exists")
+	flags.StringVar(&c.Batch, "batch", "", "record the last job on this batch")
+	flags.StringVar(&c.Queue, "queue", "", "record the last job on this queue")
+	flags.Int64Var(&c.Job, "job", 0, "record the job with this number")
+	flags.StringArrayVar(&c.Items, "item", nil, "record only this item, by its reference or id; may be repeated")
+	flags.StringSliceVar(&c.Redact, "redact", nil, "columns or outputs to hide, separated by commas")
+	if bot == "" {
+		flags.StringVar(&c.Bot, "name", "", "the bot (default whichever ran last)")
+	}
+	cmd.MarkFlagsMutuallyExclusive("batch", "queue", "job")
+	_ = cmd.MarkFlagRequired("output") // it is declared above
+	return cmd
+}

@@ -1,0 +1,148 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
+)
+
+type reportOptions struct {
+	paths             workspace.Paths
+	files             batch.Files
+	bot, batch, queue string
+	job               int64
+	json              bool
+}
+
+func reportCommand(bot string) *cobra.Command {
+	o := reportOptions{bot: bot}
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Write the results file again, or an HTML report",
+		Long:  "Write the results file again, or an HTML report, from what the store holds. By default it is for the last job.",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	AddStoreFlags(cmd, &o.paths)
+	f := cmd.Flags()
+	f.StringVar(&o.paths.Input, "input", "", "the input `file` whose last job it is for")
+	f.StringVar(&o.batch, "batch", "", "the batch whose last job it is for")
+	f.StringVar(&o.queue, "queue", "", "the queue whose last job it is for")
+	f.Int64Var(&o.job, "job", 0, "the job it is for")
+	f.StringVar(&o.files.Results, "output", "", "the results `file`, .xlsx or .csv (default where the job wrote it)")
+	f.StringVar(&o.files.HTML, "html", "", "write an HTML report to this `file`")
+	f.BoolVar(&o.files.WriteBack, "write-back", false, "put the result columns in the input itself")
+	f.BoolVar(&o.json, "json", false, "print the files' paths as JSON")
+	if bot == "" {
+		f.StringVar(&o.bot, "name", "", "the bot (default any)")
+	}
+	cmd.MarkFlagsMutuallyExclusive("batch", "queue", "job")
+	return cmd
+}
+
+func (o reportOptions) run(cmd *cobra.Command) error {
+	ctx := cmd.Context()
+	s, err := o.paths.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	job, q, err := o.find(ctx, s)
+	if err != nil {
+		return err
+	}
+	if err := o.files.Check(q.Sheet.File, o.paths.ConfigPath()); err != nil {
+		return err
+	}
+	settings, err := config.New(job.Config)
+	if err != nil {
+		return err
+	}
+	results := batch.Results{Store: s, Queue: q, JobID: job.ID, State: job.State, Reason: job.Reason, Settings: settings.Framework()}
+	switch {
+	case q.IsBatch():
+		tally, err := s.Tally(ctx, q.ID)
+		if err != nil {
+			return err
+		}
+		results.Outputs = tally.Outputs
+		if o.files.HTML == "" && !o.files.WriteBack {
+			o.files.Results = cmp.Or(o.files.Results, q.Sheet.Results, "results.xlsx")
+		}
+	case o.files.Results != "" || o.files.WriteBack:
+		return fmt.Errorf("a queue has no results file; give --html FILE, or use `reframe queue export %s`", terminal.Quote(q.Name))
+	default:
+		o.files.HTML = cmp.Or(o.files.HTML, "report.html")
+	}
+	done, err := results.Write(ctx, o.files)
+	if o.json {
+		return Fault(errors.Join(err, terminal.PrintJSON(cmd.OutOrStdout(), done)))
+	}
+	for _, path := range []string{done.Results, done.Input, done.HTML} {
+		if path != "" {
+			fmt.Fprintln(cmd.OutOrStdout(), "Wrote", terminal.OneLine(nearby(path)))
+		}
+	}
+	return Fault(err)
+}
+
+func (o reportOptions) find(ctx context.Context, s *store.Store) (*store.Job, *store.Queue, error) {
+	if o.job != 0 {
+		job, err := s.Job(ctx, o.job)
+		if err != nil {
+			return nil, nil, err
+		}
+		q, err := s.QueueByID(ctx, job.QueueID)
+		return job, q, err
+	}
+	var q *store.Queue
+	var err error
+	switch {
+	case o.batch != "":
+		q, err = s.Batch(ctx, o.bot, o.batch)
+	case o.queue != "":
+		q, err = s.Queue(ctx, o.queue)
+	case o.paths.Input != "":
+		q, err = o.batchOfInput(ctx, s)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	filter := store.JobFilter{Bot: o.bot, Limit: 1}
+	if q != nil {
+		filter.QueueID = q.ID
+	}
+	jobs, err := s.Jobs(ctx, filter)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(jobs) == 0 {
+		return nil, nil, fmt.Errorf("the store %s has no such job yet; run the bot first, or give --store", s)
+	}
+	q, err = s.QueueByID(ctx, jobs[0].QueueID)
+	return jobs[0], q, err
+}
+
+func (o reportOptions) batchOfInput(ctx context.Context, s *store.Store) (*store.Queue, error) {
+	path, err := filepath.Abs(o.paths.Input)
+	if err != nil {
+		return nil, err
+	}
+	batches, err := s.Batches(ctx)
+	for _, q := range batches {
+		if (o.bot == "" || q.Bot == o.bot) && (q.Sheet.File == path || workspace.SameFile(q.Sheet.File, path)) {
+			return q, nil
+		}
+	}
+	return nil, cmp.Or(err, fmt.Errorf("the store %s has no batch from %s; `items batches` shows those that it has", s, o.paths.Input))
+}

@@ -1,0 +1,166 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/internal/runner"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/states"
+)
+
+// RunCommand returns `run`, which is also what a bot binary does with no command.
+func RunCommand(bots Bots) *cobra.Command {
+	var o jobFlags
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Work through a sheet or a queue",
+		Long: `Work through a sheet or a queue. Running again does only what is left.
+
+Ctrl-C stops after the item in hand, and a second Ctrl-C cancels its step.
+
+Exit codes: 0 done; 1 faulted; 2 wrong usage, Config or input; 3 items need a person;
+4 stopped with work left; 5 Init failed, or too many system exceptions in a row.`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			newBot, err := findBot(bots, cmd, args)
+			if err != nil {
+				return err
+			}
+			if newBot == nil {
+				return errors.New("name the bot after --, as in `reframe run -- python3 bot.py`, or give --http URL")
+			}
+			return runner.Load(cmd.Context(), o.Options, newBot, func(s *runner.Setup) error {
+				j := &job{Setup: s, cmd: cmd, json: o.json, started: time.Now(), progress: newProgress(cmd.ErrOrStderr())}
+				return j.run(cmd.Context())
+			})
+		},
+	}
+	o.add(cmd)
+	return cmd
+}
+
+// jobFlags are the flags that run and check share.
+type jobFlags struct {
+	runner.Options
+	json bool
+}
+
+func (o *jobFlags) add(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.SortFlags = false
+	o.Given = f.Changed
+	AddStoreFlags(cmd, &o.Paths)
+	f.StringArrayVar(&o.Set, "set", nil, "override a Config value: `Name=Value`; may be repeated")
+	f.StringVar(&o.Input, "input", "", "the xlsx, xlsm, CSV or TSV `file` to work (default InputFile in Config)")
+	f.StringVar(&o.Sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
+	f.StringVar(&o.Key, "key", "", "the `column` that identifies a row; several are separated by commas")
+	f.StringVar(&o.Batch, "batch", "", "the `name` under which progress is kept; {date} is today (default the file's name and sheet)")
+	f.StringVar(&o.Files.Results, "output", "", "the results `file`, .xlsx or .csv (default NAME.results.xlsx beside the input)")
+	f.StringVar(&o.Files.HTML, "html", "", "also write an HTML report to this `file`")
+	f.BoolVar(&o.Files.WriteBack, "write-back", false, "also put the result columns in the input itself")
+	f.BoolVar(&o.RetryFailed, "retry-failed", false, "give failed rows a new allowance of retries")
+	f.BoolVar(&o.Restart, "restart", false, "work every row again, as a new batch")
+	f.BoolVar(&o.Yes, "yes", false, "with --restart, do not ask before Once steps are repeated")
+	f.StringVar(&o.Queue, "queue", "", "the queue to work, in place of a sheet")
+	f.StringVar(&o.Orchestrator, "orchestrator", "", "the `URL` of the Orchestrator or reframe server that has the queue and the assets")
+	f.DurationVar(&o.Wait, "wait", 0, "keep listening to an empty queue for this long, such as 10m")
+	f.IntVar(&o.Workers, "workers", 1, "how many items to work at once, each with its own applications")
+	f.IntVar(&o.MaxItems, "max-items", 0, "stop after this many items (default no limit)")
+	f.BoolVar(&o.json, "json", false, "print the result as JSON")
+}
+
+// job shows one run to a person: its log, its progress and its summary.
+type job struct {
+	*runner.Setup
+	cmd      *cobra.Command
+	json     bool
+	started  time.Time
+	progress *progress
+	log      *zap.Logger
+	logFile  *logFile
+}
+
+func (j *job) run(ctx context.Context) error {
+	j.openLog()
+	defer j.logFile.close()
+	for _, warning := range j.Warnings {
+		j.log.Warn(warning)
+	}
+	spec, err := j.Spec()
+	if err != nil {
+		return err
+	}
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	stop, requestStop := context.WithCancel(context.Background())
+	defer requestStop()
+	ended := make(chan struct{})
+	defer close(ended)
+
+	spec.Log, spec.Stop, spec.ReportCommand = j.log, stop, j.suggestReport
+	spec.Listen, spec.Activity = j.progress.listen, j.progress.activity
+	if j.progress.terminal {
+		spec.ShowTotal = j.progress.setTotal
+	}
+	spec.Confirm = func(e *store.RepeatError) bool { return Confirm(j.cmd, capital(e.Error())+". Do them again?") }
+	spec.Machine = func(ctx context.Context, machine states.Job) (states.Reason, error) {
+		j.onSignals(ended, requestStop, abort) // until now nothing was in hand, so a signal ended the process
+		defer j.progress.finish()
+		return states.Run(ctx, machine)
+	}
+	result, err := runner.Run(ctx, spec)
+	if err != nil {
+		return j.explainRefusal(err)
+	}
+	return summary{j, result}.print()
+}
+
+// onSignals makes the first Ctrl-C or SIGTERM a stop request and the second a cancellation. A
+// third ends the process, as usual.
+func (j *job) onSignals(ended <-chan struct{}, stop, abort func()) {
+	signals, closedPipe := make(chan os.Signal, 2), make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Notify(closedPipe, syscall.SIGPIPE) // a closed log pipe must not kill a step
+	await := func(act func(), message string) {
+		select {
+		case <-signals:
+			act()
+			j.log.Warn(message)
+		case <-ended:
+		}
+	}
+	go func() {
+		await(stop, "Stopping after the item in hand. Press Ctrl-C again to cancel its step.")
+		await(abort, "Cancelling the step.")
+		signal.Stop(signals)
+		<-ended
+		signal.Stop(closedPipe)
+	}()
+}
+
+// explainRefusal adds what to do instead to the refusal of rows that were worked before.
+func (j *job) explainRefusal(err error) error {
+	repeat, ok := errors.AsType[*store.RepeatError](err)
+	switch {
+	case !ok:
+		return err
+	case repeat.Running:
+		return fmt.Errorf("%w. Let that job end, and then run this again", err)
+	case j.Restart:
+		return fmt.Errorf("%w. To do them again all the same, add --yes", err)
+	case repeat.Batch == "":
+		return fmt.Errorf("%w. Use the store that has them (--store), or remove those rows. To do them again, give --batch with a new name", err)
+	}
+	return fmt.Errorf("%w, so nothing was done.\n  If this is the same list, carry on with it:  --batch %s\n  To do those rows again, give --batch with a new name",
+		err, terminal.Quote(repeat.Batch))
+}

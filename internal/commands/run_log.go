@@ -1,0 +1,193 @@
+package commands
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
+)
+
+// openLog sends the log to a JSON file and to standard error, with secrets masked in both.
+func (j *job) openLog() {
+	folder := filepath.Join(j.Paths.Home(), "logs")
+	if location := j.Paths.Location(); !store.IsURL(location) && store.Name(location) == location {
+		folder = filepath.Join(filepath.Dir(location), "logs")
+	}
+	name := batch.FileName(j.Bot.Name) + "-" + j.started.Format(time.DateOnly) + ".jsonl"
+	j.logFile = &logFile{path: filepath.Join(cmp.Or(j.Settings.LogFolder, folder), name), redact: j.Config.Redact, complain: j.progress.println}
+	encoder := zapcore.NewJSONEncoder(zapcore.EncoderConfig{
+		TimeKey: "time", LevelKey: "level", MessageKey: "message", NameKey: "logger",
+		EncodeTime: zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z07:00"), EncodeLevel: zapcore.LowercaseLevelEncoder,
+		EncodeDuration: zapcore.StringDurationEncoder,
+	})
+	file := zapcore.NewCore(encoder, zapcore.AddSync(j.logFile), zapcore.DebugLevel)
+	j.logFile.logger = zap.New(file)
+	lines := &lineCore{LevelEnabler: zapcore.InfoLevel, job: j}
+	j.log = zap.New(zapcore.NewTee(file, lines))
+}
+
+// logFile appends each line at once, so that a crash loses none. If it cannot, the job goes on.
+type logFile struct {
+	path     string
+	logger   *zap.Logger // to the file alone
+	redact   func(string) string
+	complain func(string)
+
+	mu     sync.Mutex
+	file   *os.File
+	failed bool
+}
+
+func (f *logFile) Write(line []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.failed {
+		return len(line), nil
+	}
+	var err error
+	if f.file == nil {
+		err = f.open()
+	}
+	if err == nil {
+		_, err = f.file.Write(f.masked(line))
+	}
+	if err != nil {
+		f.failed = true
+		f.complain("The log file cannot be written, and the job goes on without it: " + err.Error())
+	}
+	return len(line), nil
+}
+
+// open also ends a line that a full disk cut short.
+func (f *logFile) open() (err error) {
+	if err = os.MkdirAll(filepath.Dir(f.path), 0o750); err != nil {
+		return err
+	}
+	if f.file, err = os.OpenFile(f.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o640); err != nil {
+		return err
+	}
+	last := []byte{'\n'}
+	if size, err := f.file.Seek(0, io.SeekEnd); err == nil && size > 0 {
+		_, _ = f.file.ReadAt(last, size-1)
+	}
+	if last[0] != '\n' {
+		_, err = f.file.WriteString("\n")
+	}
+	return err
+}
+
+// masked hides secrets value by value, since a mask in a number or a key would break the JSON.
+func (f *logFile) masked(line []byte) []byte {
+	if text := string(line); f.redact(text) == text {
+		return line
+	}
+	var mask func(v any) any
+	mask = func(v any) any {
+		switch v := v.(type) {
+		case map[string]any:
+			for key, value := range v {
+				v[key] = mask(value)
+			}
+		case []any:
+			for i, value := range v {
+				v[i] = mask(value)
+			}
+		case string, json.Number:
+			if text := fmt.Sprint(v); f.redact(text) != text {
+				return f.redact(text)
+			}
+		}
+		return v
+	}
+	var entry any
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.UseNumber()
+	_ = decoder.Decode(&entry) // zap wrote it
+	line, _ = json.Marshal(mask(entry))
+	return append(line, '\n')
+}
+
+// written is the file's path, if it has this job's lines.
+func (f *logFile) written() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.file == nil || f.failed {
+		return ""
+	}
+	return f.path
+}
+
+func (f *logFile) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.failed = true
+	if f.file != nil {
+		_ = f.file.Close()
+	}
+}
+
+// lineCore writes a plain line for a person. Under a progress bar it leaves out what the bar shows.
+type lineCore struct {
+	zapcore.LevelEnabler
+	job    *job
+	fields []zapcore.Field
+}
+
+func (c *lineCore) With(fields []zapcore.Field) zapcore.Core {
+	return &lineCore{c.LevelEnabler, c.job, slices.Concat(c.fields, fields)}
+}
+
+func (c *lineCore) Check(e zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	if c.Enabled(e.Level) {
+		return checked.AddCore(e, c)
+	}
+	return checked
+}
+
+func (c *lineCore) Sync() error { return nil }
+
+func (c *lineCore) Write(e zapcore.Entry, fields []zapcore.Field) error {
+	s := &c.job.Settings
+	if c.job.progress.terminal && e.Level == zapcore.InfoLevel && len(fields) > 0 && strings.HasPrefix(fields[0].Key, "logF_") &&
+		(e.Message == s.LogMessageSuccess || strings.HasPrefix(e.Message, s.LogMessageGetTransactionData)) {
+		return nil
+	}
+	var item, colon string
+	var extra zapcore.MapObjectEncoder
+	for _, list := range [][]zapcore.Field{c.fields, fields} {
+		for _, f := range list {
+			switch {
+			case f.Key == "logF_TransactionID" && f.String != "":
+				item, colon = f.String, ": "
+			case strings.HasPrefix(f.Key, "logF_"), f.Key == "stack", f.Type == zapcore.StringType && f.String == "":
+			default:
+				if extra.Fields == nil {
+					extra = *zapcore.NewMapObjectEncoder()
+				}
+				f.AddTo(&extra)
+			}
+		}
+	}
+	level := e.Level.CapitalString()
+	line := e.Time.Format(time.TimeOnly) + " " + level + "      "[min(len(level), 5):] + item + colon + e.Message
+	for _, key := range slices.Sorted(maps.Keys(extra.Fields)) {
+		line += fmt.Sprintf("  %s=%v", key, extra.Fields[key])
+	}
+	c.job.progress.println(terminal.OneLine(c.job.Config.Redact(line)))
+	return nil
+}

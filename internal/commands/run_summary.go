@@ -1,0 +1,213 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/runner"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
+	"github.com/reframe/reframe/states"
+)
+
+// summary is what a job says when it ends.
+type summary struct {
+	*job
+	runner.Summary
+}
+
+// print logs the job's end and shows it. The error carries the exit code.
+func (s summary) print() error {
+	s.logFile.logger.Info("The job ended.", zap.String("state", s.State), zap.String("reason", string(s.Reason)),
+		zap.Any("counts", s.Counts), zap.String("error", s.Message),
+		zap.String("logF_BusinessProcessName", cmp.Or(s.Settings.BusinessProcessName, s.Bot.Name)))
+	var err error
+	if s.json {
+		err = terminal.PrintJSON(s.cmd.OutOrStdout(), s.asJSON())
+	} else {
+		_, err = io.WriteString(s.cmd.OutOrStdout(), terminal.Printable(s.Config.Redact(s.text())))
+	}
+	if s.Exit == 0 {
+		return Fault(err)
+	}
+	return &Exit{Code: s.Exit, Err: s.Err}
+}
+
+func (s summary) asJSON() any {
+	out := struct {
+		State       string        `json:"state"`
+		Reason      states.Reason `json:"reason"`
+		Counts      runner.Counts `json:"counts"`
+		Attempts    int           `json:"attempts"`
+		DoneEarlier int           `json:"done_earlier"`
+		NeedPerson  int           `json:"need_person"`
+		Job         int64         `json:"job,omitempty"`
+		Batch       string        `json:"batch,omitempty"`
+		Queue       string        `json:"queue,omitempty"`
+		Results     string        `json:"results,omitempty"`
+		HTML        string        `json:"html,omitempty"`
+		Log         string        `json:"log,omitempty"`
+		Error       string        `json:"error,omitempty"`
+	}{
+		State: s.State, Reason: s.Reason, Counts: s.Counts, Attempts: s.Attempts,
+		DoneEarlier: s.DoneEarlier, NeedPerson: s.NeedPerson, Job: s.JobID, Queue: s.Options.Queue,
+		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.written(), Error: s.Message,
+	}
+	if s.IsBatch() {
+		out.Batch = s.Queue.Name
+	}
+	return out
+}
+
+var reasons = map[states.Reason]string{
+	states.NoMoreData:            "it ran to the end",
+	states.Limit:                 "it reached --max-items",
+	states.Stopped:               "it was asked to stop",
+	states.InitFailed:            "Init failed",
+	states.ConsecutiveExceptions: "there were too many system exceptions in a row",
+	states.SourceError:           "the source, the store or the results file failed",
+	states.StepHung:              "a step or hook would not end",
+	states.Refused:               "the bot was refused",
+}
+
+func (s summary) text() string {
+	var b strings.Builder
+	c, noun := s.Counts, "item"
+	fmt.Fprintf(&b, "\n%s: %s. %s in %s.\n", s.State, reasons[s.Reason],
+		terminal.Plural(s.Attempts, "attempt"), time.Since(s.started).Round(10*time.Millisecond))
+	if s.IsBatch() {
+		noun = "row"
+		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.Queue.Name, terminal.Plural(c.Total(), noun), s.DoneEarlier)
+	}
+	b.WriteString("\n")
+	for i, n := range []int{c.Success, c.Business, c.System, c.InDoubt, c.Postponed, c.Pending} {
+		status := []framework.Status{framework.Successful, framework.BusinessException, framework.SystemException, framework.InDoubt, framework.Postponed, store.Pending}[i]
+		if n > 0 || i == 0 {
+			fmt.Fprintf(&b, "  %-20s%6d\n", status, n)
+		}
+	}
+	b.WriteString("\n")
+	s.attention(&b, noun)
+	s.advice(&b)
+	for _, line := range [][2]string{{"Results", s.Written.Results}, {"Written back", s.Written.Input}, {"Report", s.Written.HTML}, {"Log", s.logFile.written()}} {
+		if line[1] != "" {
+			fmt.Fprintf(&b, "%s: %s\n", line[0], nearby(line[1]))
+		}
+	}
+	return b.String()
+}
+
+// attention lists what needs a person, each with its command.
+func (s summary) attention(b *strings.Builder, noun string) {
+	const shown = 5
+	if s.NeedPerson == 0 {
+		return
+	}
+	fmt.Fprintf(b, "Needs a person: %s\n", terminal.Plural(s.NeedPerson, noun))
+	for _, it := range s.Attention[:min(len(s.Attention), shown)] {
+		v, id := it.Verdict(), fmt.Sprint(it.ID)
+		fmt.Fprintf(b, "  %s  %s  %.300s\n", terminal.OneLine(it.Reference), v.Code, terminal.OneLine(v.Message))
+		var choices [][2]string
+		switch v.Status {
+		case framework.InDoubt:
+			choices = [][2]string{{"if it happened", s.suggest("items", "settle", id, "--done")}, {"if it did not", s.suggest("items", "settle", id, "--not-done")}}
+		case framework.Successful:
+			choices = [][2]string{{"to accept that", s.suggest("items", "resolve", id)}, {"to do it again", s.suggest("items", "retry", id, "--from-start")}}
+		default:
+			choices = [][2]string{{"to see why", s.suggest("items", "show", id)}, {"to try again", s.suggest("items", "retry", id)}}
+		}
+		for _, choice := range choices {
+			fmt.Fprintf(b, "      %-16s %s\n", choice[0]+":", choice[1])
+		}
+	}
+	if s.NeedPerson > shown && s.Queue != nil {
+		fmt.Fprintf(b, "  All of them: %s\n", s.suggest(slices.Concat([]string{"items", "list"}, s.scope(s.Queue), []string{"--status", "waiting"})...))
+	}
+	b.WriteString("\n")
+}
+
+func (s summary) advice(b *strings.Builder) {
+	c, before := s.Counts, b.Len()
+	if !s.IsBatch() {
+		return
+	}
+	if s.Attempts == 0 && c.Pending+c.Postponed+s.NeedPerson == 0 && s.Reason == states.NoMoreData {
+		b.WriteString("Nothing is left to do. To work every row again, add --restart to the same command.\n")
+	}
+	if c.Business > 0 && s.Input != "" {
+		b.WriteString("A row with a business exception is tried again once its data changes, or with --retry-failed.\n")
+	}
+	if c.System > 0 {
+		b.WriteString("To try all failed rows again, add --retry-failed to the same command.\n")
+	}
+	if c.Pending+c.Postponed > 0 {
+		b.WriteString("Run the same command again to do what is left; a postponed row waits for its time.\n")
+	}
+	if b.Len() > before {
+		b.WriteString("\n")
+	}
+}
+
+// scope is the flags that name the job's batch or queue.
+func (j *job) scope(q *store.Queue) []string {
+	if !q.IsBatch() {
+		return []string{"--queue", q.Name}
+	}
+	if j.cmd.Flags().Changed("name") {
+		return []string{"--batch", q.Name, "--name", q.Bot}
+	}
+	return []string{"--batch", q.Name}
+}
+
+func (j *job) suggestReport(q *store.Queue) string {
+	args := append([]string{"report"}, j.scope(q)...)
+	if j.Files.WriteBack {
+		args = append(args, "--write-back")
+	}
+	if j.Files.HTML != "" {
+		args = append(args, "--html", j.Files.HTML)
+	}
+	return j.suggest(args...)
+}
+
+// suggest spells a command that reaches this job's store from this folder.
+func (j *job) suggest(args ...string) string {
+	if j.Paths.Config != "" {
+		args = append(args, "--config", j.Paths.Config)
+	}
+	if elsewhere := (workspace.Paths{Config: j.Paths.Config}); j.Paths.Location() != elsewhere.Location() {
+		args = append(args, "--store", store.Name(j.Paths.Location()))
+	}
+	text := terminal.Program()
+	for _, arg := range args {
+		text += " " + terminal.Quote(arg)
+	}
+	return text
+}
+
+// nearby shortens a path under the working folder.
+func nearby(path string) string {
+	if here, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
+			return relative
+		}
+	}
+	return path
+}
+
+func capital(text string) string {
+	r, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(r)) + text[size:]
+}

@@ -1,0 +1,269 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/opener"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// openSources gives each worker its source. They share one, except that a list is read through a
+// worker's own applications, so each worker's bot is asked for it.
+func (j *job) openSources(ctx context.Context) error {
+	if j.Workers[0].Bot.Source == nil {
+		return nil
+	}
+	j.opening = true
+	defer func() { j.opening = false }()
+	env := &framework.Env{Config: j.Config, Log: j.Log, Replay: j.Replay}
+	for i := range j.Workers {
+		w := &j.Workers[i]
+		if i > 0 && j.list == nil {
+			w.Source = j.Workers[0].Source
+			continue
+		}
+		source, err := w.Bot.Source(opener.With(ctx, j), env)
+		if err != nil {
+			return err
+		}
+		if source == nil {
+			return errors.New("the bot's Source returned neither a source nor an error")
+		}
+		if w.Source, err = j.secure(source); err != nil {
+			return err
+		}
+		if j.list != nil {
+			j.list.mayJoin = true
+		}
+	}
+	if j.list != nil {
+		return j.ListErr
+	}
+	if len(j.desks) > 0 {
+		j.showTotal(ctx)
+	}
+	return nil
+}
+
+// checkOpen refuses a source that the job could not end, or whose work its results would not show.
+func (j *job) checkOpen(isBatch bool) error {
+	switch {
+	case !j.opening:
+		return errors.New("a built-in source was opened after Bot.Source had returned; open it in Bot.Source, so that the job can end it")
+	case j.batch != nil, isBatch && len(j.opened) > 0:
+		return errors.New("the bot's Source opens a sheet or a list together with another built-in source; " +
+			"a job has one batch and one results file, so give each its own job")
+	}
+	return nil
+}
+
+// own makes the job answerable for a source that is open.
+func (j *job) own(source builtin) {
+	j.opened = append(j.opened, source)
+	if desk, ok := source.(*store.Desk); ok {
+		j.desks = append(j.desks, desk)
+	}
+	if closer, ok := source.(io.Closer); ok {
+		j.closers = append(j.closers, closer)
+	}
+	if recorder, ok := source.(jobRecorder); ok && j.Activity != nil {
+		recorder.ShowActivity(func() string { return j.Config.Redact(j.Activity()) })
+	}
+}
+
+func (j *job) jobSpec() store.JobSpec {
+	settings := j.Config.Framework()
+	return store.JobSpec{
+		Bot: j.Workers[0].Bot.Name, Config: j.Config.FrameworkValues(),
+		Heartbeat: settings.HeartbeatInterval, Patience: settings.HeartbeatTimeout,
+		OnStop: func() {
+			j.Log.Warn("An operator asked this job to stop after the items in hand.")
+			j.requestStop()
+		},
+	}
+}
+
+func (j *job) showTotal(ctx context.Context) {
+	if j.ShowTotal == nil {
+		return
+	}
+	total := 0
+	for _, desk := range j.desks {
+		counts, _ := j.store.Counts(ctx, desk.Queue().ID) // the job needs no total
+		total += counts[store.New]
+	}
+	j.ShowTotal(min(total, cmp.Or(j.MaxItems, total)))
+}
+
+func (j *job) OpenQueue(ctx context.Context, name string, want store.Want) (_ framework.Source, err error) {
+	if err := j.checkOpen(false); err != nil {
+		return nil, err
+	}
+	if j.store, err = j.Store(ctx); err != nil {
+		return nil, err
+	}
+	want.Wait = cmp.Or(j.Wait, want.Wait)
+	desk, err := j.store.OpenQueue(ctx, name, j.jobSpec(), want)
+	if err != nil {
+		return nil, err
+	}
+	if q := desk.Queue(); q.Paused {
+		j.Log.Warn(fmt.Sprintf("The queue %q is paused, so it hands out no items.", q.Name))
+	}
+	j.own(desk)
+	return j.track(desk), nil
+}
+
+func (j *job) OpenRemote(connect func(store.JobSpec, time.Duration) (framework.Source, error)) (framework.Source, error) {
+	if err := j.checkOpen(false); err != nil {
+		return nil, err
+	}
+	source, err := connect(j.jobSpec(), j.Wait)
+	if err != nil {
+		return nil, err
+	}
+	j.own(source.(builtin))
+	return j.track(source.(builtin)), nil
+}
+
+// openBatch starts the job on the batch that a person named, or else on name, and calls fill. If
+// that fails, nothing is left of the job.
+func (j *job) openBatch(ctx context.Context, name string, fill func(*store.Desk) error) (_ framework.Source, err error) {
+	if err := j.checkOpen(true); err != nil {
+		return nil, err
+	}
+	if j.store, err = j.Store(ctx); err != nil {
+		return nil, err
+	}
+	name = strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly))
+	spec := store.BatchSpec{Name: name, Plan: j.plan, Restart: j.Restart, RetryFailed: j.RetryFailed, MayRepeat: j.MayRepeat}
+	desk, err := j.store.OpenBatch(ctx, spec, j.jobSpec())
+	if err != nil {
+		return nil, err
+	}
+	if err := fill(desk); err != nil {
+		_ = desk.Discard(ctx) // the next job clears what this leaves
+		return nil, err
+	}
+	j.batch = desk
+	j.own(desk)
+	return j.track(desk), nil
+}
+
+// load gives a batch its rows, and asks a person before a restart repeats Once steps.
+func (j *job) load(ctx context.Context, desk *store.Desk, sheet store.Sheet, n int, row func(int) store.Row) (err error) {
+	if j.Files != nil && j.Files.Results != "" {
+		if sheet.Results, err = filepath.Abs(j.Files.Results); err != nil {
+			return err
+		}
+	}
+	err = desk.Load(ctx, sheet, n, row)
+	repeat, refused := errors.AsType[*store.RepeatError](err)
+	if refused && j.Restart && !repeat.Running && j.Confirm != nil && j.Confirm(repeat) {
+		desk.AllowRepeats()
+		return desk.Load(ctx, sheet, n, row)
+	}
+	return err
+}
+
+func (j *job) OpenRows(ctx context.Context, sheet store.Sheet, rows []store.Row) (framework.Source, error) {
+	return j.openBatch(ctx, "", func(desk *store.Desk) error {
+		return j.load(ctx, desk, sheet, len(rows), func(i int) store.Row { return rows[i] })
+	})
+}
+
+func (j *job) OpenSheet(ctx context.Context, env *framework.Env, path, sheetName, key string) (framework.Source, error) {
+	bot, settings := j.Workers[0].Bot, env.Config.Framework()
+	reading := batch.ReadOptions(settings, bot.Row)
+	reading.Sheet = cmp.Or(sheetName, reading.Sheet)
+	s, err := batch.ReadSheet(path, reading, cmp.Or(key, settings.KeyColumn))
+	if err != nil {
+		return nil, err
+	}
+	// A bad cell is its row's business exception. Only a bad column stops the job.
+	if err, _ := s.Check(bot.Row); err != nil {
+		return nil, err
+	}
+	for _, warning := range s.Warnings {
+		env.Log.Warn(warning)
+	}
+	return j.openBatch(ctx, s.BatchName(), func(desk *store.Desk) error {
+		known, err := j.store.Bot(ctx, bot.Name)
+		if err != nil {
+			return err
+		}
+		s.Identify(known.Outputs, desk.Queue().Sheet.Columns)
+		description, err := s.Describe(reading.Sheet != "")
+		if err != nil {
+			return err
+		}
+		if bot.Row == nil {
+			desk.Vet(s.CheckLater())
+		}
+		return j.load(ctx, desk, description, len(s.Rows), s.Row)
+	})
+}
+
+// sharedList is what the workers' sources of one list have in common.
+type sharedList struct {
+	// mayJoin is true until the next worker's bot has asked for the list.
+	mayJoin bool
+
+	mu     sync.Mutex
+	loaded bool
+}
+
+// listSource is one worker's way to a list.
+type listSource struct {
+	*store.Desk
+	job  *job
+	list func(context.Context) iter.Seq2[opener.Entry, error]
+}
+
+func (j *job) OpenList(ctx context.Context, list func(context.Context) iter.Seq2[opener.Entry, error]) (framework.Source, error) {
+	if !j.opening || j.list == nil || !j.list.mayJoin {
+		if _, err := j.openBatch(ctx, "list", func(*store.Desk) error { return nil }); err != nil {
+			return nil, err
+		}
+	}
+	j.list = cmp.Or(j.list, &sharedList{})
+	j.list.mayJoin = false
+	return j.track(&listSource{Desk: j.batch, job: j, list: list}), nil
+}
+
+func (s *listSource) Next(ctx context.Context) (*framework.Item, error) {
+	if err := s.loadOnce(ctx); err != nil {
+		return nil, err
+	}
+	return s.Desk.Next(ctx)
+}
+
+func (s *listSource) loadOnce(ctx context.Context) error {
+	shared := s.job.list
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
+	if shared.loaded {
+		return nil
+	}
+	sheet, rows, err := batch.ReadList(s.list(ctx))
+	if err != nil {
+		return err
+	}
+	if err := s.job.load(ctx, s.Desk, sheet, len(rows), func(i int) store.Row { return rows[i] }); err != nil {
+		return err
+	}
+	shared.loaded = true
+	s.job.showTotal(ctx)
+	return nil
+}

@@ -1,0 +1,195 @@
+// Package runner assembles and runs one job: it opens the bot's source, runs the machine on it,
+// writes the results, and records the end. [Load] prepares a job from flags and Config.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/states"
+)
+
+// Spec describes a job. Workers, Config and Store are required.
+type Spec struct {
+	// Job goes to the machine. Run sets its Policy, and gives each worker the source that Bot.Source
+	// opens. If that is nil, Setup must fail.
+	states.Job
+	// Rules refine the robot's own retries.
+	Rules retry.Rules
+	// Store is called when a source needs the store. The caller closes it.
+	Store func(context.Context) (*store.Store, error)
+
+	// Batch, if set, replaces the name that a sheet or list would give its batch.
+	Batch string
+	// Restart, RetryFailed and MayRepeat are those of store.BatchSpec.
+	Restart, RetryFailed, MayRepeat bool
+	// Confirm, if set, is asked whether a restart may repeat Once steps.
+	Confirm func(*store.RepeatError) bool
+	// ListErr, if set, refuses the job should its source be a list.
+	ListErr error
+	// Wait, if set, is how long the job listens to an empty queue.
+	Wait time.Duration
+
+	// Files are written at the end. With nil none is, not even a sheet's results file.
+	Files *batch.Files
+	// ReportCommand spells the command that writes Files again. It is required with them.
+	ReportCommand func(*store.Queue) string
+	// Activity, if set, tells operators what the job is doing.
+	Activity func() string
+	// ShowTotal, if set, is told how many items wait, once that is known.
+	ShowTotal func(int)
+
+	// Machine, if set, is called in place of states.Run, once the sources are open. It may wrap
+	// them, and may return ErrCrashed.
+	Machine func(context.Context, states.Job) (states.Reason, error)
+}
+
+// ErrCrashed, from Spec.Machine, leaves the store as the death of the job's process would.
+var ErrCrashed = errors.New("the job has crashed")
+
+// job is one run. It is the opener.Opener of its sources.
+type job struct {
+	Spec
+	plan        retry.Plan
+	counter     counter
+	requestStop func()
+
+	store   *store.Store  // nil until a source needs it
+	opened  []builtin     // every source that the runner opened
+	desks   []*store.Desk // those of them that are in the store
+	batch   *store.Desk   // the one that is a sheet or a list, if any
+	list    *sharedList
+	closers []io.Closer
+	// opening is true while Bot.Source is being called.
+	opening bool
+	claims  claims
+}
+
+// Run runs a job to its end. The error is for a job that was refused before it did anything. How
+// any other ended is in the summary.
+func Run(ctx context.Context, spec Spec) (summary Summary, err error) {
+	j := newJob(spec)
+	defer j.requestStop()
+	defer func() {
+		for _, closer := range j.closers {
+			summary.CleanupErr = errors.Join(summary.CleanupErr, closer.Close())
+		}
+	}()
+	if err := j.openSources(ctx); err != nil {
+		return Summary{}, j.discard(ctx, err)
+	}
+
+	reason, err := j.Machine(ctx, j.Job)
+	ctx = context.WithoutCancel(ctx)
+	if errors.Is(err, ErrCrashed) {
+		for _, desk := range j.desks {
+			summary.CleanupErr = errors.Join(summary.CleanupErr, desk.Crash(ctx))
+		}
+		return summary, err
+	}
+	if refusal := j.claims.giveBack(ctx); refusal != nil && reason != states.StepHung {
+		reason, err = states.Refused, refusal
+	}
+	_, repeat := errors.AsType[*store.RepeatError](err)
+	if _, fault := errors.AsType[*store.Fault](err); fault && reason == states.Refused {
+		reason = states.SourceError
+	} else if (reason == states.Refused || repeat) && j.counter.attempts == 0 {
+		return Summary{}, j.discard(ctx, err)
+	}
+	return j.end(ctx, reason, err), nil
+}
+
+func newJob(spec Spec) *job {
+	j := &job{Spec: spec}
+	j.Workers = slices.Clone(spec.Workers)
+	j.Log = cmp.Or(spec.Log, zap.NewNop())
+	j.Stop, j.requestStop = context.WithCancel(cmp.Or(spec.Stop, context.Background()))
+	j.plan = retry.Local(j.Workers[0].Bot.Name, j.Config.Framework(), j.Rules)
+	j.Policy = j.plan
+	j.Listen = func(event states.Event) {
+		j.counter.listen(event)
+		if spec.Listen != nil {
+			spec.Listen(event)
+		}
+	}
+	if j.Machine == nil {
+		j.Machine = states.Run
+	}
+	return j
+}
+
+// jobRecorder is a source that keeps a record of its job, in the store or on a server.
+type jobRecorder interface {
+	ShowActivity(describe func() string)
+	End(ctx context.Context, state, reason, message string) error
+}
+
+// discard ends a job that has done nothing, and returns why. The store forgets it: otherwise the
+// next job would find this one dead.
+func (j *job) discard(ctx context.Context, why error) error {
+	for _, source := range j.opened {
+		switch source := source.(type) {
+		case *store.Desk:
+			_ = source.Discard(ctx)
+		case jobRecorder:
+			_ = source.End(ctx, Faulted, string(states.Refused), j.Config.Redact(why.Error()))
+		}
+	}
+	return why
+}
+
+// end writes the results and records the job's end.
+func (j *job) end(ctx context.Context, reason states.Reason, cause error) Summary {
+	s, err := j.summarize(ctx)
+	if err == nil && j.Files != nil {
+		s.Written, err = j.writeFiles(ctx, s, outcomeOf(reason, j.Config.Framework(), s))
+	}
+	if err != nil && reason != states.StepHung {
+		reason = states.SourceError
+	}
+	s.Outcome = outcomeOf(reason, j.Config.Framework(), s)
+	s.Err = errors.Join(cause, err)
+	if s.Err != nil {
+		s.Message = j.Config.Redact(s.Err.Error())
+	}
+	for _, source := range j.opened {
+		if recorder, ok := source.(jobRecorder); ok {
+			if err := recorder.End(ctx, s.State, string(s.Reason), s.Message); err != nil {
+				j.Log.Warn("The end of the job could not be recorded: " + err.Error())
+				s.CleanupErr = errors.Join(s.CleanupErr, err)
+			}
+		}
+	}
+	return s
+}
+
+func (j *job) writeFiles(ctx context.Context, s Summary, o Outcome) (batch.Written, error) {
+	files := *j.Files
+	if s.Queue == nil {
+		if files != (batch.Files{}) && j.Workers[0].Source != nil {
+			j.Log.Warn("No results file was written, since this source keeps its items outside the store.")
+		}
+		return batch.Written{}, nil
+	}
+	files.Results = s.Queue.Sheet.Results
+	results := batch.Results{
+		Store: j.store, Queue: s.Queue, JobID: s.JobID, State: o.State, Reason: string(o.Reason),
+		Settings: j.Config.Framework(), Outputs: s.outputs,
+	}
+	written, err := results.Write(ctx, files)
+	if err != nil {
+		err = fmt.Errorf("%w\nThe store keeps the results. To write them again, with --output FILE if they must go elsewhere:  %s",
+			err, j.ReportCommand(s.Queue))
+	}
+	return written, err
+}

@@ -1,0 +1,263 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/workspace"
+	"github.com/reframe/reframe/sources/excel"
+	"github.com/reframe/reframe/sources/queue"
+	"github.com/reframe/reframe/sources/uipath"
+	"github.com/reframe/reframe/states"
+)
+
+const maxWorkers = 256
+
+// Options are what a person may say of a job: the flags of run and check.
+type Options struct {
+	Paths workspace.Paths
+	// Set holds Config values as Name=Value.
+	Set                      []string
+	Input, Sheet, Key, Batch string
+	Queue, Orchestrator      string
+	Files                    batch.Files
+	Wait                     time.Duration
+	Workers, MaxItems        int
+	// Yes lets a Restart repeat Once steps without asking.
+	RetryFailed, Restart, Yes bool
+	// Given says whether a flag was given, by its name.
+	Given func(flag string) bool
+}
+
+// Setup is what is known once the options and Config have been read. Its Input or its Queue is set,
+// unless the bot has a source of its own.
+type Setup struct {
+	Options
+	Bot      framework.Bot
+	Config   *config.Config
+	Settings config.Framework
+	Warnings []string
+
+	newBot func() framework.Bot
+	// assetErr fails Init, where any other fault in Config stops the job before it starts.
+	assetErr error
+	store    *store.Store // nil until it is needed
+}
+
+// Load reads Config and its assets, chooses the source, and calls use. Secrets are masked in the
+// error. newBot is called once for each worker.
+func Load(ctx context.Context, o Options, newBot func() framework.Bot, use func(*Setup) error) error {
+	s := &Setup{Options: o, Bot: newBot(), newBot: newBot}
+	defer func() {
+		if s.store != nil {
+			_ = s.store.Close() // all that matters is committed
+		}
+	}()
+	err := s.read(ctx)
+	if err == nil {
+		err = use(s)
+	}
+	if err == nil || s.Config == nil {
+		return err
+	}
+	return &maskedError{err, s.Config.Redact(err.Error())}
+}
+
+// maskedError has another text than its error, and keeps its kind.
+type maskedError struct {
+	error
+	text string
+}
+
+func (e *maskedError) Error() string { return e.text }
+func (e *maskedError) Unwrap() error { return e.error }
+
+func (s *Setup) read(ctx context.Context) error {
+	switch {
+	case strings.TrimSpace(s.Bot.Name) == "":
+		return errors.New("the bot has no Name, which is what ties it to its history")
+	case s.Workers < 1 || s.Workers > maxWorkers:
+		return fmt.Errorf("--workers is %d, and must be from 1 to %d", s.Workers, maxWorkers)
+	case s.MaxItems < 0 || s.Wait < 0:
+		return errors.New("--max-items and --wait cannot be negative")
+	case s.Input != "" && s.Queue != "":
+		return errors.New("give --input or --queue, not both")
+	case s.Bot.Source != nil && (s.Input != "" || s.Queue != ""):
+		return errors.New("this bot has a source of its own, so --input and --queue do not apply")
+	}
+	// Flags that have a Config key go through Config, so that a job's stored settings are whole.
+	set := slices.Clone(s.Set)
+	for name, value := range map[string]string{"InputFile": s.Input, "InputSheet": s.Sheet, "KeyColumn": s.Key, "Batch": s.Batch} {
+		if value != "" {
+			set = append(set, name+"="+value)
+		}
+	}
+	path := s.Paths.ConfigPath()
+	var err error
+	if s.Config, err = config.Load(path, config.Overrides{Environ: os.Environ(), Set: set}); err != nil {
+		return err
+	}
+	s.Warnings = s.Config.Warnings()
+	if path == "" {
+		s.Warnings = append(s.Warnings, "There is no Config.xlsx here or in Data, so the defaults apply.")
+	}
+	s.Settings = s.Config.Framework()
+	if s.Queue == "" && s.Bot.Source == nil {
+		s.Paths.Input = s.Settings.InputFile
+	}
+	s.assetErr = s.Config.FetchAssets(ctx, s.assetFetcher())
+	s.Settings = s.Config.Framework()
+	return s.chooseSource()
+}
+
+func (s *Setup) assetFetcher() func(context.Context, config.Asset) (any, error) {
+	if s.Orchestrator != "" {
+		return uipath.Assets(uipath.Options{URL: s.Orchestrator, Folder: s.Settings.OrchestratorQueueFolder})
+	}
+	if !s.Paths.Exists() {
+		return nil
+	}
+	return func(ctx context.Context, asset config.Asset) (any, error) {
+		st, err := s.openStore(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return st.FetchAsset(ctx, asset)
+	}
+}
+
+func (s *Setup) chooseSource() error {
+	if s.Bot.Source == nil && s.Queue == "" {
+		s.Input = s.Settings.InputFile
+		if s.Input == "" {
+			s.Queue = s.Settings.OrchestratorQueueName
+		}
+		if s.Input == "" && s.Queue == "" && s.assetErr == nil {
+			return errors.New("there is nothing to work on: give --input FILE or --queue NAME, or set InputFile in Config.xlsx")
+		}
+	}
+	var err error
+	if s.Queue != "" {
+		err = s.refuseFlags(s.sourceName(), "sheet", "key", "batch", "output", "write-back", "retry-failed", "restart")
+	} else if s.Bot.Source == nil {
+		err = s.refuseFlags(s.sourceName(), "wait")
+	}
+	return cmp.Or(err, s.Files.Check(s.Input, s.Paths.ConfigPath()))
+}
+
+// refuseFlags names the first of flags that was given, since none applies to the source.
+func (s *Setup) refuseFlags(source string, flags ...string) error {
+	if i := slices.IndexFunc(flags, s.Given); i >= 0 {
+		return fmt.Errorf("--%s does not apply to %s", flags[i], source)
+	}
+	return nil
+}
+
+// sheetIsKnown says whether the source is a sheet that can be read without any asset.
+func (s *Setup) sheetIsKnown() bool {
+	needed := []string{"inputfile", "inputsheet", "keycolumn", "batch", "hiddenrows", "totalsrows", "dateorder", "decimalmark", "maxretrynumber"}
+	return s.Input != "" && !slices.ContainsFunc(s.Config.Assets(), func(a config.Asset) bool { return slices.Contains(needed, strings.ToLower(a.Name)) })
+}
+
+func (s *Setup) sourceName() string {
+	if s.Queue != "" {
+		return fmt.Sprintf("the queue %q", s.Queue)
+	}
+	return cmp.Or(s.Input, "the bot's own source")
+}
+
+func (s *Setup) openStore(ctx context.Context) (*store.Store, error) {
+	if s.store != nil {
+		return s.store, nil
+	}
+	var err error
+	if s.Queue != "" && !s.Paths.Exists() {
+		return nil, fmt.Errorf("there is no queue %q, since there is no store at %s; make it with `reframe queue create`, or give --store or --input",
+			s.Queue, store.Name(s.Paths.Location()))
+	}
+	s.store, err = store.OpenChecked(ctx, s.Paths.Location())
+	return s.store, err
+}
+
+// rules are the robot's own retry rules, from Config's sheets.
+func (s *Setup) rules() (retry.Rules, error) {
+	if path := s.Paths.ConfigPath(); path != "" && s.Queue == "" {
+		return retry.ReadSheets(path)
+	}
+	return retry.Rules{}, nil
+}
+
+// fill gives a bot its settings.
+func (s *Setup) fill(bot framework.Bot) error {
+	if bot.Settings == nil || s.assetErr != nil {
+		return nil //nolint:nilerr // Init reports the asset, by name
+	}
+	return s.Config.Decode(bot.Settings)
+}
+
+// Spec makes the workers, and describes their job. The caller adds the log and what a person sees.
+func (s *Setup) Spec() (Spec, error) {
+	rules, err := s.rules()
+	if err != nil {
+		return Spec{}, err
+	}
+	spec := Spec{
+		Job: states.Job{
+			Config: s.Config, MaxItems: s.MaxItems, ScreenshotPath: s.screenshotPath,
+			Setup: func(context.Context) error { return s.assetErr },
+		},
+		Rules: rules, Store: s.openStore, Wait: s.Wait, Files: &s.Files,
+		Batch: s.Settings.Batch, Restart: s.Restart, RetryFailed: s.RetryFailed,
+		// A person who names a new batch means its rows to be worked.
+		MayRepeat: s.Settings.Batch != "" && !s.Restart || s.Restart && s.Yes,
+		ListErr:   s.refuseFlags("this bot, whose items are a list", "sheet", "key", "write-back", "wait"),
+	}
+	for i := range s.Workers {
+		bot := s.Bot
+		if i > 0 {
+			bot = s.newBot()
+		}
+		if err := s.fill(bot); err != nil {
+			return Spec{}, err
+		}
+		bot.Source = s.sourceOf(bot)
+		spec.Workers = append(spec.Workers, states.Worker{Bot: bot})
+	}
+	return spec, nil
+}
+
+func (s *Setup) sourceOf(bot framework.Bot) func(context.Context, *framework.Env) (framework.Source, error) {
+	switch {
+	case s.assetErr != nil && !s.sheetIsKnown():
+		return nil // Init fails before it would need a source
+	case bot.Source != nil:
+		return bot.Source
+	case s.Input != "":
+		return excel.Source(s.Input, excel.Options{})
+	case s.Orchestrator != "":
+		return uipath.Source(uipath.Options{URL: s.Orchestrator, Queue: s.Queue, Folder: s.Settings.OrchestratorQueueFolder})
+	}
+	return queue.Source(s.Queue, queue.Filter{})
+}
+
+func (s *Setup) screenshotPath(item *framework.Item) (string, error) {
+	folder, err := filepath.Abs(s.Settings.ExScreenshotsFolderPath)
+	if err == nil {
+		err = os.MkdirAll(folder, 0o750)
+	}
+	reference := batch.FileName(s.Config.Redact(item.Reference))
+	name := fmt.Sprintf("ExceptionScreenshot_%s_%s_%d.png", time.Now().Format("060102.150405.000"), reference, item.Retry)
+	return filepath.Join(folder, name), err
+}

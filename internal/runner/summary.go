@@ -1,0 +1,191 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/states"
+)
+
+// Counts are items by their last outcome.
+type Counts struct {
+	Success   int `json:"success"`
+	Business  int `json:"business"`
+	System    int `json:"system"`
+	InDoubt   int `json:"in_doubt"`
+	Postponed int `json:"postponed"`
+	Pending   int `json:"pending"`
+}
+
+func (c *Counts) add(status framework.Status, n int) {
+	switch status {
+	case framework.Successful:
+		c.Success += n
+	case framework.BusinessException:
+		c.Business += n
+	case framework.SystemException:
+		c.System += n
+	case framework.InDoubt:
+		c.InDoubt += n
+	case framework.Postponed:
+		c.Postponed += n
+	default:
+		c.Pending += n
+	}
+}
+
+// Total adds the counts up.
+func (c Counts) Total() int {
+	return c.Success + c.Business + c.System + c.InDoubt + c.Postponed + c.Pending
+}
+
+// Summary is how a job ended, and where it left its work.
+type Summary struct {
+	Outcome
+	// Err is what went wrong, if anything did, and Message is its text with secrets masked.
+	Err     error
+	Message string
+	// CleanupErr is from recording the end and closing the sources. It changes no outcome.
+	CleanupErr error
+
+	// Queue is the job's batch or queue. It is nil, and JobID zero, for a source outside the store.
+	Queue *store.Queue
+	JobID int64
+	// Counts cover the whole of a batch, and otherwise what the job did.
+	Counts   Counts
+	Attempts int
+	// DoneEarlier counts a batch's rows that succeeded before this job.
+	DoneEarlier int
+	// NeedPerson counts the items that need one. Attention holds some of them, if the store has them.
+	NeedPerson int
+	Attention  []*store.Item
+	Written    batch.Written
+
+	outputs []string // the names of a batch's outputs
+}
+
+// IsBatch says whether the job worked a sheet or a list.
+func (s Summary) IsBatch() bool { return s.Queue != nil && s.Queue.IsBatch() }
+
+// counter follows a job's events.
+type counter struct {
+	attempts int
+	final    Counts
+	open     map[string]framework.Status // items that may come again, by key
+}
+
+func (c *counter) listen(event states.Event) {
+	e, ok := event.(states.Finished)
+	if !ok || e.Err != nil {
+		return
+	}
+	if e.Item.Unverified == nil {
+		c.attempts++
+	}
+	if c.open == nil {
+		c.open = map[string]framework.Status{}
+	}
+	key := e.Item.Key + "\n" + e.Item.Reference
+	switch r := e.Result; {
+	case r.Then == framework.RetryNow, r.Then == framework.RetryLater:
+		c.open[key] = store.Pending
+	case r.Then == framework.Verify, r.Status == framework.Postponed:
+		c.open[key] = r.Status
+	default:
+		delete(c.open, key)
+		c.final.add(r.Status, 1)
+	}
+}
+
+// summarize counts from the job's events, and corrects that with what the store knows.
+func (j *job) summarize(ctx context.Context) (Summary, error) {
+	s := Summary{Counts: j.counter.final, Attempts: j.counter.attempts}
+	for _, status := range j.counter.open {
+		s.Counts.add(status, 1)
+	}
+	s.NeedPerson = s.Counts.System + s.Counts.InDoubt
+	if len(j.desks) == 0 {
+		return s, nil
+	}
+	s.Queue, s.JobID = j.desks[0].Queue(), j.desks[0].JobID()
+	if s.IsBatch() {
+		rows, err := j.store.Tally(ctx, s.Queue.ID)
+		if err != nil {
+			return s, err
+		}
+		s.Counts, s.NeedPerson, s.Attention, s.outputs = Counts{}, rows.NeedPerson, rows.Attention, rows.Outputs
+		for status, n := range rows.Counts {
+			s.Counts.add(status, n)
+		}
+		s.DoneEarlier = max(0, s.Counts.Success-j.counter.final.Success)
+		return s, nil
+	}
+	waiting := 0
+	for _, desk := range j.desks {
+		attention, err := j.store.Attention(ctx, desk.JobID())
+		if err != nil {
+			return s, err
+		}
+		s.Attention = append(s.Attention, attention...)
+		for _, it := range attention {
+			if it.JobID != desk.JobID() || it.Code == "UNREADABLE" { // no event told of it
+				s.Counts.add(it.Verdict().Status, 1)
+			}
+		}
+		byStatus, err := j.store.Counts(ctx, desk.Queue().ID)
+		if err != nil {
+			return s, err
+		}
+		waiting += byStatus[store.New]
+	}
+	s.Counts.Pending = max(0, waiting-s.Counts.Postponed)
+	if len(j.desks) == len(j.opened) { // else some items are on a server, and only the events count them
+		s.NeedPerson = len(s.Attention)
+	}
+	return s, nil
+}
+
+// The states in which a job ends.
+const (
+	Successful = "Successful"
+	Stopped    = "Stopped"
+	Faulted    = "Faulted"
+)
+
+// Outcome is how a job ended.
+type Outcome struct {
+	State  string
+	Reason states.Reason
+	Exit   int
+}
+
+// outcomeOf decides the state and the exit code. Where several codes apply, the first of 2, 1, 5, 3, 4 wins.
+func outcomeOf(reason states.Reason, settings config.Framework, s Summary) Outcome {
+	switch reason {
+	case states.Refused:
+		return Outcome{Faulted, reason, 2}
+	case states.SourceError, states.StepHung:
+		return Outcome{Faulted, reason, 1}
+	case states.InitFailed, states.ConsecutiveExceptions:
+		if settings.ShouldMarkJobAsFaulted {
+			return Outcome{Faulted, reason, 1}
+		}
+		return Outcome{Stopped, reason, 5}
+	}
+	if reason == states.Stopped && s.IsBatch() && s.Counts.Pending == 0 && s.Counts.Total() > 0 {
+		reason = states.NoMoreData // the request came during the last row
+	}
+	o := Outcome{Successful, reason, 0}
+	if reason == states.Stopped {
+		o.State, o.Exit = Stopped, 4
+	}
+	if s.NeedPerson > 0 {
+		o.Exit = 3
+	} else if s.IsBatch() && (s.Counts.Postponed > 0 || s.Counts.Pending > 0 && reason == states.NoMoreData) {
+		o.State, o.Exit = Stopped, 4
+	}
+	return o
+}

@@ -1,0 +1,82 @@
+// Package workspace finds what a program works with on this machine: Config, the store, and its user.
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+
+	"github.com/reframe/reframe/internal/store"
+)
+
+// Paths lead to Config and to the store. What is empty has its default.
+type Paths struct {
+	Config, Store string
+	// Input, if a command has one, is where the store goes when there is no Config.
+	Input string
+}
+
+// ConfigPath is the workbook to read, or "" if there is none.
+func (p Paths) ConfigPath() string {
+	if p.Config != "" {
+		return p.Config
+	}
+	for _, path := range []string{"Config.xlsx", filepath.Join("Data", "Config.xlsx")} {
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path
+		}
+	}
+	return ""
+}
+
+// Home is the .reframe folder: beside Config, else beside the input, else here. So a scheduler's
+// working folder cannot hide what was done.
+func (p Paths) Home() string {
+	return filepath.Join(filepath.Dir(cmp.Or(p.ConfigPath(), p.Input)), ".reframe")
+}
+
+// Location is the store's path or URL. A URL may hold a password: show the store's String instead.
+func (p Paths) Location() string {
+	return cmp.Or(p.Store, os.Getenv("REFRAME_STORE"), filepath.Join(p.Home(), "store.db"))
+}
+
+// Create opens the store, and makes it if there is none.
+func (p Paths) Create(ctx context.Context) (*store.Store, error) {
+	return store.Open(ctx, p.Location())
+}
+
+// Exists is false when the store is a file that is not there.
+func (p Paths) Exists() bool {
+	_, err := os.Stat(p.Location())
+	return store.IsURL(p.Location()) || !errors.Is(err, fs.ErrNotExist)
+}
+
+// Open opens a store that must exist, so that a wrong path is not taken for an empty store.
+func (p Paths) Open(ctx context.Context) (*store.Store, error) {
+	if !p.Exists() {
+		return nil, fmt.Errorf("there is no store at %s; run this beside the bot's Config.xlsx, or give --store", store.Name(p.Location()))
+	}
+	return p.Create(ctx)
+}
+
+// SameFile says whether two paths lead to one file that exists.
+func SameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+// Who names the person at this shell, for the audit trail.
+func Who() string {
+	name := "unknown"
+	if u, err := user.Current(); err == nil {
+		name = u.Username
+	}
+	host, _ := os.Hostname()
+	return name + "@" + host
+}
