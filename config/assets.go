@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/reframe/reframe/internal/secret"
 )
 
 const assetPrefix = "REFRAME_ASSET_"
@@ -71,7 +73,7 @@ func (c *Config) FetchAssets(ctx context.Context, fetch func(context.Context, As
 				a.origin, a.Asset.Asset, err, variable))
 			continue
 		}
-		e.secret = e.secret || looksSecret(a.Asset.Asset)
+		e.secret = e.secret || secret.IsName(a.Asset.Asset)
 		s.fetched = append(s.fetched, e)
 		s.secrets = append(s.secrets, e.secrets()...)
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -34,7 +35,7 @@ type state struct {
 	warnings  []string
 	secrets   []string // including those of values that were replaced
 	framework Framework
-	redactor  redactor
+	redactor  secret.Redactor
 }
 
 type entry struct {
@@ -91,7 +92,7 @@ func newEntry(name string, v table.Value, origin string) entry {
 	if e.credential = credentialIn(v); e.credential != nil {
 		e.value, e.secret = table.Value{}, true
 	} else {
-		e.secret = e.key == nil && v.Kind != table.Bool && looksSecret(name)
+		e.secret = e.key == nil && v.Kind != table.Bool && secret.IsName(name)
 	}
 	return e
 }
@@ -119,7 +120,7 @@ func (s *state) finish(errs []error) (*Config, error) {
 }
 
 func (s *state) settle(errs []error) error {
-	s.redactor = newRedactor(s.secrets)
+	s.redactor = secret.NewRedactor(s.secrets)
 	errs = append(errs, s.readFramework()...)
 	if len(errs) < 2 {
 		return errors.Join(errs...)
@@ -229,11 +230,11 @@ func (e entry) plain() any {
 func (s *state) masked(e entry) any {
 	switch {
 	case e.credential != nil:
-		return map[string]any{"username": e.credential.Username, "password": mask}
+		return map[string]any{"username": e.credential.Username, "password": secret.Mask}
 	case e.secret && !e.value.Blank():
-		return mask
+		return secret.Mask
 	case e.value.Kind == table.Text || e.value.Kind == table.Nested:
-		if text := s.redactor.redact(maskEmbedded(e.value.Text)); text != e.value.Text {
+		if text := s.redactor.Redact(secret.MaskEmbedded(e.value.Text)); text != e.value.Text {
 			return text
 		}
 	}
@@ -270,8 +271,8 @@ func (c *Config) Entries() []Entry {
 	s := c.state()
 	out := make([]Entry, len(s.entries))
 	for i, e := range s.entries {
-		secret := len(e.secrets()) > 0 || s.redactor.redact(e.value.Text) != e.value.Text
-		out[i] = Entry{Name: e.name, Value: e.plain(), Origin: e.origin, Secret: secret}
+		isSecret := len(e.secrets()) > 0 || s.redactor.Redact(e.value.Text) != e.value.Text
+		out[i] = Entry{Name: e.name, Value: e.plain(), Origin: e.origin, Secret: isSecret}
 	}
 	return out
 }

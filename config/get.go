@@ -100,7 +100,7 @@ func (s *state) wrong(e entry, err error) error {
 	if len(e.secrets()) > 0 {
 		text = "its value, which is secret, is not of the type that the bot asks for"
 	}
-	return e.fault("%s", s.redactor.redact(text))
+	return e.fault("%s", s.redactor.Redact(text))
 }
 
 // Decode fills the struct that target points to. A field takes the setting

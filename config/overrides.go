@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -82,7 +83,7 @@ func (s *state) override(o override) error {
 	}
 	e := newEntry(name, table.TextValue(o.value), o.origin)
 	e.override = true
-	if a, ok := s.asset(name); ok && looksSecret(a.Asset.Asset) {
+	if a, ok := s.asset(name); ok && secret.IsName(a.Asset.Asset) {
 		e.secret = true
 	}
 	if old, _ := s.lookup(name); !e.secret && old.value.Kind != table.Text {

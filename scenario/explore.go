@@ -16,7 +16,7 @@ import (
 	"github.com/reframe/reframe/internal/replay/format"
 )
 
-// Exploration is a job to strike with every fault that it could meet: an error or a crash before
+// Exploration is a job to run with every fault that it could meet: an error or a crash before
 // and after each step, hook and write to the store, a time-out, and a stop request.
 //
 // Once steps and their Verify really run, many times over. The bot must work on a test double.
@@ -96,13 +96,15 @@ func Search(ctx context.Context, e Exploration, opts ...Option) (Report, error) 
 	if s.Options, err = prepare(e.World != nil, opts); err != nil {
 		return Report{}, err
 	}
-	if s.Pairs, s.Output = e.Pairs, e.Output; e.World != nil {
+	s.Pairs, s.Output = e.Pairs, e.Output
+	if e.World != nil {
 		s.World = e.world
 	}
 	found, err := s.Run(ctx)
 	r := Report{found.Singles, found.Pairs, found.Untried, found.Broken, found.Faults, string(found.Scenario)}
 	if err == nil && r.Broken != nil && e.Output != "" {
-		if err = errors.Join(os.MkdirAll(filepath.Dir(e.Output), 0o750), os.WriteFile(e.Output, found.Scenario, 0o600)); err != nil {
+		err = errors.Join(os.MkdirAll(filepath.Dir(e.Output), 0o750), os.WriteFile(e.Output, found.Scenario, 0o600))
+		if err != nil {
 			err = fmt.Errorf("the failing case (%w) could not be written: %w", r.Broken, err)
 		}
 	}

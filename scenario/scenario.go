@@ -1,5 +1,5 @@
 // Package scenario tests a bot on the real state machine, in virtual time and with a store in
-// memory. [Run] replays a folder of scenario files, and [Explore] strikes a job with every fault
+// memory. [Run] replays a folder of scenario files, and [Explore] runs a job with every fault
 // that it could meet. docs/scenarios.md describes the files.
 package scenario
 

@@ -1,10 +1,12 @@
 package scenario_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -22,6 +24,20 @@ func TestRunUpdates(t *testing.T) {
 	t.Setenv("REFRAME_UPDATE", "1")
 	scenario.Run(t, filepath.Dir(path), nil)
 	require.NoError(t, scenario.Replay(t.Context(), path, nil))
+}
+
+func TestPatienceEndsAStepThatNeverReturns(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "one.yaml")
+	require.NoError(t, os.WriteFile(path, []byte("rows: 1\nexpect: {trace: O P1 X}\n"), 0o600))
+	wait := func(ctx context.Context, _ *framework.Transaction) error {
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	newBot := func() framework.Bot {
+		return framework.Bot{Name: "waiter", Steps: []framework.Step{{Name: "wait", Run: wait}}}
+	}
+	err := scenario.Replay(t.Context(), path, newBot, scenario.Patience(7*time.Millisecond))
+	assert.ErrorContains(t, err, "step wait of item 1, attempt 1 still ran after 7ms of real time")
 }
 
 func TestDoublePaymentIsFoundAndWritten(t *testing.T) {

@@ -70,7 +70,8 @@ func (j *job) wrap(own framework.Bot) framework.Bot {
 	}
 	if own.Screenshot != nil {
 		bot.Screenshot = func(ctx context.Context, env *framework.Env, path string) error {
-			return j.wrapHook(format.AtScreenshot, func(ctx context.Context, env *framework.Env) error { return own.Screenshot(ctx, env, path) })(ctx, env)
+			take := func(ctx context.Context, env *framework.Env) error { return own.Screenshot(ctx, env, path) }
+			return j.wrapHook(format.AtScreenshot, take)(ctx, env)
 		}
 	}
 	if own.Describe != nil {
@@ -91,8 +92,8 @@ func (j *job) wrap(own framework.Bot) framework.Bot {
 	return bot
 }
 
-// onceSteps names the steps that must not repeat. One that the file marks counts even if the bot no
-// longer does, and so does a step of the same name in a workflow.
+// onceSteps names the steps that must not repeat. One that the file marks counts even if the bot does
+// not, and so does a step of the same name in a workflow.
 func (j *job) onceSteps() map[string]bool {
 	once := map[string]bool{}
 	for _, s := range j.Steps {
@@ -109,14 +110,14 @@ func (j *job) announce(once map[string]bool) {
 	if j.Announce == nil {
 		return
 	}
-	real, not := []string{"the hooks"}, []string{}
+	running, skipped := []string{"the hooks"}, []string{}
 	for _, s := range j.Steps {
 		switch {
-		case slices.Contains(real, s.Name), slices.Contains(not, s.Name):
+		case slices.Contains(running, s.Name), slices.Contains(skipped, s.Name):
 		case once[s.Name] && !j.Live:
-			not = append(not, s.Name)
+			skipped = append(skipped, s.Name)
 		default:
-			real = append(real, s.Name)
+			running = append(running, s.Name)
 		}
 	}
 	switch {
@@ -124,12 +125,13 @@ func (j *job) announce(once map[string]bool) {
 		j.Announce("Scripted: no hook or step of a bot runs.")
 	case len(j.Steps) == 0:
 		j.Announce("The bot is really started, to learn its steps.")
-	case len(not) > 0:
-		j.Announce("Really running: " + strings.Join(real, ", ") + ". Not running, being marked Once: " + strings.Join(not, ", ") + ".")
+	case len(skipped) > 0:
+		j.Announce("Really running: " + strings.Join(running, ", ") +
+			". Not running, being marked Once: " + strings.Join(skipped, ", ") + ".")
 	case j.Live:
-		j.Announce("Really running, Once steps and Verify included: " + strings.Join(real, ", ") + ".")
+		j.Announce("Really running, Once steps and Verify included: " + strings.Join(running, ", ") + ".")
 	default:
-		j.Announce("Really running: " + strings.Join(real, ", ") + ".")
+		j.Announce("Really running: " + strings.Join(running, ", ") + ".")
 	}
 }
 
@@ -166,6 +168,7 @@ func (j *job) wrapSteps(steps []framework.Step, once map[string]bool) []framewor
 	return wrapped
 }
 
+// runStep runs a step of the bot if real, and otherwise takes its result from the scenario.
 func (j *job) runStep(ctx context.Context, tx *framework.Transaction, own framework.Step, real bool) error {
 	if j.halted.Load() {
 		return errHalted
@@ -177,7 +180,8 @@ func (j *job) runStep(ctx context.Context, tx *framework.Transaction, own framew
 		if real {
 			was := s.Unsure[own.Name]
 			s.Unsure[own.Name] = true // if it panics
-			if err = j.runReal(ctx, p, func() error { return own.Run(ctx, tx) }); !j.halted.Load() {
+			err = j.runReal(ctx, p, func() error { return own.Run(ctx, tx) })
+			if !j.halted.Load() {
 				s.Unsure[own.Name] = was || err != nil && !errors.Is(err, framework.ErrNotDone)
 			}
 		} else if result := j.result(p); result != nil {

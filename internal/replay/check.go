@@ -13,63 +13,72 @@ import (
 
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/table"
 )
 
-// Check returns the first difference in the trace, the first in the items, and each fault that
+// check returns the first difference in the trace, the first in the items, and each fault that
 // never fired. It is nil if all is as expected.
-func (p *Result) Check() error {
-	f, got := p.File, p.observed()
+func (res *Result) check() error {
+	f, got := res.File, res.observed()
 	if len(f.Expect.Content) == 0 {
-		return f.Errorf(nil, "the scenario expects nothing; write expect, or have it written with --update (REFRAME_UPDATE=1 in go test)")
+		return f.Errorf(nil, "the scenario expects nothing; write expect, "+
+			"or have it written with --update (REFRAME_UPDATE=1 in go test)")
 	}
-	errs := []error{p.checkWords("trace", "trace", p.Trace), p.checkWords("states", "list of states", p.states), p.checkItems(yamlnode.Child(got, "items"))}
+	errs := []error{
+		res.checkWords("trace", "trace", res.Trace),
+		res.checkWords("states", "list of states", res.states),
+		res.checkItems(yamlnode.Child(got, "items")),
+	}
 	if errors.Join(errs...) == nil {
-		errs = append(errs, p.checkJobs(yamlnode.Child(got, "job")))
+		errs = append(errs, res.checkJobs(yamlnode.Child(got, "job")))
 	}
 	if errors.Join(errs...) != nil {
-		if i := slices.IndexFunc(p.Jobs, func(j JobEnd) bool { return j.Err != nil }); i >= 0 {
-			errs = append(errs, fmt.Errorf("run %d ended with: %s", i+1, p.Redact(p.Jobs[i].Err.Error())))
+		if i := slices.IndexFunc(res.Jobs, func(j JobEnd) bool { return j.Err != nil }); i >= 0 {
+			errs = append(errs, fmt.Errorf("run %d ended with: %s", i+1, res.Redact(res.Jobs[i].Err.Error())))
 		}
 	}
-	err := errors.Join(append(errs, p.CheckFaults())...)
+	err := errors.Join(append(errs, res.CheckFaults())...)
 	if err != nil && len(f.Redacted) > 0 {
-		err = fmt.Errorf("%w\nThe steps saw stand-ins for %s, which were redacted; if they depend on those, write in values that work", err, strings.Join(f.Redacted, ", "))
+		err = fmt.Errorf("%w\nThe steps saw stand-ins for %s, which were redacted; "+
+			"if they depend on those, write in values that work", err, strings.Join(f.Redacted, ", "))
 	}
 	return err
 }
 
-func (p *Result) CheckFaults() error {
+// CheckFaults names the first few faults that never fired and results for steps that do not exist.
+func (res *Result) CheckFaults() error {
 	const shown = 3
-	var errs []error
-	for _, a := range p.faults.all {
-		why := a.unfired()
-		if why == "" || len(errs) == shown {
-			continue
-		}
-		var steps []string
-		for _, s := range p.Steps {
-			steps = append(steps, s.Name)
-		}
-		if a.Item != "" && p.ByName[a.Item] == nil {
-			why += ": " + p.unknownItem(a.Item).Error()
-		} else if a.Step != "" && steps != nil && !slices.Contains(steps, a.Step) {
-			why += fmt.Sprintf(": there is no step %q; %s", a.Step, format.Suggest(a.Step, steps))
-		}
-		errs = append(errs, p.File.Errorf(p.File.Node("faults", a.index), "this fault %s", why))
+	f := res.File
+	var steps []string
+	for _, s := range res.Steps {
+		steps = append(steps, s.Name)
 	}
-	for i, r := range p.File.Results {
-		known := slices.ContainsFunc(p.Steps, func(s store.StepInfo) bool { return s.Name == r.Step })
-		if r.Step != "" && p.Steps != nil && !known && !slices.ContainsFunc(p.File.Steps, func(s format.Step) bool { return s.Name == r.Step }) && len(errs) < shown {
-			errs = append(errs, p.File.Errorf(p.File.Node("results", i), "there is no step %q", r.Step))
+	unknownStep := func(name string) bool { return name != "" && steps != nil && !slices.Contains(steps, name) }
+	var errs []error
+	for _, fault := range res.faults.all {
+		why := fault.unfired()
+		switch {
+		case why == "" || len(errs) == shown:
+			continue
+		case fault.Item != "" && res.ByName[fault.Item] == nil:
+			why += ": " + res.unknownItem(fault.Item).Error()
+		case unknownStep(fault.Step):
+			why += fmt.Sprintf(": there is no step %q; %s", fault.Step, format.Suggest(fault.Step, steps))
+		}
+		errs = append(errs, f.Errorf(f.Node("faults", fault.index), "this fault %s", why))
+	}
+	for i, r := range f.Results {
+		listed := slices.ContainsFunc(f.Steps, func(s format.Step) bool { return s.Name == r.Step })
+		if unknownStep(r.Step) && !listed && len(errs) < shown {
+			errs = append(errs, f.Errorf(f.Node("results", i), "there is no step %q", r.Step))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (p *Result) checkWords(key, label string, got []string) error {
-	n := yamlnode.Child(&p.File.Expect, key)
+func (res *Result) checkWords(key, label string, got []string) error {
+	n := yamlnode.Child(&res.File.Expect, key)
 	if n == nil {
 		return nil
 	}
@@ -93,7 +102,7 @@ func (p *Result) checkWords(key, label string, got []string) error {
 		return strings.Join(shown, " ")
 	}
 	indent := len(show(got[:i])) + min(i, 1)
-	return p.File.Errorf(n, "the %s differs at word %d\n  expected: %s\n  got:      %s\n            %s^",
+	return res.File.Errorf(n, "the %s differs at word %d\n  expected: %s\n  got:      %s\n            %s^",
 		label, i+1, show(want), show(got), strings.Repeat(" ", indent))
 }
 
@@ -102,19 +111,19 @@ func sameWord(want, got string) bool {
 	return strings.EqualFold(want, got) || ok && "("+d.String()+")" == got
 }
 
-func (p *Result) checkItems(got *yaml.Node) error {
-	want := yamlnode.Child(&p.File.Expect, "items")
+func (res *Result) checkItems(got *yaml.Node) error {
+	want := yamlnode.Child(&res.File.Expect, "items")
 	if want == nil {
 		return nil
 	}
 	var first error
 	others := 0
-	for pair := range slices.Chunk(want.Content, 2) {
+	for keyNode, valueNode := range yamlnode.Pairs(want) {
 		var err error
-		if s := p.ByName[pair[0].Value]; s == nil {
-			err = p.File.Errorf(pair[0], "%w", p.unknownItem(pair[0].Value))
+		if s := res.ByName[keyNode.Value]; s == nil {
+			err = res.File.Errorf(keyNode, "%w", res.unknownItem(keyNode.Value))
 		} else {
-			err = p.checkKeys("item "+s.Name, yamlnode.Resolve(pair[1]), got.Content[2*s.Position-1])
+			err = res.checkKeys("item "+s.Name, yamlnode.Resolve(valueNode), got.Content[2*s.Position-1])
 		}
 		if first == nil {
 			first = err
@@ -128,17 +137,18 @@ func (p *Result) checkItems(got *yaml.Node) error {
 	return first
 }
 
-func (p *Result) checkJobs(got *yaml.Node) error {
-	n := yamlnode.Child(&p.File.Expect, "job")
+func (res *Result) checkJobs(got *yaml.Node) error {
+	n := yamlnode.Child(&res.File.Expect, "job")
 	if n == nil {
 		return nil
 	}
 	want := yamlnode.AsList(n)
 	if len(want) != len(got.Content) {
-		return p.File.Errorf(n, "the number of jobs differs; list one for each run\n  expected: %s\n  got:      %s", yamlnode.OneLine(n), yamlnode.OneLine(got))
+		return res.File.Errorf(n, "the number of jobs differs; list one for each run\n  expected: %s\n  got:      %s",
+			yamlnode.OneLine(n), yamlnode.OneLine(got))
 	}
 	for i := range want {
-		if err := p.checkKeys(fmt.Sprint("job ", i+1), yamlnode.Resolve(want[i]), got.Content[i]); err != nil {
+		if err := res.checkKeys(fmt.Sprint("job ", i+1), yamlnode.Resolve(want[i]), got.Content[i]); err != nil {
 			return err
 		}
 	}
@@ -146,31 +156,33 @@ func (p *Result) checkJobs(got *yaml.Node) error {
 }
 
 // checkKeys compares the keys that want has.
-func (p *Result) checkKeys(what string, want, got *yaml.Node) error {
-	for pair := range slices.Chunk(want.Content, 2) {
-		key := pair[0].Value
+func (res *Result) checkKeys(what string, want, got *yaml.Node) error {
+	for keyNode, valueNode := range yamlnode.Pairs(want) {
+		key := keyNode.Value
 		value := cmp.Or(yamlnode.Child(got, key), yamlnode.Text(""))
-		if p.same(key, pair[1], value) {
+		if res.same(key, valueNode, value) {
 			continue
 		}
 		why := ""
 		if message := yamlnode.Child(got, "message"); message != nil && message.Value != "" && key != "message" {
-			why = fmt.Sprintf("\n  step %s said: %s", yamlnode.Child(got, "step").Value, strings.TrimSpace(yamlnode.Child(got, "code").Value+" "+message.Value))
+			why = fmt.Sprintf("\n  step %s said: %s", yamlnode.Child(got, "step").Value,
+				strings.TrimSpace(yamlnode.Child(got, "code").Value+" "+message.Value))
 		}
-		return p.File.Errorf(pair[0], "%s differs in its %s\n  expected: %s\n  got:      %s%s", what, key, yamlnode.OneLine(pair[1]), yamlnode.OneLine(value), why)
+		return res.File.Errorf(keyNode, "%s differs in its %s\n  expected: %s\n  got:      %s%s",
+			what, key, yamlnode.OneLine(valueNode), yamlnode.OneLine(value), why)
 	}
 	return nil
 }
 
 // same compares values as people write them: names and statuses in any case, 60s as 1m, 12.5 as 12.50.
-func (p *Result) same(key string, want, got *yaml.Node) bool {
+func (res *Result) same(key string, want, got *yaml.Node) bool {
 	want = yamlnode.Resolve(want)
 	switch {
-	case want.Value == format.Mask:
+	case want.Value == secret.Mask:
 		return true
 	case key == "value":
 		a, _ := format.ValueOf(want)
-		b, known := p.unmasked[got]
+		b, known := res.unmasked[got]
 		if !known {
 			b, _ = format.ValueOf(got)
 		}
@@ -178,20 +190,23 @@ func (p *Result) same(key string, want, got *yaml.Node) bool {
 			return table.Data{{Value: a}}.Hash() == table.Data{{Value: b}}.Hash()
 		}
 		if a.Kind == table.Nested { // a mask inside it may stand for a number
-			a.Text = strings.ReplaceAll(a.Text, `"`+format.Mask+`"`, format.Mask)
+			a.Text = strings.ReplaceAll(a.Text, `"`+secret.Mask+`"`, secret.Mask)
 		}
 		return matches(a.Text, b.Text)
 	case key == "ran":
-		return !slices.ContainsFunc(slices.Collect(slices.Chunk(want.Content, 2)), func(pair []*yaml.Node) bool {
-			return pair[1].Value != cmp.Or(yamlnode.Child(got, pair[0].Value), yamlnode.Number(0)).Value
-		})
+		for step, count := range yamlnode.Pairs(want) {
+			if count.Value != cmp.Or(yamlnode.Child(got, step.Value), yamlnode.Number(0)).Value {
+				return false
+			}
+		}
+		return true
 	case want.Kind != got.Kind || len(want.Content) != len(got.Content):
 		return false
 	case want.Kind == yaml.SequenceNode:
-		return slices.EqualFunc(want.Content, got.Content, func(a, b *yaml.Node) bool { return p.same(key, a, b) })
+		return slices.EqualFunc(want.Content, got.Content, func(a, b *yaml.Node) bool { return res.same(key, a, b) })
 	case want.Kind == yaml.MappingNode:
-		for pair := range slices.Chunk(want.Content, 2) {
-			if value := foldedChild(got, pair[0].Value); value == nil || !p.same("value", pair[1], value) {
+		for keyNode, valueNode := range yamlnode.Pairs(want) {
+			if value := foldedChild(got, keyNode.Value); value == nil || !res.same("value", valueNode, value) {
 				return false
 			}
 		}
@@ -199,7 +214,7 @@ func (p *Result) same(key string, want, got *yaml.Node) bool {
 	case key == "waits":
 		return sameWord(want.Value, "("+got.Value+")")
 	case key == "finished":
-		return format.Time(want.Value).In(p.zone).Equal(format.Time(got.Value).In(p.zone).Truncate(time.Millisecond))
+		return format.Time(want.Value).In(res.zone).Equal(format.Time(got.Value).In(res.zone).Truncate(time.Millisecond))
 	case key == "status", key == "state", key == "reason", key == "queue":
 		return table.Fold(want.Value) == table.Fold(got.Value)
 	}
@@ -207,18 +222,20 @@ func (p *Result) same(key string, want, got *yaml.Node) bool {
 }
 
 func foldedChild(n *yaml.Node, name string) *yaml.Node {
-	for pair := range slices.Chunk(n.Content, 2) {
-		if table.Fold(pair[0].Value) == table.Fold(name) {
-			return pair[1]
+	for keyNode, valueNode := range yamlnode.Pairs(n) {
+		if table.Fold(keyNode.Value) == table.Fold(name) {
+			return valueNode
 		}
 	}
 	return nil
 }
 
+// matches compares texts, where a mask in pattern stands for any text.
 func matches(pattern, text string) bool {
-	if !strings.Contains(pattern, format.Mask) {
+	if !strings.Contains(pattern, secret.Mask) {
 		return pattern == text
 	}
-	matched, _ := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), regexp.QuoteMeta(format.Mask), ".*")+"$", text)
+	pattern = strings.ReplaceAll(regexp.QuoteMeta(pattern), regexp.QuoteMeta(secret.Mask), ".*")
+	matched, _ := regexp.MatchString("(?s)^"+pattern+"$", text)
 	return matched
 }

@@ -11,8 +11,8 @@ type clock struct {
 	mu     sync.Mutex
 	now    time.Time
 	timers map[*timer]bool
-	// toExpire counts the time-outs to come that run out as soon as they are set. That is how the
-	// machine's patience with code that will never return is used up.
+	// toExpire counts the time-outs to come that run out as soon as they are set. That ends the
+	// machine's wait for code that will never return.
 	toExpire int
 }
 
@@ -40,10 +40,10 @@ func (c *clock) WithTimeout(parent context.Context, d time.Duration) (context.Co
 	c.mu.Lock()
 	t := &timer{c.now.Add(d), cancel}
 	c.timers[t] = true
-	doomed := c.toExpire > 0
+	expired := c.toExpire > 0
 	c.toExpire = max(c.toExpire-1, 0)
 	c.mu.Unlock()
-	if doomed {
+	if expired {
 		c.advance(t.at)
 	}
 	return context.WithValue(ctx, deadlineKey{}, t.at), func() {

@@ -8,7 +8,7 @@ import (
 	"github.com/reframe/reframe/internal/replay/format"
 )
 
-// Point is one call at which a fault can strike.
+// Point is one call at which a fault can fire.
 type Point struct {
 	At, Item, Step string
 	Attempt        int
@@ -48,8 +48,8 @@ func newFaultSet(faults []format.Fault) faultSet {
 	return a
 }
 
-// matches lists the entries that strike at p, those that name its item first. Unless it only
-// peeks, it counts the call.
+// matches lists the entries that fire at p, those that name its item first. It counts the call,
+// unless peek is true.
 func (a faultSet) matches(p Point, run int, peek bool) (found []*trackedFault) {
 	candidates := a.byItem[p.Item]
 	if p.Item != "" {

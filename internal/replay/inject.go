@@ -11,7 +11,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-// withFaults makes a call, with the faults that strike before and after it.
+// withFaults makes a call, with the faults that fire before and after it.
 func (j *job) withFaults(ctx context.Context, p Point, tx *framework.Transaction, call func() error) error {
 	if j.halted.Load() {
 		return errHalted
@@ -47,7 +47,8 @@ func (j *job) applyFaults(ctx context.Context, p Point, tx *framework.Transactio
 		default:
 			continue
 		}
-		if f.markFired(p, j.number); f.index < j.AddedFaults {
+		f.markFired(p, j.number)
+		if f.index < j.AddedFaults {
 			j.addedFired++
 		}
 	}
@@ -89,7 +90,8 @@ func setOutputs(tx *framework.Transaction, outputs format.Data) {
 func (j *job) timeOut(ctx context.Context, f *trackedFault) error {
 	at := deadline(ctx)
 	if at.IsZero() {
-		return j.fail(j.File.Errorf(j.File.Node("faults", f.index), "this can never time out, since its TransactionTimeout or HookTimeout is off"))
+		return j.fail(j.File.Errorf(j.File.Node("faults", f.index),
+			"this can never time out, since its TransactionTimeout or HookTimeout is off"))
 	}
 	if f.Do == format.DoHang {
 		j.clock.expireNext(1)
@@ -103,22 +105,23 @@ func (j *job) realTimeLimit() time.Duration { return cmp.Or(j.RealTimeLimit, 30*
 
 // runReal runs the bot's own code. Virtual time stands still meanwhile, so real time bounds it.
 func (j *job) runReal(ctx context.Context, p Point, call func() error) error {
-	patience := j.realTimeLimit()
-	if at := deadline(ctx); !at.IsZero() && at.Sub(j.clock.Now()) < patience {
+	limit := j.realTimeLimit()
+	if at := deadline(ctx); !at.IsZero() && at.Sub(j.clock.Now()) < limit {
 		defer time.AfterFunc(at.Sub(j.clock.Now()), func() { j.clock.advance(at) }).Stop()
 	}
-	defer time.AfterFunc(patience, func() {
-		_ = j.fail(j.File.Errorf(nil, "the bot's %s still ran after %s of real time; make it return, allow it more time, or put `do: timeout` in its place", p, patience))
+	defer time.AfterFunc(limit, func() {
+		_ = j.fail(j.File.Errorf(nil, "the bot's %s still ran after %s of real time; "+
+			"make it return, allow it more time, or put `do: timeout` in its place", p, limit))
 	}).Stop()
 	// Once cancelled, it has as long again to return, up to the 12 s that the machine gives.
-	defer time.AfterFunc(patience+min(patience, 12*time.Second), func() {
+	defer time.AfterFunc(limit+min(limit, 12*time.Second), func() {
 		j.clock.expireNext(math.MaxInt)
 		j.clock.advance(j.clock.Now().Add(100 * 365 * 24 * time.Hour))
 	}).Stop()
 	return call()
 }
 
-// faultySource is the store's desk, with faults in front of it.
+// faultySource is the job's source, with faults in front of it.
 type faultySource struct {
 	*store.Desk
 	j *job
@@ -153,7 +156,8 @@ func (d *faultySource) Report(ctx context.Context, item *framework.Item, r *fram
 // ReportAndNext shares one commit as in a real job, unless a fault is due at either half.
 func (d *faultySource) ReportAndNext(ctx context.Context, item *framework.Item, r *framework.Result) (next *framework.Item, err error) {
 	j := d.j
-	if j.halted.Load() || j.faults.matches(j.pointAt(format.AtReport, ""), j.number, true) != nil || j.faults.matches(fetchPoint, j.number, true) != nil {
+	due := func(p Point) bool { return j.faults.matches(p, j.number, true) != nil }
+	if j.halted.Load() || due(j.pointAt(format.AtReport, "")) || due(fetchPoint) {
 		return nil, d.Report(ctx, item, r)
 	}
 	err = d.write(ctx, format.AtReport, func() (err error) {
@@ -172,7 +176,7 @@ func (d *faultySource) SaveCheckpoints(ctx context.Context, item *framework.Item
 	return d.write(ctx, format.AtCheckpoint, func() error { return d.Desk.SaveCheckpoints(ctx, item) })
 }
 
-// write answers a dead job with ErrLost, which the machine does not try again.
+// write answers a halted job with ErrLost, which the machine does not try again.
 func (d *faultySource) write(ctx context.Context, at string, call func() error) error {
 	err := d.j.withFaults(ctx, d.j.pointAt(at, ""), nil, call)
 	if d.j.halted.Load() {

@@ -36,7 +36,7 @@ type Options struct {
 
 	// Exploring adds runs until no work is left, and notes the points that were passed.
 	Exploring bool
-	// AddedFaults counts the first faults, which exploration put there.
+	// AddedFaults counts the faults at the head of the file's list that exploration put there.
 	AddedFaults int
 }
 
@@ -59,7 +59,7 @@ type player struct {
 	config     []format.Data
 	rules      *format.Rules
 	callCounts map[Point]int
-	addedFired int
+	addedFired int // how many of the added faults have fired
 
 	mu      sync.Mutex
 	problem error // the scenario cannot go on
@@ -74,12 +74,14 @@ func Play(ctx context.Context, f *format.File, o Options) (*Result, error) {
 	}
 	o.Scripted = o.Scripted || f.Scripted || o.NewBot == nil
 	p := &player{
-		Result:  Result{File: f, zone: zone, ByName: map[string]*Item{}, faults: newFaultSet(f.Faults), unmasked: map[*yaml.Node]table.Value{}},
+		Result: Result{
+			File: f, zone: zone, ByName: map[string]*Item{}, Redact: o.Settings.Redact,
+			faults: newFaultSet(f.Faults), unmasked: map[*yaml.Node]table.Value{},
+		},
 		Options: o, ctx: ctx, byID: map[int64]*Item{}, results: newFaultSet(f.Results), callCounts: map[Point]int{},
 		clock:  &clock{now: cmp.Or(f.Start, defaultStart).In(zone), timers: map[*timer]bool{}},
 		config: []format.Data{f.Config}, rules: f.Rules,
 	}
-	p.Redact = o.Settings.local.Redact
 	p.Store, err = store.OpenMemory(p.clock.Now)
 	if err != nil {
 		return nil, err
@@ -120,25 +122,27 @@ func (p *player) nextRun(i int) (r format.Run, more bool, err error) {
 	case f.Runs != nil || !p.Jobs[i-1].Crashed:
 		return r, false, nil
 	case i >= maxRuns+len(f.Faults):
-		return r, false, f.Errorf(f.Node("faults"), "the job crashed in each of %d runs; limit the crash with attempt, call or run", i)
+		return r, false, f.Errorf(f.Node("faults"),
+			"the job crashed in each of %d runs; limit the crash with attempt, call or run", i)
 	}
 	return r, true, nil
 }
 
 // runForRemainingWork returns a run for the work that is left, as a scheduler would start one.
 func (p *player) runForRemainingWork(i int) (r format.Run, more bool, err error) {
-	const enough = 12
-	if err := p.loadChains(); err != nil || i >= enough+len(p.File.Runs) {
+	const maxAddedRuns = 12
+	if err := p.loadChains(); err != nil || i >= maxAddedRuns+len(p.File.Runs) {
 		return r, false, err
 	}
 	var due []time.Time
-	for _, s := range p.Items {
-		switch it := s.Last(); {
-		case it.Status == store.New:
-			due = append(due, it.NotBefore)
-		case it.Status == store.InProgress && p.File.Queue != nil && !p.queue.FailDead:
-			due = append(due, it.Started.Add(time.Duration(p.queue.AbandonInProgress)*time.Minute))
-		case it.Status == store.InProgress, it.IsRow() && len(it.Attempts) > 0 && it.Attempts[len(it.Attempts)-1].Then == framework.Verify:
+	for _, it := range p.Items {
+		switch stored := it.Last(); {
+		case stored.Status == store.New:
+			due = append(due, stored.NotBefore)
+		case stored.Status == store.InProgress && p.File.Queue != nil && !p.queue.FailDead:
+			due = append(due, stored.Started.Add(time.Duration(p.queue.AbandonInProgress)*time.Minute))
+		case stored.Status == store.InProgress,
+			stored.IsRow() && len(stored.Attempts) > 0 && stored.Attempts[len(stored.Attempts)-1].Then == framework.Verify:
 			due = append(due, time.Time{})
 		}
 	}
@@ -149,20 +153,20 @@ func (p *player) runForRemainingWork(i int) (r format.Run, more bool, err error)
 	return r, true, nil
 }
 
-// loadChains gives each subject its stored items.
+// loadChains gives each item its stored items.
 func (p *player) loadChains() error {
-	for _, s := range p.Items {
-		s.Chain = nil
+	for _, it := range p.Items {
+		it.Chain = nil
 	}
 	if p.queue == nil {
 		return nil
 	}
-	for it, err := range p.Store.Items(context.WithoutCancel(p.ctx), store.Filter{QueueIDs: []int64{p.queue.ID}}) {
+	for stored, err := range p.Store.Items(context.WithoutCancel(p.ctx), store.Filter{QueueIDs: []int64{p.queue.ID}}) {
 		if err != nil {
 			return err
 		}
-		s := p.itemOf(it)
-		s.Chain = append(s.Chain, it)
+		it := p.itemOf(stored)
+		it.Chain = append(it.Chain, stored)
 	}
 	return nil
 }

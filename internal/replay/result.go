@@ -13,28 +13,29 @@ import (
 	"github.com/reframe/reframe/internal/table"
 )
 
-// Result is what happened.
+// Result is what happened when a scenario was played.
 type Result struct {
-	File          *format.File
+	File *format.File
+	// Trace holds the words of the trace, and states the machine's states in the order entered.
 	Trace, states []string
-	Runs          []format.Run
-	Jobs          []JobEnd
-	Items         []*Item
-	ByName        map[string]*Item
-	faults        faultSet
-	Calls         []Call
-	zone          *time.Location
-	Redact        func(string) string
-	Steps         []store.StepInfo
-	// unmasked holds the outputs that observed shows masked.
-	unmasked map[*yaml.Node]table.Value
-	// MaxRetries is the most retries that any run could give, and timesOut whether steps have a limit.
+	// Runs holds the file's runs and those that were added, and Jobs how each ended.
+	Runs   []format.Run
+	Jobs   []JobEnd
+	Items  []*Item
+	ByName map[string]*Item
+	Steps  []store.StepInfo
+	Calls  []Call // kept only with Options.Exploring
+	// MaxRetries is the most retries that any run could give, and HasTimeout whether steps have a limit.
 	MaxRetries int
 	HasTimeout bool
+	Redact     func(string) string // hides the secrets of Config
+	Store      *store.Store        // open until Close
 
-	// Store holds the scenario's jobs and items until Close.
-	Store            *store.Store
-	screenshotFolder string // for screenshots
+	faults faultSet
+	zone   *time.Location
+	// unmasked holds the outputs that observed shows masked.
+	unmasked         map[*yaml.Node]table.Value
+	screenshotFolder string
 	// leftOpen ends the applications of the runs that did not close them.
 	leftOpen []func()
 }
@@ -44,12 +45,13 @@ type JobEnd struct {
 	runner.Outcome
 	Err     error
 	Crashed bool
-	// EndCount counts the times that End was entered, and open is true if no Close followed the last Open.
+	// EndCount counts the times that End was entered, and LeftOpen is true if no Close followed the last Open.
 	EndCount int
 	LeftOpen bool
 }
 
-// Call is a point that was passed, for the how-manieth time, and after how many added faults.
+// Call is one passing of a point. Number counts the passings of that point, and AddedFired the
+// added faults that had fired before it.
 type Call struct {
 	Point
 	Number, AddedFired int
@@ -71,15 +73,24 @@ type Item struct {
 	Chain     []*store.Item // when all runs are over
 }
 
-func (s *Item) Last() *store.Item { return s.Chain[len(s.Chain)-1] }
+// Last is the newest stored item of the chain.
+func (it *Item) Last() *store.Item { return it.Chain[len(it.Chain)-1] }
+
+// StoredAttempts lists the attempts that the store has for the whole chain.
+func (it *Item) StoredAttempts() (attempts []store.Attempt) {
+	for _, link := range it.Chain {
+		attempts = append(attempts, link.Attempts...)
+	}
+	return attempts
+}
 
 // Close ends the applications that the runs left open, and discards the store.
-func (p *Result) Close() {
-	for _, end := range p.leftOpen {
+func (res *Result) Close() {
+	for _, end := range res.leftOpen {
 		end()
 	}
-	_ = p.Store.Close()
-	if p.screenshotFolder != "" {
-		_ = os.RemoveAll(p.screenshotFolder)
+	_ = res.Store.Close()
+	if res.screenshotFolder != "" {
+		_ = os.RemoveAll(res.screenshotFolder)
 	}
 }

@@ -35,7 +35,7 @@ type Findings struct {
 	Singles, Pairs int
 	// Untried counts the pairs beyond the bound.
 	Untried int
-	// Broken is what went wrong in the smallest failing case, or nil. Faults and Scenario tell that case.
+	// Broken is what went wrong in the smallest failing case, or nil. Faults and Scenario describe that case.
 	Broken   error
 	Faults   []string
 	Scenario []byte
@@ -80,10 +80,10 @@ func (s Search) Run(ctx context.Context) (e Findings, err error) {
 	return e, err
 }
 
-// candidates lists the faults for each point that was passed after so many added faults had struck.
-func (s Search) candidates(p *replay.Result, struck int) (faults []format.Fault) {
+// candidates lists the faults for each point that was passed once so many added faults had fired.
+func (s Search) candidates(p *replay.Result, fired int) (faults []format.Fault) {
 	for _, v := range p.Calls {
-		if v.AddedFired < struck {
+		if v.AddedFired < fired {
 			continue
 		}
 		for _, f := range faultsToTry[v.At] {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/replay"
-	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -20,74 +19,78 @@ func checkInvariants(p *replay.Result) error {
 			return fmt.Errorf("in run %d End did not run once and close the applications", i+1)
 		}
 	}
-	for _, s := range p.Items {
-		if err := cmp.Or(checkNotRepeated(p, s), checkNotLost(p, s), checkAttempts(p, s)); err != nil {
-			return fmt.Errorf("item %s %w", s.Name, err)
+	for _, it := range p.Items {
+		if err := cmp.Or(checkNotRepeated(p, it), checkNotLost(p, it), checkAttempts(p, it)); err != nil {
+			return fmt.Errorf("item %s %w", it.Name, err)
 		}
 	}
 	return nil
 }
 
-func checkNotRepeated(p *replay.Result, s *replay.Item) error {
+func checkNotRepeated(p *replay.Result, it *replay.Item) error {
+	allowed := 1
+	for _, r := range p.Runs {
+		for _, a := range r.Person {
+			if a.Item == it.Name && a.Do == "retry_from_start" {
+				allowed++
+			}
+		}
+	}
 	for _, step := range p.Steps {
-		allowed := 1
-		for _, r := range p.Runs {
-			allowed += len(slices.DeleteFunc(slices.Clone(r.Person), func(a format.Action) bool { return a.Item != s.Name || a.Do != "retry_from_start" }))
-		}
-		if step.Once && s.Ran[step.Name] > allowed {
-			return fmt.Errorf("had the effect of the Once step %q %d times", step.Name, s.Ran[step.Name])
+		if step.Once && it.Ran[step.Name] > allowed {
+			return fmt.Errorf("had the effect of the Once step %q %d times", step.Name, it.Ran[step.Name])
 		}
 	}
 	return nil
 }
 
-func checkNotLost(p *replay.Result, s *replay.Item) error {
-	if len(s.Chain) == 0 {
+func checkNotLost(p *replay.Result, it *replay.Item) error {
+	if len(it.Chain) == 0 {
 		return errors.New("is no longer in the store")
 	}
-	it := s.Last()
-	switch v := it.Verdict(); {
-	case it.Status == store.Deleted, it.Resolution != "", v.Status == framework.Postponed:
+	stored := it.Last()
+	switch v := stored.Verdict(); {
+	case stored.Status == store.Deleted, stored.Resolution != "", v.Status == framework.Postponed:
 		return nil
-	case it.Status == store.New, it.Status == store.InProgress, it.Status == store.Retried:
-		return fmt.Errorf("was lost: it is still %s after %d runs", it.Status, len(p.Runs))
-	case it.Status != store.Successful && it.Fallout() != store.Waiting:
+	case stored.Status == store.New, stored.Status == store.InProgress, stored.Status == store.Retried:
+		return fmt.Errorf("was lost: it is still %s after %d runs", stored.Status, len(p.Runs))
+	case stored.Status != store.Successful && stored.Fallout() != store.Waiting:
 		return fmt.Errorf("was lost: it ended as %s, and waits for no one", v.Status)
 	}
 	for _, step := range p.Steps {
-		stored := slices.ContainsFunc(it.Checkpoints, func(c framework.Checkpoint) bool { return c.Step == step.Name })
+		saved := slices.ContainsFunc(stored.Checkpoints, func(c framework.Checkpoint) bool { return c.Step == step.Name })
 		switch {
-		case it.Status == store.Successful && step.Workflow == it.Workflow && s.Ran[step.Name] == 0 && !s.Unsure[step.Name]:
+		case stored.Status == store.Successful && step.Workflow == stored.Workflow && it.Ran[step.Name] == 0 && !it.Unsure[step.Name]:
 			return fmt.Errorf("is called successful, and the step %q never had its effect", step.Name)
-		case step.Once && s.Ran[step.Name] > 0 && !stored:
+		case step.Once && it.Ran[step.Name] > 0 && !saved:
 			return fmt.Errorf("had the effect of the Once step %q, and the store says that it did not", step.Name)
 		}
 	}
 	return nil
 }
 
-// checkAttempts allows the largest allowance, the three free resumes of a row with a Once step, and
+// checkAttempts allows the most retries of any run, the three free resumes of a row with a Once step, and
 // whatever was postponed or asked for.
-func checkAttempts(p *replay.Result, s *replay.Item) error {
+func checkAttempts(p *replay.Result, it *replay.Item) error {
 	allowed := 1 + p.MaxRetries
 	if p.File.Queue == nil && slices.ContainsFunc(p.Steps, func(s store.StepInfo) bool { return s.Once }) {
 		allowed += min(3, len(p.Runs)-1)
 	}
 	for _, r := range p.Runs {
-		if allowed += len(r.Person); r.RetryFailed {
+		allowed += len(r.Person)
+		if r.RetryFailed {
 			allowed += 1 + p.MaxRetries
 		}
 	}
 	var outcomes []string
-	for _, link := range s.Chain {
-		for _, a := range link.Attempts {
-			if outcomes = append(outcomes, string(a.Status)); a.Status == framework.Postponed {
-				allowed++
-			}
+	for _, a := range it.StoredAttempts() {
+		outcomes = append(outcomes, string(a.Status))
+		if a.Status == framework.Postponed {
+			allowed++
 		}
 	}
-	if s.Attempts > allowed {
-		return fmt.Errorf("had %d attempts where %d are allowed: %s", s.Attempts, allowed, strings.Join(outcomes, ", "))
+	if it.Attempts > allowed {
+		return fmt.Errorf("had %d attempts where %d are allowed: %s", it.Attempts, allowed, strings.Join(outcomes, ", "))
 	}
 	return nil
 }

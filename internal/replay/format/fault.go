@@ -36,14 +36,14 @@ type Fault struct {
 	Outputs Data     `yaml:"outputs,omitempty"`
 }
 
-// The places.
+// The places at which a fault can fire.
 const (
 	AtStep, AtVerify, AtStart                      = "step", "verify", "start"
 	AtOpen, AtClose, AtKill, AtReset, AtScreenshot = "open", "close", "kill", "reset", "screenshot"
 	AtFetch, AtReport, AtCheckpoint                = "fetch", "report", "checkpoint"
 )
 
-// What can happen.
+// What a fault or a result can do.
 const (
 	DoError, DoBusiness, DoNotDone, DoPostpone = "error", "business", "not_done", "postpone"
 	DoPanic, DoTimeout, DoHang                 = "panic", "timeout", "hang"
@@ -63,12 +63,14 @@ var (
 	resultsAt = map[string][]string{AtStep: {doOK, DoBusiness, DoPostpone, DoError, DoNotDone}, AtVerify: {DoDone, DoNotDone, DoError}}
 )
 
+// Place is At, or its default.
 func (f *Fault) Place() string { return cmp.Or(strings.ToLower(f.At), AtStep) }
 
 func (f *Fault) validate(isResult bool) error {
 	allowed, at := faultsAt, f.Place()
 	if isResult {
-		if allowed = resultsAt; at == AtStep {
+		allowed = resultsAt
+		if at == AtStep {
 			f.Do = cmp.Or(f.Do, doOK)
 		}
 	}
@@ -95,6 +97,7 @@ func (f *Fault) validate(isResult bool) error {
 	return nil
 }
 
+// Has says whether n is selected. An empty list selects every number.
 func (c Counts) Has(n int) bool { return len(c) == 0 || slices.Contains(c, n) }
 
 // Err is the error that the entry stands for, or nil.

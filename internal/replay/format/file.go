@@ -114,7 +114,7 @@ type EarlierStep struct {
 	Outputs Data   `yaml:"outputs,omitempty"`
 }
 
-// The states of an earlierStep.
+// The states of an EarlierStep.
 const (
 	StepDone    = "done"
 	StepInDoubt = "in_doubt"
@@ -176,6 +176,7 @@ type Action struct {
 	Workflow string `yaml:"workflow,omitempty"`
 }
 
+// Verbs gives the store's verb for each Action.Do.
 var Verbs = map[string]store.Verb{
 	"retry": store.Retry, "retry_from_start": store.RetryFromStart, "resolve": store.Resolve, "discard": store.Discard,
 	"settle_done": store.SettleDone, "settle_not_done": store.SettleNotDone, "delete": store.Delete,
@@ -209,6 +210,7 @@ type expectedItem struct {
 	Finished  Time       `yaml:"finished"`
 }
 
+// WorkbookPath finds the workbook from the scenario's folder.
 func (f *File) WorkbookPath() string {
 	path := filepath.FromSlash(strings.ReplaceAll(f.Workbook, `\`, "/"))
 	if filepath.IsAbs(path) {

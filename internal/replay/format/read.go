@@ -63,7 +63,8 @@ func (f *File) parse() error {
 		case err != nil || v < 1:
 			return errorAt(n, "the version is a whole number from 1")
 		case v > CurrentVersion:
-			return errorAt(n, "this scenario is of version %d, and this release of reframe reads up to version %d; use a newer release", v, CurrentVersion)
+			return errorAt(n, "this scenario is of version %d, "+
+				"and this release of reframe reads up to version %d; use a newer release", v, CurrentVersion)
 		}
 	}
 	// The library refuses aliases that hold themselves or multiply without end, but only in a full decoding.
@@ -109,7 +110,7 @@ func (f *File) Node(path ...any) *yaml.Node {
 	return n
 }
 
-// Errorf begins a message with a node's place.
+// Errorf returns an error that begins with the file's path and the line of n, which may be nil.
 func (f *File) Errorf(n *yaml.Node, format string, args ...any) error {
 	if n == nil || n.Line == 0 {
 		return fmt.Errorf("%s: %w", f.path, fmt.Errorf(format, args...))

@@ -83,7 +83,9 @@ func (r *Rules) In(zone *time.Location) (out retry.Rules) {
 		out.Errors = append(out.Errors, retry.Definition(d))
 	}
 	for _, x := range r.Rules {
-		out.Rules = append(out.Rules, retry.Rule{Active: valueOr(x.Active, true), Bot: x.Bot, Step: x.Step, Code: x.Code, Policy: x.Policy, AllowEdit: x.AllowEdit})
+		out.Rules = append(out.Rules, retry.Rule{
+			Active: valueOr(x.Active, true), Bot: x.Bot, Step: x.Step, Code: x.Code, Policy: x.Policy, AllowEdit: x.AllowEdit,
+		})
 	}
 	for _, p := range r.Policies {
 		if IsLocal(p.TimeZone) {
@@ -98,4 +100,5 @@ func (r *Rules) In(zone *time.Location) (out retry.Rules) {
 	return out
 }
 
+// IsLocal says whether a policy's time zone means that of the machine.
 func IsLocal(zone string) bool { return table.Fold(cmp.Or(zone, "local")) == "local" }

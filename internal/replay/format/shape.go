@@ -3,7 +3,6 @@ package format
 import (
 	"cmp"
 	"reflect"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,7 +12,8 @@ import (
 
 // checkShape refuses unknown, repeated and empty keys, and values of the wrong shape.
 func checkShape(n *yaml.Node, t reflect.Type, what string) error {
-	if n = yamlnode.Resolve(n); t.Kind() == reflect.Pointer {
+	n = yamlnode.Resolve(n)
+	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	null := n.ShortTag() == "!!null"
@@ -52,8 +52,7 @@ func checkShape(n *yaml.Node, t reflect.Type, what string) error {
 
 func checkRepeats(n *yaml.Node) error {
 	seen := map[string]bool{}
-	for i := 0; i < len(n.Content) && n.Kind == yaml.MappingNode; i += 2 {
-		key := n.Content[i]
+	for key := range yamlnode.Pairs(n) {
 		if seen[key.Value] {
 			return errorAt(key, "%q is given twice", key.Value)
 		}
@@ -73,15 +72,15 @@ func checkKeys(n *yaml.Node, t reflect.Type, what string) error {
 			names, types[name] = append(names, name), t.Field(i).Type
 		}
 	}
-	for pair := range slices.Chunk(n.Content, 2) {
-		name, inner := pair[0].Value, types[pair[0].Value]
+	for keyNode, valueNode := range yamlnode.Pairs(n) {
+		name, inner := keyNode.Value, types[keyNode.Value]
 		if t.Kind() == reflect.Map {
 			inner = t.Elem()
 		}
 		if inner == nil {
-			return errorAt(pair[0], "unknown key %q in %s; %s", name, what, Suggest(name, names))
+			return errorAt(keyNode, "unknown key %q in %s; %s", name, what, Suggest(name, names))
 		}
-		if err := checkShape(pair[1], inner, name); err != nil {
+		if err := checkShape(valueNode, inner, name); err != nil {
 			return err
 		}
 	}

@@ -56,6 +56,7 @@ type Time string
 
 const timeLayout = "2006-01-02 15:04:05.999"
 
+// TimeOf writes t in its own zone, with an offset only where that is ambiguous.
 func TimeOf(t time.Time) Time {
 	m := Time(strings.TrimSuffix(t.Format(timeLayout), ":00"))
 	if !m.In(t.Location()).Equal(t.Truncate(time.Millisecond)) { // the hour that the clocks repeat
@@ -64,7 +65,7 @@ func TimeOf(t time.Time) Time {
 	return m
 }
 
-// In is the zero time for an empty or wrong moment.
+// In reads m in zone. It returns the zero time if m is empty or wrong.
 func (m Time) In(zone *time.Location) time.Time {
 	for _, layout := range []string{time.DateTime, "2006-01-02 15:04", time.DateOnly, "2006-01-02 15:04:05Z07:00"} {
 		if t, err := time.ParseInLocation(layout, strings.Replace(string(m), "T", " ", 1), zone); err == nil {
@@ -75,7 +76,8 @@ func (m Time) In(zone *time.Location) time.Time {
 }
 
 func (m *Time) UnmarshalYAML(n *yaml.Node) error {
-	if *m = Time(n.Value); m.In(time.UTC).Year() < 1971 {
+	*m = Time(n.Value)
+	if m.In(time.UTC).Year() < 1971 {
 		return errorAt(n, "%q is not a time; write it like 2026-01-09 17:30", n.Value)
 	}
 	return nil

@@ -26,6 +26,7 @@ func Suggest(given string, choices []string) string {
 	return "use one of " + strings.Join(choices, ", ")
 }
 
+// Location is the scenario's time zone.
 func (f *File) Location() (*time.Location, error) {
 	zone, err := time.LoadLocation(f.Zone)
 	if err != nil || zone == time.Local {
@@ -40,7 +41,8 @@ func (f *File) validate() error {
 		return err
 	}
 	given := func(name string) bool { return yamlnode.Child(f.root, name) != nil }
-	switch sources := slices.DeleteFunc([]string{"rows", "items", "workbook"}, func(s string) bool { return !given(s) }); {
+	sources := slices.DeleteFunc([]string{"rows", "items", "workbook"}, func(s string) bool { return !given(s) })
+	switch {
 	case len(sources) == 0:
 		return errorAt(f.root, "a scenario needs rows, items or a workbook; `rows: 3` gives three empty rows")
 	case len(sources) > 1:
@@ -60,7 +62,8 @@ func (f *File) validate() error {
 		states := []string{StepDone, StepInDoubt, StepSilent}
 		for j, s := range valueOr(it.Earlier, Earlier{}).Steps {
 			if !slices.Contains(states, s.State) {
-				return errorAt(f.Node("items", i, "earlier", "steps", j), "the state %q is not known; %s", s.State, Suggest(s.State, states))
+				return errorAt(f.Node("items", i, "earlier", "steps", j),
+					"the state %q is not known; %s", s.State, Suggest(s.State, states))
 			}
 		}
 	}
@@ -89,7 +92,8 @@ func (f *File) validateRun(i int, r Run, zone *time.Location) error {
 	case f.Queue == nil && (r.Queue != nil || r.Listen != 0):
 		return errorAt(f.Node("runs", i), "queue and listen need a scenario with a queue; add `queue: {}` at the top")
 	case f.Queue != nil && r.RetryFailed:
-		return errorAt(f.Node("runs", i), "retry_failed is for sheets; for a queue's item write person: [{item: 1, do: retry}]")
+		return errorAt(f.Node("runs", i),
+			"retry_failed is for sheets; for a queue's item write person: [{item: 1, do: retry}]")
 	case r.Wait != 0 && r.Start != "":
 		return errorAt(f.Node("runs", i), "give wait or start, not both")
 	case r.MaxItems < 0:

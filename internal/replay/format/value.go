@@ -3,7 +3,6 @@ package format
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,15 +23,15 @@ func (d *Data) UnmarshalYAML(n *yaml.Node) error {
 		return errorAt(n, "write names and values here, such as {Amount: 12.5}")
 	}
 	*d = Data{}
-	for pair := range slices.Chunk(n.Content, 2) {
-		if pair[0].ShortTag() == "!!merge" {
-			return errorAt(pair[0], "<< cannot be used among values; write each name")
+	for keyNode, valueNode := range yamlnode.Pairs(n) {
+		if keyNode.ShortTag() == "!!merge" {
+			return errorAt(keyNode, "<< cannot be used among values; write each name")
 		}
-		v, err := ValueOf(yamlnode.Resolve(pair[1]))
+		v, err := ValueOf(yamlnode.Resolve(valueNode))
 		if err != nil {
 			return err
 		}
-		*d = append(*d, table.Field{Name: yamlnode.Resolve(pair[0]).Value, Value: v})
+		*d = append(*d, table.Field{Name: yamlnode.Resolve(keyNode).Value, Value: v})
 	}
 	return nil
 }
@@ -40,6 +39,7 @@ func (d *Data) UnmarshalYAML(n *yaml.Node) error {
 // MarshalYAML writes a mapping.
 func (d Data) MarshalYAML() (any, error) { return d.Node(), nil }
 
+// Node is d as a YAML mapping.
 func (d Data) Node() *yaml.Node {
 	n := &yaml.Node{Kind: yaml.MappingNode}
 	for _, f := range d {
@@ -48,8 +48,8 @@ func (d Data) Node() *yaml.Node {
 	return n
 }
 
-// tagged gives the stored form of the values that YAML has no type for.
-var tagged = []struct{ tag, stored string }{
+// taggedForms gives the stored form of the values that YAML has no type for.
+var taggedForms = []struct{ tag, stored string }{
 	{"!time", `{"time":%s}`}, {"!error", `{"error":%s}`}, {"!json", `{"json":%s}`},
 	{"!dmy", `{"text":%s,"read":"DMY"}`}, {"!mdy", `{"text":%s,"read":"MDY"}`},
 	{"!point", `{"text":%s,"read":"."}`}, {"!comma", `{"text":%s,"read":","}`},
@@ -99,17 +99,19 @@ func ValueOf(n *yaml.Node) (table.Value, error) {
 	case "!stored":
 		return fromStored(n, n.Value)
 	default:
-		for _, t := range tagged {
+		for _, t := range taggedForms {
 			if t.tag == tag {
 				return fromStored(n, fmt.Sprintf(t.stored, storedForm(asText)))
 			}
 		}
-		return table.Value{}, errorAt(n, "%s is not a kind of value; if it is part of the text, put the text in quotes", tag)
+		return table.Value{}, errorAt(n,
+			"%s is not a kind of value; if it is part of the text, put the text in quotes", tag)
 	}
 }
 
 func jsonOf(n *yaml.Node) ([]byte, error) {
-	switch n = yamlnode.Resolve(n); n.Kind {
+	n = yamlnode.Resolve(n)
+	switch n.Kind {
 	case yaml.MappingNode:
 		var d Data
 		if err := d.UnmarshalYAML(n); err != nil {
@@ -145,7 +147,7 @@ func nodeOf(v table.Value) *yaml.Node {
 	case table.DateTime:
 		forms = append(forms, yamlnode.Plain(strings.Replace(v.Text, "T", " ", 1)))
 	}
-	for _, t := range tagged {
+	for _, t := range taggedForms {
 		forms = append(forms, &yaml.Node{Kind: yaml.ScalarNode, Tag: t.tag, Value: v.Text, Style: yaml.DoubleQuotedStyle})
 	}
 	for _, n := range forms {
@@ -177,6 +179,3 @@ func (r *Rows) UnmarshalYAML(n *yaml.Node) error {
 	*r = make(Rows, count)
 	return nil
 }
-
-// Mask hides a secret. In what is expected it stands for any text.
-const Mask = "****"

@@ -76,7 +76,8 @@ func (f *File) ReplaceExpect(expect *yaml.Node) error {
 	lines = slices.Replace(lines, from, to, strings.Split(strings.TrimRight(string(block), "\n"), "\n")...)
 	text := []byte(strings.Join(lines, newline) + newline)
 	if _, err := Parse(f.path, text); err != nil || f.root.Style == yaml.FlowStyle {
-		return errors.Join(f.Errorf(nil, "this file cannot be updated; save it as UTF-8, with each of its top keys at the start of a line"), err)
+		return errors.Join(f.Errorf(nil, "this file cannot be updated; "+
+			"save it as UTF-8, with each of its top keys at the start of a line"), err)
 	}
 	return WriteFile(f.path, text)
 }

@@ -17,10 +17,10 @@ import (
 type history struct {
 	chain    []*store.Item
 	attempts []attempt
-	trail    []store.Entry // of a row with more than one try, or that has changed since
+	trail    []store.Entry // of a row with more than one attempt, or that has changed since
 }
 
-// attempt is an attempt, with the item that it was made at.
+// attempt is a stored attempt, with the item that it was made at.
 type attempt struct {
 	store.Attempt
 	link *store.Item
@@ -41,7 +41,8 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 		}
 		for _, a := range link.Attempts {
 			if !a.Refused {
-				cutOff := a.Worker == 0 && (strings.Contains(a.Message, "the attempt was cut off") || len(a.Steps) > 0 && isVerify(a.Steps[0]))
+				cutOff := a.Worker == 0 &&
+					(strings.Contains(a.Message, "the attempt was cut off") || len(a.Steps) > 0 && isVerify(a.Steps[0]))
 				h.attempts = append(h.attempts, attempt{a, link, cutOff})
 			}
 		}
@@ -69,7 +70,7 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 
 func isVerify(r framework.StepRun) bool { return strings.HasPrefix(r.Outcome, "verif") }
 
-// stepInDoubt is the Once step that was running when a try was cut off, or "".
+// stepInDoubt is the Once step that was running when an attempt was cut off, or "".
 func (t attempt) stepInDoubt() string {
 	if len(t.Steps) > 0 {
 		return t.Steps[0].Name
@@ -77,7 +78,7 @@ func (t attempt) stepInDoubt() string {
 	return t.Step
 }
 
-// nextOutcome is how a step is first mentioned from run k of try i on, or "". Run 0 is the crash, if any.
+// nextOutcome is how a step is first mentioned from run k of attempt i on, or "". Run 0 is the crash, if any.
 func (h *history) nextOutcome(step string, i, k int) string {
 	for ; i < len(h.attempts); i, k = i+1, 0 {
 		t := h.attempts[i]
@@ -93,13 +94,14 @@ func (h *history) nextOutcome(step string, i, k int) string {
 	return ""
 }
 
-// happened says whether a step is known to have been done before run k of try i.
+// happened says whether a step is known to have been done before run k of attempt i.
 func (h *history) happened(step string, i, k int) bool {
 	switch h.nextOutcome(step, i, k) {
 	case "skipped", "verified":
 		return true
 	case "":
-		return h.chain[len(h.chain)-1].Status != store.Deleted && checkpointOf(h.chain[len(h.chain)-1], step).Done
+		last := h.chain[len(h.chain)-1]
+		return last.Status != store.Deleted && checkpointOf(last, step).Done
 	}
 	return false
 }
@@ -111,12 +113,17 @@ func checkpointOf(it *store.Item, step string) framework.Checkpoint {
 	return framework.Checkpoint{}
 }
 
-// stepState is where a Once step stood when try n began: stepDone, stepInDoubt, stepSilent or "".
+var stateAfterOutcome = map[string]string{
+	"ok": format.StepDone, "skipped": format.StepDone, "verified": format.StepDone,
+	"system": format.StepInDoubt, "verify_failed": format.StepInDoubt,
+}
+
+// stepState is where a Once step stood when attempt n began: one of format's step states, or "".
 func (h *history) stepState(step string, n int) (state string) {
 	if n == 0 && h.attempts[0].Retry == 0 {
 		return ""
 	}
-	// What the try itself saw is the best evidence, since a person may have settled the step.
+	// What the attempt itself saw is the best evidence, since a person may have settled the step.
 	if t := h.attempts[n]; !t.cutOff {
 		switch i := slices.IndexFunc(t.Steps, func(r framework.StepRun) bool { return r.Name == step }); {
 		case i < 0:
@@ -138,14 +145,14 @@ func (h *history) stepState(step string, n int) (state string) {
 		}
 		for _, r := range t.Steps {
 			if r.Name == step {
-				state = map[string]string{"ok": format.StepDone, "skipped": format.StepDone, "verified": format.StepDone, "system": format.StepInDoubt, "verify_failed": format.StepInDoubt}[r.Outcome]
+				state = stateAfterOutcome[r.Outcome]
 			}
 		}
 	}
 	return state
 }
 
-// spent is how much of its allowance the item had used when try n began.
+// spent is how much of its allowance the item had used when attempt n began.
 func (h *history) spent(n int) (spent int) {
 	if link := h.attempts[n].link; !link.IsRow() {
 		return link.Spent
@@ -168,7 +175,7 @@ func (h *history) spent(n int) (spent int) {
 // corrected is the audit trail's word for a failed row whose data changed.
 const corrected = "its row was corrected"
 
-// data is what tries[from:to] saw. The store keeps only a row's newest.
+// data is what attempts[from:to] saw. The store keeps only a row's newest.
 func (h *history) data(from, to int) (table.Data, bool) {
 	first := h.attempts[from]
 	for _, t := range h.attempts[from:to] {
@@ -187,11 +194,11 @@ func (h *history) data(from, to int) (table.Data, bool) {
 	return first.link.Data, true
 }
 
-// window returns the tries that belong to some jobs: theirs, and those that other robots made
+// window returns the attempts that belong to some jobs: theirs, and those that other robots made
 // between or alongside them.
 func (h *history) window(jobs []*store.Job) (from, to int) {
 	ours := func(t attempt) bool {
-		return slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.ID == t.Job })
+		return hasJob(jobs, t.Job)
 	}
 	if from = slices.IndexFunc(h.attempts, ours); from < 0 {
 		return 0, 0
@@ -203,6 +210,10 @@ func (h *history) window(jobs []*store.Job) (from, to int) {
 		}
 	}
 	return from, to
+}
+
+func hasJob(jobs []*store.Job, id int64) bool {
+	return slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.ID == id })
 }
 
 // output is what an attempt had set by its end.
@@ -219,7 +230,9 @@ func describe(a store.Attempt) string {
 	if a.Step != "" || a.Code != "" {
 		s += fmt.Sprintf(" %s at step %q", a.Code, a.Step)
 	}
-	s += map[framework.Sequel]string{framework.RetryNow: ", then a retry", framework.RetryLater: ", then a later retry", framework.Verify: ", then Verify"}[a.Then]
+	s += map[framework.Sequel]string{
+		framework.RetryNow: ", then a retry", framework.RetryLater: ", then a later retry", framework.Verify: ", then Verify",
+	}[a.Then]
 	var runs []string
 	for _, r := range a.Steps {
 		if r.Outcome == "ok" || r.Outcome == "skipped" || isVerify(r) {

@@ -53,26 +53,22 @@ func Record(ctx context.Context, s *store.Store, c Options) (*Recording, error) 
 	if r.Mask == nil {
 		r.Mask = func(text string) string { return text }
 	}
-	spans, err := r.read(ctx)
+	choices, err := r.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var refusal error
-	for _, jobs := range spans {
-		var first error
+	var refusal error // why the plainest variant of the last choice failed
+	for _, jobs := range choices {
+		refusal = nil
 		for _, v := range variants {
-			d, err := r.build(jobs, v)
+			recording, err := r.build(ctx, jobs, v)
 			if err == nil {
-				var recording *Recording
-				if recording, err = d.validate(ctx); err == nil {
-					return recording, nil
-				}
+				return recording, nil
 			}
-			first = cmp.Or(first, err)
+			refusal = cmp.Or(refusal, err)
 		}
-		refusal = first
 	}
-	last := spans[0][len(spans[0])-1]
+	last := choices[0][len(choices[0])-1]
 	advice := "Choose another job with --job, or write the scenario by hand"
 	if len(r.histories) > 1 || len(c.Items) == 0 {
 		advice = "Record single items with --item"
@@ -80,8 +76,8 @@ func Record(ctx context.Context, s *store.Store, c Options) (*Recording, error) 
 	return nil, fmt.Errorf("job %d cannot be recorded: %s. %s", last.ID, r.redactor.message(refusal.Error()), advice)
 }
 
-// read finds the job and its items. It returns the runs of jobs to try, the fullest story first.
-func (r *recorder) read(ctx context.Context) (spans [][]*store.Job, err error) {
+// read finds the job and its items. It returns the sequences of jobs to try, the longest first.
+func (r *recorder) read(ctx context.Context) (choices [][]*store.Job, err error) {
 	jobs, err := r.jobs(ctx)
 	if err != nil {
 		return nil, err
@@ -92,16 +88,17 @@ func (r *recorder) read(ctx context.Context) (spans [][]*store.Job, err error) {
 		}
 	}
 	last := len(jobs) - 1
-	// A job that took over from a crash is told together with it.
+	// A job that took over from a crash is recorded together with it.
 	from := last
 	for from > 0 && last-from < 5 && r.store.Died(jobs[from-1]) && jobs[from-1].Bot == jobs[last].Bot {
 		from--
 	}
 	if len(r.Items) > 0 && from > 0 {
-		spans = append(spans, jobs)
+		choices = append(choices, jobs)
 	}
-	if spans = append(spans, jobs[from:]); from < last {
-		spans = append(spans, jobs[last:])
+	choices = append(choices, jobs[from:])
+	if from < last {
+		choices = append(choices, jobs[last:])
 	}
 	if len(r.Items) == 0 {
 		if err := r.readAll(ctx, jobs[from:]); err != nil {
@@ -111,12 +108,13 @@ func (r *recorder) read(ctx context.Context) (spans [][]*store.Job, err error) {
 	if r.bot, err = r.store.Bot(ctx, jobs[last].Bot); err != nil {
 		return nil, err
 	}
-	if r.rules = r.queue.Sheet.Rules; !r.queue.IsBatch() {
+	r.rules = r.queue.Sheet.Rules
+	if !r.queue.IsBatch() {
 		if r.rules, _, err = r.store.Rules(ctx); err != nil {
 			return nil, err
 		}
 	}
-	return spans, r.prepareRedactor()
+	return choices, r.prepareRedactor()
 }
 
 // jobs lists the jobs of the chosen job's queue or batch, from the oldest up to that job.
@@ -176,30 +174,42 @@ func (r *recorder) withoutIdle(ctx context.Context, jobs []*store.Job) ([]*store
 }
 
 func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
-	const enough = 3
+	const maxUnreached = 3
 	last := jobs[len(jobs)-1]
-	ours := func(id int64) bool { return slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.ID == id }) }
 	seen := map[int64]bool{}
 	for it, err := range r.store.Items(ctx, store.Filter{QueueIDs: []int64{r.queue.ID}}) {
 		switch {
 		case err != nil:
 			return err
 		case seen[cmp.Or(it.RootID, it.ID)]:
-		case it.Status == store.InProgress && ours(it.JobID), slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return ours(a.Job) }):
-			if seen[cmp.Or(it.RootID, it.ID)] = true; len(seen) > format.MaxItems {
-				return fmt.Errorf("job %d worked more than the %d items that a scenario may have; choose some with --item", last.ID, format.MaxItems)
+		case it.Status == store.InProgress && hasJob(jobs, it.JobID),
+			slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return hasJob(jobs, a.Job) }):
+			seen[cmp.Or(it.RootID, it.ID)] = true
+			if len(seen) > format.MaxItems {
+				return fmt.Errorf("job %d worked more than the %d items that a scenario may have; choose some with --item",
+					last.ID, format.MaxItems)
 			}
 			h, err := readHistory(ctx, r.store, it)
 			if err != nil {
 				return err
 			}
 			r.histories = append(r.histories, h)
-		case it.RootID == 0 && len(r.unreached) < enough && last.Reason != "no_more_data" && !it.Created.After(cmp.Or(last.Ended, last.Heartbeat)) &&
-			(it.Status == store.New && len(it.Attempts) == 0 && !it.Postponed || len(it.Attempts) > 0 && it.Attempts[0].Job > last.ID):
+		case len(r.unreached) < maxUnreached && leftUnreached(it, last):
 			r.unreached = append(r.unreached, it)
 		}
 	}
 	return nil
+}
+
+// leftUnreached says whether an item was waiting for its first attempt when a job ended early.
+func leftUnreached(it *store.Item, j *store.Job) bool {
+	if it.RootID != 0 || j.Reason == "no_more_data" || it.Created.After(cmp.Or(j.Ended, j.Heartbeat)) {
+		return false
+	}
+	if len(it.Attempts) > 0 {
+		return it.Attempts[0].Job > j.ID
+	}
+	return it.Status == store.New && !it.Postponed
 }
 
 // readChosen reads the chosen items, and returns those of jobs that worked them.
@@ -219,7 +229,8 @@ func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.
 			}
 		}
 		if found == nil || name == "" {
-			return nil, fmt.Errorf("%q has no item with the reference or id %q; choose where to look with --batch or --queue", r.queue.Name, name)
+			return nil, fmt.Errorf("%q has no item with the reference or id %q; "+
+				"choose where to look with --batch or --queue", r.queue.Name, name)
 		}
 		for _, it := range found {
 			if seen[cmp.Or(it.RootID, it.ID)] {
@@ -242,7 +253,7 @@ func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.
 	return slices.DeleteFunc(jobs, func(j *store.Job) bool { return !worked[j.ID] }), nil
 }
 
-// prepareRedactor shows the redactor all that may be recorded.
+// prepareRedactor teaches the redactor all that may be recorded.
 func (r *recorder) prepareRedactor() error {
 	r.redactor = &redactor{chosen: map[string]bool{}, config: r.Mask, standIns: map[string]table.Value{}}
 	for _, name := range r.Redact {
@@ -268,7 +279,8 @@ func (r *recorder) prepareRedactor() error {
 	var errs []error
 	for _, name := range r.Redact {
 		if !r.redactor.chosen[table.Fold(name)] {
-			errs = append(errs, fmt.Errorf("there is no column or output %q to redact; %s", strings.TrimSpace(name), format.Suggest(name, slices.Sorted(maps.Keys(names)))))
+			errs = append(errs, fmt.Errorf("there is no column or output %q to redact; %s",
+				strings.TrimSpace(name), format.Suggest(name, slices.Sorted(maps.Keys(names)))))
 		}
 	}
 	return errors.Join(errs...)

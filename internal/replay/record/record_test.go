@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
+	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -107,7 +108,7 @@ items:
   - {reference: Bolt & Co / 8, data: {Amount: 500, Vendor: Bolt & Co, Memo: not acme ltd, Table: [{token: abcdef123, Vendor: Cog Inc}]}}
   - {reference: third, data: {Amount: 1, Memo: the key is from-config}}
 faults: [{item: third, do: error, message: 'login hunter22 failed at ?v=Bolt+%26+Co'}]`)
-	r, err := Record(t.Context(), p.Store, Options{Redact: []string{"vendor", "Born"}, Mask: strings.NewReplacer("from-config", format.Mask).Replace})
+	r, err := Record(t.Context(), p.Store, Options{Redact: []string{"vendor", "Born"}, Mask: strings.NewReplacer("from-config", secret.Mask).Replace})
 	require.NoError(t, err)
 	for _, hidden := range []string{"acme", "bolt", "cog", "hunter22", "1971", "sesame99", "abcdef123", "from-config"} {
 		assert.NotContains(t, strings.ToLower(string(r.Text)), hidden)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -29,17 +29,17 @@ type redactor struct {
 
 // learn notes the values to hide. It must see all data before any is hidden.
 func (r *redactor) learn(d table.Data) {
-	replay.MapValues(d, func(name string, v table.Value) table.Value {
+	secret.MapValues(d, func(name string, v table.Value) table.Value {
 		_, chosen := r.chosen[table.Fold(name)]
 		if chosen {
 			r.chosen[table.Fold(name)] = true
 		}
 		value := strings.TrimSpace(v.Text)
-		if _, known := r.standIns[lower(value)]; v.Blank() || v.Kind == table.Bool || known && !replay.IsSecret(name, v) {
+		if _, known := r.standIns[lower(value)]; v.Blank() || v.Kind == table.Bool || known && !secret.IsField(name, v) {
 			return v
 		}
-		standIn := table.TextValue(format.Mask)
-		if !replay.IsSecret(name, v) {
+		standIn := table.TextValue(secret.Mask)
+		if !secret.IsField(name, v) {
 			if !chosen {
 				return v
 			}
@@ -49,7 +49,8 @@ func (r *redactor) learn(d table.Data) {
 		quoted := strconv.Quote(value)
 		for _, form := range []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value), url.PathEscape(value), plainNumber(v)} {
 			if n := len([]rune(form)); n > 0 {
-				if r.standIns[lower(form)] = standIn; !slices.Contains(r.lengths, n) {
+				r.standIns[lower(form)] = standIn
+				if !slices.Contains(r.lengths, n) {
 					r.lengths = append(r.lengths, n)
 					slices.SortFunc(r.lengths, func(a, b int) int { return b - a })
 				}
@@ -85,10 +86,10 @@ func standInFor(name string, v table.Value, n int) table.Value {
 	return table.TextValue(fmt.Sprintf("%s-%d", name, n))
 }
 
-// replace finds hidden values of at least least runes, in any letter case. A short one counts only
+// replace finds hidden values of at least minLength runes, in any letter case. A short one counts only
 // as a whole word.
-func (r *redactor) replace(s string, least int, with func(standIn table.Value) string) string {
-	s = replay.MaskEmbedded(r.config(s))
+func (r *redactor) replace(s string, minLength int, with func(standIn table.Value) string) string {
+	s = secret.MaskText(r.config(s))
 	if len(r.lengths) == 0 {
 		return s
 	}
@@ -101,7 +102,7 @@ func (r *redactor) replace(s string, least int, with func(standIn table.Value) s
 	for i := 0; i < len(runes); {
 		out, length := string(runes[i]), 1
 		for _, n := range r.lengths {
-			if i+n > len(runes) || n < least || n < 6 && (inWord(i-1) || inWord(i+n)) {
+			if i+n > len(runes) || n < minLength || n < 6 && (inWord(i-1) || inWord(i+n)) {
 				continue
 			}
 			if standIn, ok := r.standIns[string(low[i:i+n])]; ok {
@@ -118,7 +119,7 @@ func (r *redactor) replace(s string, least int, with func(standIn table.Value) s
 	return b.String()
 }
 
-func masked(table.Value) string { return format.Mask }
+func masked(table.Value) string { return secret.Mask }
 
 func (r *redactor) message(s string) string { return r.replace(s, 1, masked) }
 
@@ -126,29 +127,29 @@ func (r *redactor) reference(s string) string { return r.replace(s, 1, table.Val
 
 // data gives stand-ins. Another column is changed only where it quotes a hidden value of some length.
 func (r *redactor) data(d table.Data) format.Data {
-	return replay.MapValues(d, func(name string, v table.Value) table.Value {
+	return format.Data(secret.MapValues(d, func(name string, v table.Value) table.Value {
 		switch _, chosen := r.chosen[table.Fold(name)]; {
-		case replay.IsSecret(name, v):
-			return table.TextValue(format.Mask)
+		case secret.IsField(name, v):
+			return table.TextValue(secret.Mask)
 		case chosen && v.Kind == table.Bool:
 			return table.Value{Kind: table.Bool, Text: "false"}
 		case chosen && v.Kind == table.Nested:
-			return table.TextValue(format.Mask)
+			return table.TextValue(secret.Mask)
 		case chosen && !v.Blank():
 			return r.standIns[lower(strings.TrimSpace(v.Text))]
 		case v.Kind != table.Text, len(v.Text) < 6 && plainNumber(v) != "":
-			return replay.EditText(v, r.config)
+			return secret.EditText(v, r.config)
 		}
-		return replay.EditText(v, func(s string) string { return r.replace(s, 4, table.Value.String) })
-	})
+		return secret.EditText(v, func(s string) string { return r.replace(s, 4, table.Value.String) })
+	}))
 }
 
 // outputs gives masks, which match whatever a step makes of the stand-ins.
 func (r *redactor) outputs(d table.Data) format.Data {
-	return replay.MapValues(d, func(name string, v table.Value) table.Value {
-		if _, chosen := r.chosen[table.Fold(name)]; chosen || replay.IsSecret(name, v) {
-			return table.TextValue(format.Mask)
+	return format.Data(secret.MapValues(d, func(name string, v table.Value) table.Value {
+		if _, chosen := r.chosen[table.Fold(name)]; chosen || secret.IsField(name, v) {
+			return table.TextValue(secret.Mask)
 		}
-		return replay.EditText(v, r.message)
-	})
+		return secret.EditText(v, r.message)
+	}))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/secret"
 )
 
 var (
@@ -44,8 +45,8 @@ func runtimeSecrets() []string {
 
 // mask hides every secret in text that came from a plugin.
 func mask(env *framework.Env, text string) string {
-	for _, secret := range runtimeSecrets() {
-		text = strings.ReplaceAll(text, secret, "****")
+	for _, s := range runtimeSecrets() {
+		text = strings.ReplaceAll(text, s, secret.Mask)
 	}
 	return env.Config.Redact(text)
 }
