@@ -1,8 +1,9 @@
-// Package formats checks that what each release stored opens whole. testdata has a folder for each
-// format of the store, written by the release that introduced it.
+// Package formats checks that what each release stored opens whole. testdata has two folders for each
+// format of the store, one for each database, written by the release that introduced it.
 package formats
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -22,17 +23,22 @@ import (
 
 func TestReleasedFormatsOpenWhole(t *testing.T) {
 	program := testenv.Build(t, "./cmd/reframe")
-	current := filepath.Join("testdata", fmt.Sprint("store-", currentFormat(t)))
-	if _, err := os.Stat(current); err != nil {
-		require.True(t, *write, "%s is missing; once the format is final, make it with: go test ./test/formats -write", current)
-		writeSample(t, program, current)
+	for _, kind := range []string{sqliteSample, postgresSample} {
+		current := filepath.Join("testdata", fmt.Sprint(kind, "-", currentFormat(t)))
+		if _, err := os.Stat(current); err != nil {
+			require.True(t, *write, "%s is missing; once the format is final, make it with: go test ./test/formats -write", current)
+			writeSample(t, newOffice(t, cmp.Or(*writer, program), current), current)
+		}
 	}
-	samples, err := filepath.Glob("testdata/store-*")
+	samples, err := filepath.Glob("testdata/*-*")
 	require.NoError(t, err)
 	for _, sample := range samples {
 		t.Run(filepath.Base(sample), func(t *testing.T) {
-			o := newOffice(t, program)
+			o := newOffice(t, program, sample)
 			require.NoError(t, os.CopyFS(o.dir, os.DirFS(sample)))
+			if isPostgres(sample) {
+				loadDump(t, o.store, read(t, filepath.Join(sample, "store.sql")))
+			}
 
 			var then []shown
 			require.NoError(t, json.Unmarshal(read(t, filepath.Join(sample, "shown.json")), &then))
@@ -40,7 +46,7 @@ func TestReleasedFormatsOpenWhole(t *testing.T) {
 			for _, was := range then {
 				assertKeeps(t, strings.Join(was.Command, " "), was.Lines, o.show(was.Command...).Lines)
 			}
-			user, err := storetest.Open(t, filepath.Join(o.dir, "store.db")).User(t.Context(), "clerk")
+			user, err := storetest.Open(t, o.store).User(t.Context(), "clerk")
 			require.NoError(t, err)
 			assert.NoError(t, bcrypt.CompareHashAndPassword([]byte(user.PasswordHash), []byte(password)))
 			o.run(0, "replay", "scenario.yaml")

@@ -17,16 +17,24 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/workbooks"
 )
 
-var write = flag.Bool("write", false, "write the sample of the current format, if there is none")
+var (
+	write  = flag.Bool("write", false, "write the samples of the current format that are missing")
+	writer = flag.String("writer", "", "with -write, the absolute `path` of a released reframe to write them with")
+)
+
+// A sample's folder is named for its kind and its format, as in postgres-4.
+const sqliteSample, postgresSample = "store", "postgres"
+
+func isPostgres(sample string) bool { return strings.HasPrefix(filepath.Base(sample), postgresSample) }
 
 const password = "only for this sample"
 
 // writeSample fills a store with one of everything, and keeps what the commands show of it.
-func writeSample(t *testing.T, program, folder string) {
-	o := newOffice(t, program)
+func writeSample(t *testing.T, o *office, folder string) {
 	var rows [][]any
 	for i, invoice := range []string{"paid", "rejected", "doubtful", "exhausted", "postponed", "untried"} {
 		rows = append(rows, []any{invoice, "=Müller & Söhne", 1250.05 + float64(i), time.Date(2026, 3, 4+i, 0, 0, 0, 0, time.UTC), i%2 == 0, "00501", nil})
@@ -64,7 +72,12 @@ func writeSample(t *testing.T, program, folder string) {
 	require.NoError(t, err)
 	require.NoError(t, os.MkdirAll(folder, 0o750))
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "shown.json"), append(text, '\n'), 0o600))
-	for _, name := range []string{"store.db", "invoices.xlsx", "scenario.yaml"} {
+	stored := "store.db"
+	if isPostgres(folder) {
+		stored = "store.sql"
+		require.NoError(t, os.WriteFile(filepath.Join(o.dir, stored), dump(t, o.store), 0o600))
+	}
+	for _, name := range []string{stored, "invoices.xlsx", "scenario.yaml"} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), read(t, filepath.Join(o.dir, name)), 0o600))
 	}
 }
@@ -73,13 +86,19 @@ func writeSample(t *testing.T, program, folder string) {
 type office struct {
 	t                 *testing.T
 	program, dir, url string
+	store             string // a file or a URL
 
 	mu       sync.Mutex
 	payments []string
 }
 
-func newOffice(t *testing.T, program string) *office {
+// newOffice has an empty store, on the database that the sample is for.
+func newOffice(t *testing.T, program, sample string) *office {
 	o := &office{t: t, program: program, dir: t.TempDir()}
+	o.store = filepath.Join(o.dir, "store.db")
+	if isPostgres(sample) {
+		o.store = storetest.Postgres(t)
+	}
 	server := httptest.NewServer(o)
 	t.Cleanup(server.Close)
 	o.url = server.URL
@@ -132,7 +151,8 @@ func (o *office) run(exit int, args ...string) []byte {
 	cmd := exec.Command(o.program, args...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stderr = o.dir, strings.NewReader(password), &stderr
-	cmd.Env = append(os.Environ(), "REFRAME_STORE=store.db", "REFRAME_SECRET_KEY="+base64.StdEncoding.EncodeToString(make([]byte, 32)), "TZ=UTC")
+	cmd.Env = append(os.Environ(), "REFRAME_STORE="+o.store, "REFRAME_SECRET_KEY="+base64.StdEncoding.EncodeToString(make([]byte, 32)), "TZ=UTC")
+	cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+o.dir) // a job's lock file is there, and its path is stored
 	out, err := cmd.Output()
 	require.Equal(o.t, exit, cmd.ProcessState.ExitCode(), "%q: %v\n%s%s", args, err, out, &stderr)
 	return out
