@@ -73,6 +73,9 @@ func payer(bank string) framework.Bot {
 			answer, err := ask(ctx, op, r.ID)
 			if op == "pay" && err == nil {
 				tx.SetOutput("Receipt", answer)
+				if os.Getenv("TEST_OUTPUT_AMOUNT") != "" {
+					tx.SetOutput("Paid", r.Amount)
+				}
 			}
 			tx.Log.Sugar().Infow("answered", "answer", answer)
 			return err
@@ -86,7 +89,11 @@ func payer(bank string) framework.Bot {
 			return answer != "no", err
 		}
 	}
-	return framework.Bot{Name: "payer", Row: row{}, Open: hook("open"), Close: hook("close"), Steps: []framework.Step{step("check"), pay, step("mail")}}
+	bot := framework.Bot{Name: "payer", Row: row{}, Open: hook("open"), Close: hook("close"), Steps: []framework.Step{step("check"), pay, step("mail")}}
+	if name := os.Getenv("TEST_WORKFLOW"); name != "" {
+		bot.Workflows = map[string][]framework.Step{name: {step(name)}}
+	}
+	return bot
 }
 
 // An office is a folder to run bots in, and the bank that they pay through.
