@@ -24,7 +24,7 @@ type Option func(*options)
 
 type options struct {
 	replay.Options
-	place workspace.Paths
+	paths workspace.Paths
 	set   []string
 }
 
@@ -35,7 +35,7 @@ func Live() Option { return func(o *options) { o.Live = true } }
 // is the default: Config.xlsx in the working folder or in Data, if there is one. The framework's
 // keys are never taken from the workbook.
 func Config(path string, set ...string) Option {
-	return func(o *options) { o.place.Config, o.set = path, append(o.set, set...) }
+	return func(o *options) { o.paths.Config, o.set = path, append(o.set, set...) }
 }
 
 // Patience is the real time after which a step or hook that still runs fails its scenario. The
@@ -47,11 +47,7 @@ func prepare(hasBot bool, opts []Option) (_ replay.Options, err error) {
 	for _, apply := range opts {
 		apply(&o)
 	}
-	path := ""
-	if hasBot {
-		path = o.place.ConfigPath()
-	}
-	o.Settings, err = replay.LoadSettings(path, o.set, nil)
+	o.Settings, err = replay.SettingsFor(hasBot, o.paths, o.set)
 	return o.Options, err
 }
 
@@ -82,7 +78,7 @@ func Run(t *testing.T, folder string, newBot func() framework.Bot, opts ...Optio
 		}
 		t.Run(filepath.ToSlash(strings.TrimSuffix(name, filepath.Ext(name))), func(t *testing.T) {
 			t.Helper()
-			if changed, err := verify(t.Context(), path, o, update); err != nil {
+			if changed, err := replay.VerifyFile(t.Context(), path, o, update); err != nil {
 				t.Error("\n" + err.Error())
 			} else if changed {
 				t.Log("updated " + path)
@@ -96,15 +92,7 @@ func Replay(ctx context.Context, file string, newBot func() framework.Bot, opts 
 	o, err := prepare(newBot != nil, opts)
 	o.NewBot = newBot
 	if err == nil {
-		_, err = verify(ctx, file, o, false)
+		_, err = replay.VerifyFile(ctx, file, o, false)
 	}
 	return err
-}
-
-func verify(ctx context.Context, path string, o replay.Options, update bool) (changed bool, err error) {
-	f, err := format.Read(path)
-	if err == nil {
-		changed, err = replay.Verify(ctx, f, o, update)
-	}
-	return changed, err
 }

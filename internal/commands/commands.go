@@ -22,7 +22,7 @@ type Bots struct {
 
 // ForBots returns run, check, items, report, replay and record.
 func ForBots(bots Bots) []*cobra.Command {
-	run, check, replays := RunCommand(bots), checkCommand(bots), replayCommand(bots.Find)
+	run, check, replays := RunCommand(bots), checkCommand(bots), replayCommand(bots)
 	if bots.AddFlags != nil {
 		for _, cmd := range []*cobra.Command{run, check, replays} {
 			bots.AddFlags(cmd)

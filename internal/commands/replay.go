@@ -13,18 +13,17 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
-// replayCommand returns `replay`. bot splits the arguments into a bot, or nil for none, and files.
-func replayCommand(bot func(cmd *cobra.Command, args []string) (newBot func() framework.Bot, files []string, err error)) *cobra.Command {
+// replayCommand returns `replay`. With no bot, it scripts the steps.
+func replayCommand(bots Bots) *cobra.Command {
 	var (
 		o               replay.Options
-		place           workspace.Paths
+		paths           workspace.Paths
 		set             []string
 		update, verbose bool
 	)
@@ -39,7 +38,7 @@ their results from the scenario. No real store or results file is touched.
 Exit codes: 0 all match; 1 one does not, or cannot be read; 2 wrong usage or Config.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if o.NewBot, args, err = bot(cmd, args); err != nil {
+			if o.NewBot, args, err = bots.Find(cmd, args); err != nil {
 				return err
 			}
 			switch {
@@ -50,19 +49,11 @@ Exit codes: 0 all match; 1 one does not, or cannot be read; 2 wrong usage or Con
 			case o.RealTimeLimit <= 0:
 				return errors.New("--patience must be above 0")
 			}
-			var files []string
-			for _, path := range args {
-				found, err := format.Find(path)
-				if err != nil {
-					return err
-				}
-				files = append(files, found...)
+			files, err := format.Find(args...)
+			if err != nil {
+				return err
 			}
-			path := place.ConfigPath()
-			if o.Scripted || o.NewBot == nil {
-				path = "" // there is no bot to need its settings
-			}
-			if o.Settings, err = replay.LoadSettings(path, set, nil); err != nil {
+			if o.Settings, err = replay.SettingsFor(o.NewBot != nil && !o.Scripted, paths, set); err != nil {
 				return err
 			}
 			if verbose {
@@ -75,26 +66,29 @@ Exit codes: 0 all match; 1 one does not, or cannot be read; 2 wrong usage or Con
 	flags.BoolVar(&update, "update", false, "rewrite what each scenario expects to what happens")
 	flags.BoolVar(&o.Live, "live", false, "really run Once steps and their Verify too")
 	flags.BoolVar(&o.Scripted, "scripted", false, "run no hook or step of the bot")
-	flags.StringVar(&place.Config, "config", "", "the workbook with the bot's own settings (default Config.xlsx, here or in Data)")
+	flags.StringVar(&paths.Config, "config", "",
+		"the workbook with the bot's own settings (default Config.xlsx, here or in Data)")
 	flags.StringArrayVar(&set, "set", nil, "a setting as Name=Value, which wins over Config and the scenario")
 	flags.DurationVar(&o.RealTimeLimit, "patience", 30*time.Second, "the real time that a real step or hook may take")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "show each job's log")
 	return cmd
 }
 
-type redacting struct {
+type redactingWriter struct {
 	cmd      *cobra.Command
 	settings replay.Settings
 }
 
-func (w redacting) Write(line []byte) (int, error) {
+func (w redactingWriter) Write(line []byte) (int, error) {
 	_, err := fmt.Fprint(w.cmd.ErrOrStderr(), terminal.Printable(w.settings.Redact(string(line))))
 	return len(line), err
 }
 
 func logTo(cmd *cobra.Command, settings replay.Settings) *zap.Logger {
-	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{MessageKey: "message", LevelKey: "level", EncodeLevel: zapcore.CapitalLevelEncoder})
-	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(redacting{cmd, settings})), zap.InfoLevel))
+	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{
+		MessageKey: "message", LevelKey: "level", EncodeLevel: zapcore.CapitalLevelEncoder,
+	})
+	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(redactingWriter{cmd, settings})), zap.InfoLevel))
 }
 
 func replayAll(cmd *cobra.Command, files []string, o replay.Options, update bool) error {
@@ -109,17 +103,14 @@ func replayAll(cmd *cobra.Command, files []string, o replay.Options, update bool
 	}
 	out, failed := cmd.OutOrStdout(), 0
 	for _, path := range files {
-		changed := false
-		f, err := format.Read(path)
-		if err == nil {
-			changed, err = replay.Verify(ctx, f, o, update)
-		}
+		changed, err := replay.VerifyFile(ctx, path, o, update)
 		switch {
 		case ctx.Err() != nil:
 			return Fault(errors.New("interrupted"))
 		case err != nil:
 			failed++
-			fmt.Fprintf(out, "FAIL     %s\n  %s\n", terminal.OneLine(path), strings.ReplaceAll(terminal.Printable(err.Error()), "\n", "\n  "))
+			fmt.Fprintf(out, "FAIL     %s\n  %s\n", terminal.OneLine(path),
+				strings.ReplaceAll(terminal.Printable(err.Error()), "\n", "\n  "))
 		case changed:
 			fmt.Fprintln(out, "updated ", terminal.OneLine(path))
 		default:

@@ -173,16 +173,16 @@ func (j *job) runStep(ctx context.Context, tx *framework.Transaction, own framew
 	if j.halted.Load() {
 		return errHalted
 	}
-	p, s := j.pointAt(format.AtStep, own.Name), j.current
-	delete(s.effects, own.Name)
+	p, it := j.pointAt(format.AtStep, own.Name), j.current
+	delete(it.effects, own.Name)
 	return j.withFaults(ctx, p, tx, func() (err error) {
 		var outputs format.Data
 		if real {
-			was := s.Unsure[own.Name]
-			s.Unsure[own.Name] = true // if it panics
+			was := it.Unsure[own.Name]
+			it.Unsure[own.Name] = true // if it panics
 			err = j.runReal(ctx, p, func() error { return own.Run(ctx, tx) })
 			if !j.halted.Load() {
-				s.Unsure[own.Name] = was || err != nil && !errors.Is(err, framework.ErrNotDone)
+				it.Unsure[own.Name] = was || err != nil && !errors.Is(err, framework.ErrNotDone)
 			}
 		} else if result := j.result(p); result != nil {
 			outputs, err = result.Outputs, j.respond(result, tx)
@@ -190,15 +190,15 @@ func (j *job) runStep(ctx context.Context, tx *framework.Transaction, own framew
 			return j.noResult(p, "do: ok")
 		}
 		if err == nil && !j.halted.Load() {
-			s.Ran[own.Name]++
-			s.effects[own.Name] = outputs
+			it.Ran[own.Name]++
+			it.effects[own.Name] = outputs
 		}
 		return err
 	})
 }
 
 func (j *job) verify(ctx context.Context, tx *framework.Transaction, own framework.Step, real bool) (done bool, err error) {
-	p, s := j.pointAt(format.AtVerify, own.Name), j.current
+	p, it := j.pointAt(format.AtVerify, own.Name), j.current
 	err = j.withFaults(ctx, p, tx, func() (err error) {
 		if real {
 			return j.runReal(ctx, p, func() (err error) {
@@ -213,8 +213,8 @@ func (j *job) verify(ctx context.Context, tx *framework.Transaction, own framewo
 			done = result.Do == format.DoDone
 			setOutputs(tx, result.Outputs)
 		case j.Scripted:
-			_, done = s.effects[own.Name]
-			setOutputs(tx, s.effects[own.Name])
+			_, done = it.effects[own.Name]
+			setOutputs(tx, it.effects[own.Name])
 		default:
 			return j.noResult(p, "at: verify, do: done")
 		}

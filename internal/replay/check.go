@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -238,4 +239,31 @@ func matches(pattern, text string) bool {
 	pattern = strings.ReplaceAll(regexp.QuoteMeta(pattern), regexp.QuoteMeta(secret.Mask), ".*")
 	matched, _ := regexp.MatchString("(?s)^"+pattern+"$", text)
 	return matched
+}
+
+// VerifyFile reads the scenario at path, and calls Verify.
+func VerifyFile(ctx context.Context, path string, o Options, update bool) (changed bool, err error) {
+	f, err := format.Read(path)
+	if err != nil {
+		return false, err
+	}
+	return Verify(ctx, f, o, update)
+}
+
+// Verify plays the scenario and checks it. With update it rewrites what is expected in place of
+// failing on it, and says whether the file changed.
+func Verify(ctx context.Context, f *format.File, o Options, update bool) (changed bool, err error) {
+	played, err := Play(ctx, f, o)
+	if err != nil {
+		return false, err
+	}
+	defer played.Close()
+	if err := played.check(); err == nil || !update {
+		return false, err
+	}
+	if err := played.CheckFaults(); err != nil {
+		return false, err
+	}
+	err = f.ReplaceExpect(played.Expectation(&f.Expect))
+	return err == nil, err
 }

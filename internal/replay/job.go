@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/states"
 )
 
@@ -31,7 +31,7 @@ type job struct {
 	current *Item
 
 	stop, abort context.CancelFunc
-	// halted is set by a crash. The machine still winds down, and nothing that it does has any effect.
+	// halted is set by a crash or by fail. The machine still winds down, and nothing that it does has any effect.
 	halted   atomic.Bool
 	finished chan struct{}
 	// running is true from the bot's real Open until its real Close or Kill has succeeded.
@@ -56,7 +56,8 @@ func (p *player) runJob(i int, r format.Run) error {
 		own = j.scriptedBot(own)
 	} else if own.Settings != nil {
 		if err := j.cfg.Decode(own.Settings); err != nil {
-			return p.File.Errorf(p.File.Node("config"), "the bot's settings: %w\nGive them under config, or in the local Config.xlsx", err)
+			return p.File.Errorf(p.File.Node("config"),
+				"the bot's settings: %w\nGive them under config, or in the local Config.xlsx", err)
 		}
 	}
 	own.Name = name
@@ -133,23 +134,27 @@ func (j *job) runMachine(ctx context.Context, machine states.Job, own framework.
 	return reason, err
 }
 
+// prepare moves the clock to the run's start, builds its Config, and does what a person does before it.
 func (j *job) prepare(r format.Run) (err error) {
 	f, i := j.File, j.number-1
 	start := cmp.Or(r.Start.In(j.zone), j.clock.Now().Add(time.Duration(r.Wait)))
 	if start.Before(j.clock.Now()) {
-		return f.Errorf(f.Node("runs", i, "start"), "this run cannot start at %s, since it is already %s", r.Start, format.TimeOf(j.clock.Now()))
+		return f.Errorf(f.Node("runs", i, "start"), "this run cannot start at %s, since it is already %s",
+			r.Start, format.TimeOf(j.clock.Now()))
 	}
 	j.clock.advance(start)
 	j.config, j.rules = append(j.config, r.Config), cmp.Or(r.Rules, j.rules)
-	if err := cmp.Or(j.checkSpelling(f.Config, f.Node("config")), j.checkSpelling(r.Config, f.Node("runs", i, "config"))); err != nil {
+	fileConfig, runConfig := f.Node("config"), f.Node("runs", i, "config")
+	if err := cmp.Or(j.checkSpelling(f.Config, fileConfig), j.checkSpelling(r.Config, runConfig)); err != nil {
 		return err
 	}
-	if j.cfg, err = j.Settings.with(j.config...); err != nil && r.Config != nil {
-		return f.Errorf(f.Node("runs", i, "config"), "%w", err)
+	j.cfg, err = j.Settings.with(j.config...)
+	if err != nil && r.Config != nil {
+		return f.Errorf(runConfig, "%w", err)
 	} else if err != nil {
-		return f.Errorf(f.Node("config"), "%w", err)
+		return f.Errorf(fileConfig, "%w", err)
 	}
-	cfg, local := j.cfg, j.Settings.local
+	cfg, local := j.cfg, j.Settings
 	j.Redact = func(text string) string { return cfg.Redact(local.Redact(text)) }
 	for k, a := range r.Person {
 		if err := j.act(j.ctx, a); err != nil {
@@ -182,7 +187,8 @@ func (j *job) endApplications(own framework.Bot) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(j.ctx), max(j.realTimeLimit(), 15*time.Second))
 		defer cancel()
 		go func() {
-			defer func() { _ = recover(); cancel() }() // nothing that it does can change the result
+			defer cancel()
+			defer func() { _ = recover() }() // nothing that it does can change the result
 			_ = hook(ctx, j.env())
 		}()
 		<-ctx.Done()
@@ -210,67 +216,35 @@ func (j *job) fail(err error) error {
 	return errHalted
 }
 
-// A trace shows these calls: the first always, and the second only when they fail.
-var (
-	traceLetters  = map[string]string{"Open": "O", "Close": "X", "Kill": "K"}
-	traceFailures = map[string]string{"Reset": "reset", "Screenshot": "screenshot", "Next": "fetch", "Report": "report", "SaveCheckpoints": "checkpoint"}
-)
-
-func (j *job) listen(event states.Event) {
-	if j.halted.Load() {
-		return
-	}
-	switch e := event.(type) {
-	case states.Entered:
-		j.states = append(j.states, string(e.State))
-		if e.State == states.End {
-			j.end.EndCount++
-		}
-	case states.Called:
-		j.end.LeftOpen = e.Name == "Open" || j.end.LeftOpen && e.Name != "Close"
-		if e.Err != nil {
-			j.Trace = append(j.Trace, cmp.Or(traceLetters[e.Name], traceFailures[e.Name])+"!")
-		} else if traceLetters[e.Name] != "" && e.Worker > 0 {
-			j.Trace = append(j.Trace, traceLetters[e.Name])
-		}
-	case states.Waiting:
-		j.Trace = append(j.Trace, "("+format.Duration(e.For).String()+")")
-	case states.Started:
-		j.started(e.Item)
-	case states.Finished:
-		if e.Err == nil && e.Result.Status == framework.Successful {
-			j.current.followUps = e.Result.FollowUps
-		}
-	}
-}
-
-func (j *job) started(item *framework.Item) {
-	id := item.Handle.(store.Claim).ID
-	j.current = j.byID[id]
-	if j.current == nil {
-		it, err := j.Store.Item(j.ctx, id)
-		if err != nil {
-			_ = j.fail(err)
-			return
-		}
-		j.current = j.itemOf(it)
-	}
-	s, letter := j.current, "V"
-	if item.Unverified == nil {
-		letter = "P"
-		s.Attempts++
-	}
-	j.Trace = append(j.Trace, fmt.Sprint(letter, s.Position))
-	if s.Attempts > maxAttempts || len(j.Items) > 2*format.MaxItems {
-		_ = j.fail(j.File.Errorf(nil, "this scenario does not end: item %s has had %d attempts, among %d items", s.Name, s.Attempts, len(j.Items)))
-	}
-	_ = j.withFaults(j.ctx, j.pointAt(format.AtStart, ""), nil, func() error { return nil })
-}
-
-// pointAt is a point in the attempt in hand.
+// pointAt is a point in the current attempt.
 func (j *job) pointAt(at, step string) Point {
 	if j.halted.Load() {
 		return Point{}
 	}
 	return Point{At: at, Item: j.current.Name, Attempt: j.current.Attempts, Step: step}
+}
+
+// act does what a person does before a run.
+func (p *player) act(ctx context.Context, a format.Action) error {
+	it := p.ByName[a.Item]
+	if it == nil && len(p.Jobs) == 0 {
+		return errors.New("a person can act only from the second run on")
+	} else if it == nil {
+		return p.unknownItem(a.Item)
+	}
+	if err := cmp.Or(p.Store.Sweep(ctx), p.loadChains()); err != nil {
+		return err
+	}
+	act := store.Action{Verb: format.Verbs[a.Do], Who: actor, Workflow: a.Workflow, Data: table.Data(a.Outputs)}
+	if a.Workflow != "" {
+		act.Verb = store.RetryWorkflow
+	}
+	if a.Data != nil {
+		act.Verb, act.Data = store.RetryEdited, it.Last().Data
+		for _, f := range a.Data {
+			act.Data = act.Data.With(f.Name, f.Value)
+		}
+	}
+	_, err := p.Store.Act(ctx, act, store.Target{ID: it.Last().ID})
+	return err
 }

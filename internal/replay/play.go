@@ -177,3 +177,18 @@ func (p *player) screenshotPath(*framework.Item) (path string, err error) {
 	}
 	return filepath.Join(cmp.Or(p.screenshotFolder, os.DevNull), "screenshot.png"), err
 }
+
+// itemOf finds or makes the scenario's item that a stored item belongs to.
+func (p *player) itemOf(stored *store.Item) *Item {
+	it := p.byID[cmp.Or(stored.RootID, stored.ID)]
+	if it == nil {
+		it = &Item{
+			Position: len(p.Items) + 1, id: stored.ID,
+			Ran: map[string]int{}, Unsure: map[string]bool{}, effects: map[string]format.Data{},
+		}
+		it.Name = format.UniqueName(stored.Reference, it.Position, func(name string) bool { return p.ByName[name] != nil })
+		p.Items, p.ByName[it.Name] = append(p.Items, it), it
+	}
+	p.byID[stored.ID] = it
+	return it
+}

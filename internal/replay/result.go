@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -93,4 +94,12 @@ func (res *Result) Close() {
 	if res.screenshotFolder != "" {
 		_ = os.RemoveAll(res.screenshotFolder)
 	}
+}
+
+func (res *Result) unknownItem(name string) error {
+	var names []string
+	for _, it := range res.Items {
+		names = append(names, it.Name)
+	}
+	return fmt.Errorf("there is no item %q; %s", name, format.Suggest(name, names))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // FrameworkKeys gives each framework key's spelling, by its folded name.
@@ -62,6 +63,14 @@ func LoadSettings(path string, set []string, assets *store.Store) (Settings, err
 	return s, err
 }
 
+// SettingsFor is LoadSettings for a replay. The workbook is read only if a bot runs, since nothing else needs it.
+func SettingsFor(botRuns bool, paths workspace.Paths, set []string) (Settings, error) {
+	if !botRuns {
+		return LoadSettings("", set, nil)
+	}
+	return LoadSettings(paths.ConfigPath(), set, nil)
+}
+
 // Redact hides the secrets of the local Config.
 func (s Settings) Redact(text string) string { return s.local.Redact(text) }
 
@@ -89,7 +98,9 @@ func (s Settings) with(layers ...format.Data) (*config.Config, error) {
 // misspelt returns the framework key that a name in a scenario was meant to be, or "".
 func (s Settings) misspelt(name string) string {
 	folded := table.Fold(name)
-	if _, own := s.own[name]; own || FrameworkKeys()[folded] != "" || len(folded) < 8 || strings.TrimRight(folded, "0123456789") != folded {
+	_, own := s.own[name]
+	numbered := strings.TrimRight(folded, "0123456789") != folded
+	if own || numbered || len(folded) < 8 || FrameworkKeys()[folded] != "" {
 		return ""
 	}
 	return spelling.Nearest(name, slices.Sorted(maps.Values(FrameworkKeys())), table.Fold, 1+len(folded)/12)

@@ -3,8 +3,6 @@ package replay
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -125,7 +123,8 @@ func rowsOf(items []format.Item) (rows []store.Row) {
 func (j *job) prepareQueue(items []format.Item, r format.Run) (err error) {
 	f := j.File
 	if j.number == 1 {
-		j.queue, err = j.Store.CreateQueue(j.ctx, actor, store.Queue{Name: cmp.Or(f.Queue.Name, actor), Settings: f.Queue.Apply(store.DefaultSettings())})
+		queue := store.Queue{Name: cmp.Or(f.Queue.Name, actor), Settings: f.Queue.Apply(store.DefaultSettings())}
+		j.queue, err = j.Store.CreateQueue(j.ctx, actor, queue)
 		if err != nil {
 			return f.Errorf(f.Node("queue"), "%w", err)
 		}
@@ -160,18 +159,7 @@ func (j *job) prepareQueue(items []format.Item, r format.Run) (err error) {
 	return j.Store.SetRules(j.ctx, actor, j.rules.In(j.zone), version, "")
 }
 
-// itemOf finds or makes the subject of a stored item.
-func (p *player) itemOf(it *store.Item) *Item {
-	s := p.byID[cmp.Or(it.RootID, it.ID)]
-	if s == nil {
-		s = &Item{Position: len(p.Items) + 1, id: it.ID, Ran: map[string]int{}, Unsure: map[string]bool{}, effects: map[string]format.Data{}}
-		s.Name = format.UniqueName(it.Reference, s.Position, func(name string) bool { return p.ByName[name] != nil })
-		p.Items, p.ByName[s.Name] = append(p.Items, s), s
-	}
-	p.byID[it.ID] = s
-	return s
-}
-
+// setEarlier stores what jobs before the scenario left on its items.
 func (j *job) setEarlier() error {
 	for i, it := range j.File.Items {
 		if it.Earlier == nil {
@@ -180,7 +168,8 @@ func (j *job) setEarlier() error {
 		e := store.Earlier{Retry: it.Earlier.Retries, Spent: it.Earlier.SpentRetries(), Workflow: it.Earlier.Workflow}
 		for _, s := range it.Earlier.Steps {
 			e.Checkpoints = append(e.Checkpoints, framework.Checkpoint{
-				Step: s.Name, Done: s.State == format.StepDone, Ended: s.State != format.StepSilent, Output: framework.Data(s.Outputs),
+				Step: s.Name, Done: s.State == format.StepDone, Ended: s.State != format.StepSilent,
+				Output:     framework.Data(s.Outputs),
 				Verifiable: !slices.Contains(j.File.Steps, format.Step{Name: s.Name, Once: true}),
 			})
 			if s.State == format.StepDone {
@@ -194,14 +183,6 @@ func (j *job) setEarlier() error {
 	return nil
 }
 
-func (p *Result) unknownItem(name string) error {
-	var names []string
-	for _, s := range p.Items {
-		names = append(names, s.Name)
-	}
-	return fmt.Errorf("there is no item %q; %s", name, format.Suggest(name, names))
-}
-
 // checkNames refuses a result for an item that does not exist, which nothing else would notice.
 func (j *job) checkNames() error {
 	for i, r := range j.File.Results {
@@ -210,29 +191,4 @@ func (j *job) checkNames() error {
 		}
 	}
 	return nil
-}
-
-// act does what a person does before a run.
-func (p *player) act(ctx context.Context, a format.Action) error {
-	s := p.ByName[a.Item]
-	if s == nil && len(p.Jobs) == 0 {
-		return errors.New("a person can act only from the second run on")
-	} else if s == nil {
-		return p.unknownItem(a.Item)
-	}
-	if err := cmp.Or(p.Store.Sweep(ctx), p.loadChains()); err != nil {
-		return err
-	}
-	act := store.Action{Verb: format.Verbs[a.Do], Who: actor, Workflow: a.Workflow, Data: table.Data(a.Outputs)}
-	if a.Workflow != "" {
-		act.Verb = store.RetryWorkflow
-	}
-	if a.Data != nil {
-		act.Verb, act.Data = store.RetryEdited, s.Last().Data
-		for _, f := range a.Data {
-			act.Data = act.Data.With(f.Name, f.Value)
-		}
-	}
-	_, err := p.Store.Act(ctx, act, store.Target{ID: s.Last().ID})
-	return err
 }

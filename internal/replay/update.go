@@ -2,32 +2,12 @@ package replay
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 )
-
-// Verify plays the scenario and checks it. With update it rewrites what is expected in place of
-// failing on it, and says whether the file changed.
-func Verify(ctx context.Context, f *format.File, o Options, update bool) (changed bool, err error) {
-	played, err := Play(ctx, f, o)
-	if err != nil {
-		return false, err
-	}
-	defer played.Close()
-	if err := played.check(); err == nil || !update {
-		return false, err
-	}
-	if err := played.CheckFaults(); err != nil {
-		return false, err
-	}
-	err = f.ReplaceExpect(played.Expectation(&f.Expect))
-	return err == nil, err
-}
 
 // Expectation is an expect that matches the result. With nothing expected so far, it is the usual keys.
 // Otherwise old keeps its choice of keys, its comments, and its wording of whatever still holds.

@@ -118,8 +118,19 @@ func (f *File) Errorf(n *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", f.path, n.Line, fmt.Errorf(format, args...))
 }
 
-// Find lists the scenarios that a path names: itself, or the YAML files in it and below it.
-func Find(path string) (files []string, err error) {
+// Find lists the scenarios that some paths name: each itself, or the YAML files in it and below it.
+func Find(paths ...string) (files []string, err error) {
+	for _, path := range paths {
+		found, err := find(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	return files, nil
+}
+
+func find(path string) (files []string, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, err
 	}

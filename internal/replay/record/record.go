@@ -11,10 +11,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // Options says what to record. Its zero value is the store's last job.
@@ -46,10 +48,25 @@ type recorder struct {
 	redactor  *redactor
 }
 
+// FromWorkspace records a job of the workspace's store, with the secrets of its Config and assets hidden.
+func FromWorkspace(ctx context.Context, paths workspace.Paths, o Options) (*Recording, error) {
+	s, err := paths.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	settings, err := replay.LoadSettings(paths.ConfigPath(), nil, s)
+	if err != nil {
+		return nil, err
+	}
+	o.Mask = settings.Redact
+	return Record(ctx, s, o)
+}
+
 // Record turns a stored job into a scenario. It replays what it has made, with scripted steps, and
 // refuses unless every attempt comes out as the store has it.
-func Record(ctx context.Context, s *store.Store, c Options) (*Recording, error) {
-	r := &recorder{Options: c, store: s}
+func Record(ctx context.Context, s *store.Store, o Options) (*Recording, error) {
+	r := &recorder{Options: o, store: s}
 	if r.Mask == nil {
 		r.Mask = func(text string) string { return text }
 	}
@@ -70,7 +87,7 @@ func Record(ctx context.Context, s *store.Store, c Options) (*Recording, error) 
 	}
 	last := choices[0][len(choices[0])-1]
 	advice := "Choose another job with --job, or write the scenario by hand"
-	if len(r.histories) > 1 || len(c.Items) == 0 {
+	if len(r.histories) > 1 || len(o.Items) == 0 {
 		advice = "Record single items with --item"
 	}
 	return nil, fmt.Errorf("job %d cannot be recorded: %s. %s", last.ID, r.redactor.message(refusal.Error()), advice)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/record"
 	"github.com/reframe/reframe/internal/terminal"
@@ -19,7 +18,7 @@ import (
 func recordCommand(bot string) *cobra.Command {
 	var (
 		c      = record.Options{Bot: bot}
-		place  workspace.Paths
+		paths  workspace.Paths
 		output string
 		force  bool
 	)
@@ -35,17 +34,7 @@ before you share it. A job that would not replay as it ran is refused, with the 
 			if _, err := os.Lstat(output); !errors.Is(err, fs.ErrNotExist) && !force {
 				return fmt.Errorf("%s exists; choose another name, or replace it with --force", output)
 			}
-			s, err := place.Open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer s.Close()
-			settings, err := replay.LoadSettings(place.ConfigPath(), nil, s)
-			if err != nil {
-				return err
-			}
-			c.Mask = settings.Redact
-			recording, err := record.Record(cmd.Context(), s, c)
+			recording, err := record.FromWorkspace(cmd.Context(), paths, c)
 			if err != nil {
 				return err
 			}
@@ -56,12 +45,13 @@ before you share it. A job that would not replay as it ran is refused, with the 
 			if bot == "" {
 				again += " -- COMMAND"
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Printable(fmt.Sprintf("%s\nWrote %s, with the data of %s; read it before you share it.\nReplay it with:  %s\n",
-				recording.About, output, terminal.Plural(len(recording.Items), "item"), again)))
+			text := fmt.Sprintf("%s\nWrote %s, with the data of %s; read it before you share it.\nReplay it with:  %s\n",
+				recording.About, output, terminal.Plural(len(recording.Items), "item"), again)
+			_, err = fmt.Fprint(cmd.OutOrStdout(), terminal.Printable(text))
 			return err
 		},
 	}
-	AddStoreFlags(cmd, &place)
+	AddStoreFlags(cmd, &paths)
 	flags := cmd.Flags()
 	flags.StringVarP(&output, "output", "o", "", "the scenario to write, such as testdata/scenarios/timeout.yaml")
 	flags.BoolVar(&force, "force", false, "replace the file if it exists")
