@@ -5,6 +5,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 )
 
 // Plan is everything that decides what follows a failure, for a sheet or for a queue.
@@ -26,26 +27,26 @@ func Local(bot string, s config.Framework, rules Rules) Plan {
 }
 
 // Apply completes a failed result: its code, and what follows it.
-func (p Plan) Apply(item *framework.Item, r *framework.Result, now time.Time) {
+func (p Plan) Apply(it *framework.Item, r *framework.Result, now time.Time) {
 	if r.Status == framework.InDoubt {
 		return
 	}
 	failure := Failure{Bot: p.Bot, Step: r.Step, Code: r.Code, Message: r.Message, Business: r.Status == framework.BusinessException}
 	r.Code = p.Rules.Name(failure)
 	failure.Code = r.Code
-	doubt := Doubt(item.Checkpoints)
+	doubt := item.Doubt(it.Checkpoints)
 	if r.Final || doubt != nil && !doubt.Verifiable {
-		GiveUp(item, r)
+		GiveUp(it, r)
 		return
 	}
-	switch d := p.Rules.Decide(failure, item.Spent, p.Fallback, now); {
+	switch d := p.Rules.Decide(failure, it.Spent, p.Fallback, now); {
 	case d.Retry && p.Local && d.At.Sub(now) <= p.MaxWait:
 		r.Then, r.At = framework.RetryNow, d.At
 	case d.Retry:
 		r.Then, r.At = framework.RetryLater, d.At
 	default:
 		r.Exhausted = d.Exhausted
-		GiveUp(item, r)
+		GiveUp(it, r)
 		if doubt != nil && p.Local {
 			r.Then = framework.Verify
 		}
@@ -53,18 +54,11 @@ func (p Plan) Apply(item *framework.Item, r *framework.Result, now time.Time) {
 }
 
 // GiveUp makes a failure the item's last. If a step's doubt stands, the item ends in doubt.
-func GiveUp(item *framework.Item, r *framework.Result) {
-	if doubt := Doubt(item.Checkpoints); doubt != nil && r.Status != framework.InDoubt {
-		r.Status, r.Step, r.Code, r.Cause = framework.InDoubt, doubt.Step, "IN_DOUBT", r.Code
+func GiveUp(it *framework.Item, r *framework.Result) {
+	if doubt := item.Doubt(it.Checkpoints); doubt != nil && r.Status != framework.InDoubt {
+		r.Status, r.Step, r.Code, r.Cause = framework.InDoubt, doubt.Step, item.CodeInDoubt, r.Code
 	}
 }
 
-// Doubt returns the Once step that started and is not known to have happened, or nil.
-func Doubt(checkpoints []framework.Checkpoint) *framework.Checkpoint {
-	for i := range checkpoints {
-		if !checkpoints[i].Done {
-			return &checkpoints[i]
-		}
-	}
-	return nil
-}
+// Doubt is to be used from its own package.
+var Doubt = item.Doubt

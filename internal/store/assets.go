@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -69,33 +71,33 @@ func (a *Asset) label() string {
 // validate also gives the value its stored spelling. No message quotes the value, which may be secret.
 func (a *Asset) validate(password string) (err error) {
 	a.Name, a.Folder = strings.TrimSpace(a.Name), strings.TrimSpace(a.Folder)
-	if a.Type, err = Parse("type of asset", string(cmp.Or(a.Type, TextAsset)), AssetTypes); err != nil {
+	if a.Type, err = refusal.Choose("type of asset", string(cmp.Or(a.Type, TextAsset)), AssetTypes); err != nil {
 		return err
 	}
 	switch {
 	case a.Name == "" || max(utf8.RuneCountInString(a.Name), utf8.RuneCountInString(a.Folder)) > 200 ||
 		strings.ContainsFunc(a.Name+a.Folder, unicode.IsControl) || !utf8.ValidString(a.Name+a.Folder):
-		return refuse(ErrInvalid, "an asset needs a name, and its name and folder may each have up to 200 characters on one line")
-	case len(a.Description) > maxText:
-		return refuse(ErrInvalid, "%s: a description may have at most %d bytes", a.label(), maxText)
+		return refusal.New(refusal.ErrInvalid, "an asset needs a name, and its name and folder may each have up to 200 characters on one line")
+	case len(a.Description) > MaxText:
+		return refusal.New(refusal.ErrInvalid, "%s: a description may have at most %d bytes", a.label(), MaxText)
 	case max(len(a.Value), len(password)) > MaxAsset:
-		return refuse(ErrInvalid, "%s: a value may have at most %d bytes", a.label(), MaxAsset)
-	case clean(a.Value) != a.Value:
-		return refuse(ErrInvalid, "%s: the value is not UTF-8 text", a.label())
+		return refusal.New(refusal.ErrInvalid, "%s: a value may have at most %d bytes", a.label(), MaxAsset)
+	case sqldb.Clean(a.Value) != a.Value:
+		return refusal.New(refusal.ErrInvalid, "%s: the value is not UTF-8 text", a.label())
 	case a.Type == CredentialAsset && password == "":
-		return refuse(ErrInvalid, "%s: a credential needs a password", a.label())
+		return refusal.New(refusal.ErrInvalid, "%s: a credential needs a password", a.label())
 	case a.Type != CredentialAsset && password != "":
-		return refuse(ErrInvalid, "%s: only a credential has a password", a.label())
+		return refusal.New(refusal.ErrInvalid, "%s: only a credential has a password", a.label())
 	case a.Type == IntegerAsset:
 		n, err := strconv.ParseInt(strings.TrimSpace(a.Value), 10, 64)
 		if err != nil {
-			return refuse(ErrInvalid, "%s: the value is not a whole number; write digits only, such as 1500", a.label())
+			return refusal.New(refusal.ErrInvalid, "%s: the value is not a whole number; write digits only, such as 1500", a.label())
 		}
 		a.Value = strconv.FormatInt(n, 10)
 	case a.Type == BoolAsset:
 		var on bool
 		if v := table.TextValue(a.Value); v.Blank() || v.Decode(&on) != nil {
-			return refuse(ErrInvalid, "%s: the value must be true or false", a.label())
+			return refusal.New(refusal.ErrInvalid, "%s: the value must be true or false", a.label())
 		}
 		a.Value = strconv.FormatBool(on)
 	}
@@ -104,13 +106,13 @@ func (a *Asset) validate(password string) (err error) {
 
 const selectAssets = `SELECT id, version, name, folder, description, type, value, updated, sealed, key_id FROM assets `
 
-func scanAsset(r scanner) (*Asset, error) {
+func scanAsset(r sqldb.Row) (*Asset, error) {
 	a := &Asset{}
-	return a, r.Scan(&a.ID, &a.Version, &a.Name, &a.Folder, &a.Description, (*string)(&a.Type), &a.Value, when{&a.Updated}, &a.sealed, &a.keyID)
+	return a, r.Scan(&a.ID, &a.Version, &a.Name, &a.Folder, &a.Description, (*string)(&a.Type), &a.Value, sqldb.Time(&a.Updated), &a.sealed, &a.keyID)
 }
 
-func (t *tx) asset(folder, name string) (*Asset, error) {
-	found, err := all(t, scanAsset, selectAssets+`WHERE name_key = ? ORDER BY folder_key`, nameKey(name))
+func (t *Tx) asset(folder, name string) (*Asset, error) {
+	found, err := sqldb.All(t, scanAsset, selectAssets+`WHERE name_key = ? ORDER BY folder_key`, nameKey(name))
 	if err != nil {
 		return nil, err
 	}
@@ -123,18 +125,18 @@ func (t *tx) asset(folder, name string) (*Asset, error) {
 	} else if len(found) > 0 {
 		hint = fmt.Sprintf("it has one in the folder %q", found[0].Folder)
 	}
-	return nil, refuse(ErrNotFound, "the store %s has no %s (%s)", t.store, (&Asset{Name: name, Folder: folder}).label(), hint)
+	return nil, refusal.New(refusal.ErrNotFound, "the store %s has no %s (%s)", t.store, (&Asset{Name: name, Folder: folder}).label(), hint)
 }
 
 // Asset finds an asset.
 func (s *Store) Asset(ctx context.Context, folder, name string) (*Asset, error) {
-	return reading(ctx, s, func(t *tx) (*Asset, error) { return t.asset(folder, name) })
+	return Reading(ctx, s, func(t *Tx) (*Asset, error) { return t.asset(folder, name) })
 }
 
 // Assets lists the assets by folder and name.
 func (s *Store) Assets(ctx context.Context) ([]*Asset, error) {
-	return reading(ctx, s, func(t *tx) ([]*Asset, error) {
-		return all(t, scanAsset, selectAssets+`ORDER BY folder_key, name_key`)
+	return Reading(ctx, s, func(t *Tx) ([]*Asset, error) {
+		return sqldb.All(t, scanAsset, selectAssets+`ORDER BY folder_key, name_key`)
 	})
 }
 
@@ -144,22 +146,22 @@ func (s *Store) SetAsset(ctx context.Context, who string, a Asset, password stri
 	if err := a.validate(password); err != nil {
 		return nil, err
 	}
-	return writing(ctx, s, func(t *tx) (*Asset, error) {
+	return Writing(ctx, s, func(t *Tx) (*Asset, error) {
 		if a.sealed, a.keyID = "", ""; a.Type == CredentialAsset {
 			if err := t.seal(&a, password); err != nil {
 				return nil, err
 			}
 		}
-		n, err := t.change(`INSERT INTO assets (folder, folder_key, name, name_key, type, description, value, sealed, key_id, updated, version)
-			VALUES (`+marks(10)+`, 1) ON CONFLICT (name_key, folder_key) DO UPDATE SET folder = excluded.folder, name = excluded.name,
+		n, err := t.Change(`INSERT INTO assets (folder, folder_key, name, name_key, type, description, value, sealed, key_id, updated, version)
+			VALUES (`+sqldb.Marks(10)+`, 1) ON CONFLICT (name_key, folder_key) DO UPDATE SET folder = excluded.folder, name = excluded.name,
 			type = excluded.type, description = excluded.description, value = excluded.value, sealed = excluded.sealed,
 			key_id = excluded.key_id, updated = excluded.updated, version = assets.version + 1 WHERE ? OR assets.version = ?`,
-			a.Folder, nameKey(a.Folder), a.Name, nameKey(a.Name), string(a.Type), a.Description, a.Value, a.sealed, a.keyID, ms(t.now), a.Version == 0, a.Version)
+			a.Folder, nameKey(a.Folder), a.Name, nameKey(a.Name), string(a.Type), a.Description, a.Value, a.sealed, a.keyID, sqldb.Millis(t.Now), a.Version == 0, a.Version)
 		if err == nil && n == 0 {
-			err = refuse(ErrStale, "the %s was changed by someone else meanwhile; look at it again", a.label())
+			err = refusal.New(refusal.ErrStale, "the %s was changed by someone else meanwhile; look at it again", a.label())
 		}
 		if err == nil {
-			err = t.audit(0, 0, who, "set asset", a.label())
+			err = t.Audit(0, 0, who, "set asset", a.label())
 		}
 		if err != nil {
 			return nil, err
@@ -170,15 +172,15 @@ func (s *Store) SetAsset(ctx context.Context, who string, a Asset, password stri
 
 // RemoveAsset removes an asset.
 func (s *Store) RemoveAsset(ctx context.Context, who, folder, name string) error {
-	return s.write(ctx, func(t *tx) error {
+	return s.Write(ctx, func(t *Tx) error {
 		a, err := t.asset(folder, name)
 		if err == nil {
-			err = t.do(`DELETE FROM assets WHERE id = ?`, a.ID)
+			err = t.Do(`DELETE FROM assets WHERE id = ?`, a.ID)
 		}
 		if err != nil {
 			return err
 		}
-		return t.audit(0, 0, who, "remove asset", a.label())
+		return t.Audit(0, 0, who, "remove asset", a.label())
 	})
 }
 

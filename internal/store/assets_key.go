@@ -16,6 +16,9 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // keyVariable holds the same text as the key file, and wins over it.
@@ -35,7 +38,7 @@ func loadKey(create bool) (*secretKey, error) {
 	}
 	folder, err := os.UserConfigDir()
 	if err != nil {
-		return nil, refuse(ErrInvalid, "there is no place for the key that encrypts credentials (%v); set %s", err, keyVariable)
+		return nil, refusal.New(refusal.ErrInvalid, "there is no place for the key that encrypts credentials (%v); set %s", err, keyVariable)
 	}
 	path := filepath.Join(folder, "reframe", "secret.key")
 	text, err := os.ReadFile(path)
@@ -46,10 +49,10 @@ func loadKey(create bool) (*secretKey, error) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !create:
-		return nil, refuse(ErrState, "the store's credentials are encrypted, and this user has no key: copy secret.key from where they were set to %s, or put its text in %s",
+		return nil, refusal.New(refusal.ErrState, "the store's credentials are encrypted, and this user has no key: copy secret.key from where they were set to %s, or put its text in %s",
 			path, keyVariable)
 	case err != nil:
-		return nil, refuse(ErrInvalid, "the key that encrypts credentials cannot be had: %v; mend that, or set %s", err, keyVariable)
+		return nil, refusal.New(refusal.ErrInvalid, "the key that encrypts credentials cannot be had: %v; mend that, or set %s", err, keyVariable)
 	}
 	return parseKey(string(text), path)
 }
@@ -76,7 +79,7 @@ func makeKeyFile(path string) error {
 func parseKey(text, origin string) (*secretKey, error) {
 	key, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(key) != 32 {
-		return nil, refuse(ErrInvalid, "%s does not hold a key, which is 32 bytes in base64, as `openssl rand -base64 32` prints", origin)
+		return nil, refusal.New(refusal.ErrInvalid, "%s does not hold a key, which is 32 bytes in base64, as `openssl rand -base64 32` prints", origin)
 	}
 	block, err := aes.NewCipher(key)
 	if err != nil {
@@ -94,8 +97,8 @@ func (a *Asset) binding() []byte {
 
 // seal encrypts a credential's password. All of a store's credentials have one key, since a robot
 // has only one.
-func (t *tx) seal(a *Asset, password string) error {
-	others, err := all(t, scanAsset, selectAssets+`WHERE key_id <> '' AND NOT (name_key = ? AND folder_key = ?) LIMIT 1`, nameKey(a.Name), nameKey(a.Folder))
+func (t *Tx) seal(a *Asset, password string) error {
+	others, err := sqldb.All(t, scanAsset, selectAssets+`WHERE key_id <> '' AND NOT (name_key = ? AND folder_key = ?) LIMIT 1`, nameKey(a.Name), nameKey(a.Folder))
 	if err != nil {
 		return err
 	}
@@ -121,12 +124,12 @@ func (a *Asset) unseal() (string, error) {
 	sealed, decodeErr := base64.StdEncoding.DecodeString(a.sealed)
 	password, err := key.aead.Open(nil, nil, sealed, a.binding())
 	if cmp.Or(decodeErr, err) != nil {
-		return "", refuse(ErrState, "the %s was altered in the store, and cannot be decrypted; set it again", a.label())
+		return "", refusal.New(refusal.ErrState, "the %s was altered in the store, and cannot be decrypted; set it again", a.label())
 	}
 	return string(password), nil
 }
 
 func (k *secretKey) wrongFor(a *Asset) error {
-	return refuse(ErrState, "the %s was encrypted with another key than the one in %s; use the key from where it was set. If that is lost, remove the credentials and set them again",
+	return refusal.New(refusal.ErrState, "the %s was encrypted with another key than the one in %s; use the key from where it was set. If that is lost, remove the credentials and set them again",
 		a.label(), k.origin)
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Entry is one line of the audit trail.
@@ -16,27 +18,28 @@ type Entry struct {
 	Detail  string    `json:"detail,omitempty"`
 }
 
-func (t *tx) audit(queueID, itemID int64, who, action, detail string) error {
-	return t.do(`INSERT INTO audit (queue_id, item_id, at, who, action, detail) VALUES (`+marks(6)+`)`, queueID, itemID, ms(t.now), who, action, cut(detail, maxText))
+// Audit adds a line to the audit trail. Either ID may be 0.
+func (t *Tx) Audit(queueID, itemID int64, who, action, detail string) error {
+	return t.Do(`INSERT INTO audit (queue_id, item_id, at, who, action, detail) VALUES (`+sqldb.Marks(6)+`)`, queueID, itemID, sqldb.Millis(t.Now), who, action, sqldb.Cut(detail, MaxText))
 }
 
 const selectAudit = `SELECT queue_id, item_id, at, who, action, detail FROM audit `
 
-func scanEntry(r scanner) (e Entry, err error) {
-	err = r.Scan(&e.QueueID, &e.ItemID, when{&e.At}, &e.Who, &e.Action, &e.Detail)
+func scanEntry(r sqldb.Row) (e Entry, err error) {
+	err = r.Scan(&e.QueueID, &e.ItemID, sqldb.Time(&e.At), &e.Who, &e.Action, &e.Detail)
 	return e, err
 }
 
 // Trail lists who did what to an item's retry chain, from the oldest.
 func (s *Store) Trail(ctx context.Context, it *Item) ([]Entry, error) {
-	return reading(ctx, s, func(t *tx) ([]Entry, error) {
-		return all(t, scanEntry, selectAudit+`WHERE item_id IN (`+chainIDs+`) ORDER BY id`, it.root(), it.root())
+	return Reading(ctx, s, func(t *Tx) ([]Entry, error) {
+		return sqldb.All(t, scanEntry, selectAudit+`WHERE item_id IN (`+chainIDs+`) ORDER BY id`, it.Root(), it.Root())
 	})
 }
 
 // Audit lists the newest entries of the whole store.
 func (s *Store) Audit(ctx context.Context, limit int) ([]Entry, error) {
-	return reading(ctx, s, func(t *tx) ([]Entry, error) {
-		return all(t, scanEntry, selectAudit+`ORDER BY id DESC LIMIT ?`, limit)
+	return Reading(ctx, s, func(t *Tx) ([]Entry, error) {
+		return sqldb.All(t, scanEntry, selectAudit+`ORDER BY id DESC LIMIT ?`, limit)
 	})
 }

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -73,6 +75,9 @@ type RepeatError struct {
 	Examples []string
 }
 
+// Unwrap makes it a refusal.
+func (e *RepeatError) Unwrap() error { return &refusal.Error{Kind: refusal.ErrState} }
+
 func (e *RepeatError) Error() string {
 	rows := fmt.Sprintf("%d of these rows", e.Count)
 	if len(e.Examples) > 0 {
@@ -91,14 +96,14 @@ func (e *RepeatError) Error() string {
 // a job that has died. It refuses while another job works the batch. Load gives it its rows.
 func (s *Store) OpenBatch(ctx context.Context, batch BatchSpec, spec JobSpec) (*Desk, error) {
 	if strings.TrimSpace(batch.Name) == "" || spec.Bot == "" {
-		return nil, refuse(ErrInvalid, "a batch needs a name, and so does its bot")
+		return nil, refusal.New(refusal.ErrInvalid, "a batch needs a name, and so does its bot")
 	}
 	d := &Desk{store: s, batch: &batchState{BatchSpec: batch}}
-	return d.start(ctx, spec, func(t *tx) error {
+	return d.start(ctx, spec, func(t *Tx) error {
 		if err := t.lockBot(spec.Bot); err != nil {
 			return err
 		}
-		q, err := first(t, scanQueue, selectQueues+`WHERE bot = ? AND name_key = ? ORDER BY generation DESC LIMIT 1`, spec.Bot, nameKey(batch.Name))
+		q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = ? AND name_key = ? ORDER BY generation DESC LIMIT 1`, spec.Bot, nameKey(batch.Name))
 		generation := 1
 		if err == nil {
 			generation = q.Generation + 1
@@ -114,22 +119,22 @@ func (s *Store) OpenBatch(ctx context.Context, batch BatchSpec, spec JobSpec) (*
 }
 
 // takeOver clears what earlier jobs left of a batch, unless one of them still lives.
-func (t *tx) takeOver(q *Queue, plan retry.Plan) error {
-	jobs, err := all(t, scanJob, selectJobs+`WHERE queue_id = ? AND state = 'Running'`, q.ID)
+func (t *Tx) takeOver(q *Queue, plan retry.Plan) error {
+	jobs, err := sqldb.All(t, scanJob, selectJobs+`WHERE queue_id = ? AND state = 'Running'`, q.ID)
 	if err != nil {
 		return err
 	}
 	for _, j := range jobs {
 		l := t.store.probe(j)
 		if l == alive || !t.over(j, l) {
-			return refuse(ErrState, "the batch %q is being worked by job %d on %s, which started at %s; let it end, or stop it",
+			return refusal.New(refusal.ErrState, "the batch %q is being worked by job %d on %s, which started at %s; let it end, or stop it",
 				q.Name, j.ID, j.Host, j.Started.Format(time.DateTime))
 		}
 		if err := t.bury(j, l); err != nil {
 			return err
 		}
 	}
-	items, err := all(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress'`+t.store.forUpdate(), q.ID)
+	items, err := sqldb.All(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress'`+t.ForUpdate(), q.ID)
 	for _, it := range items {
 		if err == nil {
 			err = t.interruptRow(it, plan)
@@ -141,44 +146,44 @@ func (t *tx) takeOver(q *Queue, plan retry.Plan) error {
 	return t.releaseRows(q.ID, 0)
 }
 
-func (t *tx) interruptRow(it *Item, plan retry.Plan) error {
+func (t *Tx) interruptRow(it *Item, plan retry.Plan) error {
 	j, err := t.job(it.JobID)
 	if err != nil {
 		return err
 	}
 	r := interruption(it, j, t.store.probe(j))
 	doubt := it.Doubt()
-	free := j.hasOnce && it.resumes < maxResumes && (doubt == nil || doubt.Verifiable) && it.Unreadable == ""
+	free := j.hasOnce && it.Resumes < maxResumes && (doubt == nil || doubt.Verifiable) && it.Unreadable == ""
 	if free {
-		it.resumes++
+		it.Resumes++
 	}
 	switch item := (&framework.Item{Spent: it.Spent, Checkpoints: it.Checkpoints}); {
-	case it.unverified && doubt != nil:
+	case it.Unverified && doubt != nil:
 		r = &framework.Result{Status: framework.InDoubt, Step: it.Step, Code: it.Code, Cause: it.Cause, Message: it.Message, Exhausted: it.Exhausted, Output: r.Output}
 		if free {
 			r.Then = framework.Verify
 		}
 	case free:
-		r.Then, it.unverified = framework.RetryNow, false
+		r.Then, it.Unverified = framework.RetryNow, false
 	default:
-		r.Final, it.unverified = it.Unreadable != "", false
-		plan.Apply(item, r, t.now)
+		r.Final, it.Unverified = it.Unreadable != "", false
+		plan.Apply(item, r, t.Now)
 	}
-	a := attemptOf(r)
+	a := AttemptOf(r)
 	a.Job, a.Retry, a.Workflow = j.ID, it.Retry, it.Workflow
 	if it.Token = 0; free && r.Then == framework.RetryNow {
 		it.Retry-- // conclude counts a retry, and this is none
 		it.Spent--
 	}
-	return t.conclude(it, r, a, Failed)
+	return t.Finish(it, r, a, Failed)
 }
 
 // releaseRows lets go of the rows that a job, or with 0 any job, kept for a retry or a Verify.
-func (t *tx) releaseRows(queueID, jobID int64) error {
-	w := where{}
-	w.add(`fallout <> '' AND fallout IN ('retrying', 'waiting') AND queue_id = ? AND status <> 'InProgress' AND token <> 0`, queueID)
-	w.addIf(jobID != 0, `job_id = ?`, jobID)
-	items, err := all(t, scanItem, selectItems+w.String()+t.store.forUpdate(), w.args...)
+func (t *Tx) releaseRows(queueID, jobID int64) error {
+	w := sqldb.Where{}
+	w.Add(`fallout <> '' AND fallout IN ('retrying', 'waiting') AND queue_id = ? AND status <> 'InProgress' AND token <> 0`, queueID)
+	w.AddIf(jobID != 0, `job_id = ?`, jobID)
+	items, err := sqldb.All(t, scanItem, selectItems+w.String()+t.ForUpdate(), w.Args...)
 	for _, it := range items {
 		if it.Token = 0; err == nil {
 			err = t.save(it)
@@ -194,8 +199,8 @@ func (d *Desk) Ready(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	var due time.Time
-	ready, err := reading(ctx, d.store, func(t *tx) (bool, error) {
-		ids, err := all(t, scanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'New' AND turn <= ? LIMIT 1`, d.queue.ID, asleep+ms(t.now))
+	ready, err := Reading(ctx, d.store, func(t *Tx) (bool, error) {
+		ids, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'New' AND turn <= ? LIMIT 1`, d.queue.ID, asleep+sqldb.Millis(t.Now))
 		if err == nil && len(ids) == 0 {
 			due, err = t.nextDue(d.queue.ID, `NOT postponed`)
 		}
@@ -219,26 +224,26 @@ func (d *Desk) Admit(ctx context.Context, bot framework.Bot) error {
 		}
 	}
 	info := Describe(bot)
-	summary := jsonOf(info)
+	summary := sqldb.ToJSON(info)
 	d.mu.Lock()
 	known := d.admitted == summary
 	d.mu.Unlock()
 	if known {
 		return nil
 	}
-	err := d.store.write(ctx, func(t *tx) error {
+	err := d.store.Write(ctx, func(t *Tx) error {
 		info.Name = d.job.Bot
 		if err := t.register(info); err != nil {
 			return err
 		}
-		if err := t.do(`UPDATE jobs SET has_once = ? WHERE id = ?`, info.hasOnce(), d.job.ID); err != nil {
+		if err := t.Do(`UPDATE jobs SET has_once = ? WHERE id = ?`, info.hasOnce(), d.job.ID); err != nil {
 			return err
 		}
 		if d.batch == nil || !d.batch.loaded || !info.hasOnce() {
 			return nil
 		}
 		if d.queue.Sheet.Key == "" {
-			return refuse(ErrInvalid, "this bot has a step that must not repeat, so its rows need a key: without one, an edited row would count as new and be done again. "+
+			return refusal.New(refusal.ErrInvalid, "this bot has a step that must not repeat, so its rows need a key: without one, an edited row would count as new and be done again. "+
 				"Give --key COLUMN, or KeyColumn in Config, naming a column that is unique, such as an invoice number")
 		}
 		if d.batch.marked > 0 && !d.batch.MayRepeat {
@@ -256,7 +261,7 @@ func (d *Desk) Admit(ctx context.Context, bot framework.Bot) error {
 
 // checkRepeats looks for this batch's unfinished keys in the bot's other batches: where a Once step
 // ran, or in one that is being worked. The bot must be locked.
-func (d *Desk) checkRepeats(t *tx) error {
+func (d *Desk) checkRepeats(t *Tx) error {
 	if d.batch.MayRepeat || d.queue.Sheet.Key == "" {
 		return nil
 	}
@@ -272,9 +277,9 @@ func (d *Desk) checkRepeats(t *tx) error {
 			}
 		}
 	}
-	err := t.each(`SELECT reference, earlier FROM (SELECT reference, sheet_row, (SELECT q.name FROM items o CROSS JOIN queues q
+	err := t.Each(`SELECT reference, earlier FROM (SELECT reference, sheet_row, (SELECT q.name FROM items o CROSS JOIN queues q
 		WHERE o.once AND o.ident = n.ident AND q.id = o.queue_id AND q.bot = ? AND q.id <> n.queue_id LIMIT 1) AS earlier
-		FROM items n WHERE `+unfinished+`) AS candidates WHERE earlier IS NOT NULL ORDER BY sheet_row`, []any{d.job.Bot, d.queue.ID}, func(r scanner) error {
+		FROM items n WHERE `+unfinished+`) AS candidates WHERE earlier IS NOT NULL ORDER BY sheet_row`, []any{d.job.Bot, d.queue.ID}, func(r sqldb.Row) error {
 		var reference, batch string
 		err := r.Scan(&reference, &batch)
 		note(batch, reference, false)
@@ -283,7 +288,7 @@ func (d *Desk) checkRepeats(t *tx) error {
 	if err != nil {
 		return err
 	}
-	rivals, err := all(t, scanJob, selectJobs+`WHERE state = 'Running' AND bot = ? AND has_once AND queue_id <> ?`, d.job.Bot, d.queue.ID)
+	rivals, err := sqldb.All(t, scanJob, selectJobs+`WHERE state = 'Running' AND bot = ? AND has_once AND queue_id <> ?`, d.job.Bot, d.queue.ID)
 	if err != nil {
 		return err
 	}
@@ -295,7 +300,7 @@ func (d *Desk) checkRepeats(t *tx) error {
 		if err != nil {
 			return err
 		}
-		shared, err := all(t, scanOne[string], `SELECT reference FROM items WHERE `+unfinished+`
+		shared, err := sqldb.All(t, sqldb.ScanOne[string], `SELECT reference FROM items WHERE `+unfinished+`
 			AND ident IN (SELECT ident FROM items WHERE queue_id = ? AND status <> 'Deleted') ORDER BY sheet_row`, d.queue.ID, q.ID)
 		if err != nil {
 			return err

@@ -2,11 +2,11 @@ package store
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Bot is what a bot declared when it last started.
@@ -47,42 +47,40 @@ func (b Bot) hasOnce() bool {
 }
 
 // lockBot makes the starts of one bot's jobs take turns.
-func (t *tx) lockBot(name string) error {
-	return t.do(`INSERT INTO bots (name) VALUES (?) ON CONFLICT (name) DO UPDATE SET name = excluded.name`, name)
+func (t *Tx) lockBot(name string) error {
+	return t.Do(`INSERT INTO bots (name) VALUES (?) ON CONFLICT (name) DO UPDATE SET name = excluded.name`, name)
 }
 
-func (t *tx) register(b Bot) error {
+func (t *Tx) register(b Bot) error {
 	if err := t.lockBot(b.Name); err != nil {
 		return err
 	}
-	return t.do(`UPDATE bots SET steps = ?, workflows = ? WHERE name = ?`, jsonOf(b.Steps), jsonOf(b.Workflows), b.Name)
+	return t.Do(`UPDATE bots SET steps = ?, workflows = ? WHERE name = ?`, sqldb.ToJSON(b.Steps), sqldb.ToJSON(b.Workflows), b.Name)
 }
 
 // Register records the steps and workflows of a bot in another process.
 func (s *Store) Register(ctx context.Context, b Bot) error {
-	return s.write(ctx, func(t *tx) error { return t.register(b) })
+	return s.Write(ctx, func(t *Tx) error { return t.register(b) })
 }
 
 // bot returns an empty description of a bot that has never started.
-func (t *tx) bot(name string) (Bot, error) {
+func (t *Tx) bot(name string) (Bot, error) {
 	b := Bot{Name: name}
-	err := t.each(`SELECT steps, workflows, outputs FROM bots WHERE name = ?`, []any{name}, func(r scanner) error {
-		var steps, workflows, outputs string
-		err := r.Scan(&steps, &workflows, &outputs)
-		return errors.Join(err, fromJSON(steps, &b.Steps), fromJSON(workflows, &b.Workflows), fromJSON(outputs, &b.Outputs))
+	err := t.Each(`SELECT steps, workflows, outputs FROM bots WHERE name = ?`, []any{name}, func(r sqldb.Row) error {
+		return r.Scan(sqldb.FromJSON(&b.Steps), sqldb.FromJSON(&b.Workflows), sqldb.FromJSON(&b.Outputs))
 	})
 	return b, err
 }
 
 // Bot returns what a bot has declared, which is nothing if it has never started.
 func (s *Store) Bot(ctx context.Context, name string) (Bot, error) {
-	return reading(ctx, s, func(t *tx) (Bot, error) { return t.bot(name) })
+	return Reading(ctx, s, func(t *Tx) (Bot, error) { return t.bot(name) })
 }
 
 // RememberOutputs records output columns before they are written, so that they are never taken
 // for input.
 func (s *Store) RememberOutputs(ctx context.Context, bot string, headers []string) error {
-	return s.write(ctx, func(t *tx) error {
+	return s.Write(ctx, func(t *Tx) error {
 		if err := t.lockBot(bot); err != nil {
 			return err
 		}
@@ -91,6 +89,6 @@ func (s *Store) RememberOutputs(ctx context.Context, bot string, headers []strin
 			return err
 		}
 		merged := slices.Compact(slices.Sorted(slices.Values(append(b.Outputs, headers...))))
-		return t.do(`UPDATE bots SET outputs = ? WHERE name = ?`, jsonOf(merged), bot)
+		return t.Do(`UPDATE bots SET outputs = ? WHERE name = ?`, sqldb.ToJSON(merged), bot)
 	})
 }

@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 	"strconv"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Order is how a page of items is sorted.
@@ -64,13 +67,13 @@ type Page struct {
 func (s *Store) Browse(ctx context.Context, q PageQuery) (Page, error) {
 	o, ok := orderings[cmp.Or(q.Order, Newest)]
 	if !ok || q.Limit < 1 || q.Order == NextToRun && q.Status != New {
-		return Page{}, refuse(ErrInvalid, "these items cannot be put in the order %q", q.Order)
+		return Page{}, refusal.New(refusal.ErrInvalid, "these items cannot be put in the order %q", q.Order)
 	}
 	if _, err := strconv.ParseInt(q.From.Key, 10, 64); err != nil && q.From.ID != 0 && o.key != "" && o.key != "reference" {
-		return Page{}, refuse(ErrInvalid, "this is not a place in the list; go back to its first page")
+		return Page{}, refusal.New(refusal.ErrInvalid, "this is not a place in the list; go back to its first page")
 	}
 	o.down = o.down != q.Back
-	return reading(ctx, s, func(t *tx) (page Page, err error) {
+	return Reading(ctx, s, func(t *Tx) (page Page, err error) {
 		places, err := t.places(q, o)
 		if err != nil || len(places) == 0 {
 			return page, err
@@ -92,7 +95,7 @@ func (s *Store) Browse(ctx context.Context, q PageQuery) (Page, error) {
 		for i, p := range places {
 			ids[i], position[p.ID] = p.ID, i
 		}
-		page.Items, err = all(t, scanItem, selectItems+`WHERE `+idIn(ids))
+		page.Items, err = sqldb.All(t, scanItem, selectItems+`WHERE id `+sqldb.In(ids))
 		slices.SortFunc(page.Items, func(a, b *Item) int { return position[a.ID] - position[b.ID] })
 		return page, err
 	})
@@ -100,22 +103,22 @@ func (s *Store) Browse(ctx context.Context, q PageQuery) (Page, error) {
 
 // places finds one more than a page. Two of the indexes begin with the queue, so for those each
 // queue gives its own first page, and the pages are merged.
-func (t *tx) places(q PageQuery, o ordering) ([]Cursor, error) {
+func (t *Tx) places(q PageQuery, o ordering) ([]Cursor, error) {
 	f, queues := q.Filter, q.QueueIDs
 	f.QueueIDs = nil
 	elsewhere := f.Fallout != "" || f.Reference != "" || o.key == "reference"
 	if elsewhere || o.key != "" && o.key != "turn" || queues == nil && f.Status == "" || len(queues) > 1 && f.Search != "" {
 		w := f.where()
 		if elsewhere && queues != nil {
-			w.add(`0 + queue_` + idIn(queues)) // the sum keeps the planner off the queue's indexes
+			w.Add(`0 + queue_id ` + sqldb.In(queues)) // the sum keeps the planner off the queue's indexes
 		} else if queues != nil {
-			w.add(`queue_` + idIn(queues))
+			w.Add(`queue_id ` + sqldb.In(queues))
 		}
 		return t.seek(w, "", o, q.From, q.Limit+1)
 	}
 	if queues == nil {
 		var err error
-		if queues, err = all(t, scanOne[int64], `SELECT id FROM queues`); err != nil {
+		if queues, err = sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM queues`); err != nil {
 			return nil, err
 		}
 	}
@@ -126,12 +129,12 @@ func (t *tx) places(q PageQuery, o ordering) ([]Cursor, error) {
 		switch q.Status {
 		case "":
 			lead = "queue_id"
-			w.add(t.pinned(lead), id, id)
+			w.Add(t.pinned(lead), id, id)
 		case New:
-			w.add(`queue_id = ? AND status = 'New'`, id)
+			w.Add(`queue_id = ? AND status = 'New'`, id)
 		default:
 			lead = "turn"
-			w.add(`queue_id = ? AND status = ? AND `+t.pinned(lead), id, string(q.Status), 0, 0)
+			w.Add(`queue_id = ? AND status = ? AND `+t.pinned(lead), id, string(q.Status), 0, 0)
 		}
 		places, err := t.seek(w, lead, o, q.From, q.Limit+1)
 		if err != nil {
@@ -151,15 +154,15 @@ func (t *tx) places(q PageQuery, o ordering) ([]Cursor, error) {
 
 // pinned says that an index's last column before id has a value, which it takes twice. Told so
 // plainly, PostgreSQL sees an order by id alone, and may walk the primary key past all other items.
-func (t *tx) pinned(column string) string {
-	if t.store.postgres {
+func (t *Tx) pinned(column string) string {
+	if t.Postgres {
 		return column + ` >= ? AND ` + column + ` <= ?`
 	}
 	return column + ` = ? AND ? IS NOT NULL`
 }
 
 // seek reads n places after from. lead, if given, is a column that has one value in all of them.
-func (t *tx) seek(w *where, lead string, o ordering, from Cursor, n int) ([]Cursor, error) {
+func (t *Tx) seek(w *sqldb.Where, lead string, o ordering, from Cursor, n int) ([]Cursor, error) {
 	beyond, direction := ` > ?`, ` ASC`
 	if o.down {
 		beyond, direction = ` < ?`, ` DESC`
@@ -172,10 +175,10 @@ func (t *tx) seek(w *where, lead string, o ordering, from Cursor, n int) ([]Curs
 	}
 	var found []Cursor
 	read := func(condition string, args ...any) error {
-		part := where{slices.Clone(w.parts), slices.Clone(w.args)}
-		part.addIf(condition != "", condition, args...)
+		part := sqldb.Where{Parts: slices.Clone(w.Parts), Args: slices.Clone(w.Args)}
+		part.AddIf(condition != "", condition, args...)
 		query := `SELECT ` + cmp.Or(o.key, `''`) + `, id FROM items ` + part.String() + ` ORDER BY ` + order + `id` + direction + ` LIMIT ` + strconv.Itoa(n-len(found))
-		return t.each(query, part.args, func(r scanner) error {
+		return t.Each(query, part.Args, func(r sqldb.Row) error {
 			var c Cursor
 			err := r.Scan(&c.Key, &c.ID)
 			found = append(found, c)
@@ -203,7 +206,7 @@ func (t *tx) seek(w *where, lead string, o ordering, from Cursor, n int) ([]Curs
 
 // ScreenshotPaths lists the pictures that the store holds of an item, as its attempts name them.
 func (s *Store) ScreenshotPaths(ctx context.Context, itemID int64) ([]string, error) {
-	return reading(ctx, s, func(t *tx) ([]string, error) {
-		return all(t, scanOne[string], `SELECT path FROM screenshots WHERE item_id = ?`, itemID)
+	return Reading(ctx, s, func(t *Tx) ([]string, error) {
+		return sqldb.All(t, sqldb.ScanOne[string], `SELECT path FROM screenshots WHERE item_id = ?`, itemID)
 	})
 }

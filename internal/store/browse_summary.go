@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Census counts a whole store's items.
@@ -28,9 +29,9 @@ type FalloutGroup struct {
 
 // Census reads an index entry for every item, and every fallout.
 func (s *Store) Census(ctx context.Context) (Census, error) {
-	return reading(ctx, s, func(t *tx) (Census, error) {
+	return Reading(ctx, s, func(t *Tx) (Census, error) {
 		c := Census{Counts: map[int64]map[Status]int{}}
-		err := t.each(`SELECT queue_id, status, COUNT(*) FROM items GROUP BY queue_id, status`, nil, func(r scanner) error {
+		err := t.Each(`SELECT queue_id, status, COUNT(*) FROM items GROUP BY queue_id, status`, nil, func(r sqldb.Row) error {
 			var id int64
 			var status string
 			var n int
@@ -44,9 +45,9 @@ func (s *Store) Census(ctx context.Context) (Census, error) {
 		if err != nil {
 			return c, err
 		}
-		c.Groups, err = all(t, func(r scanner) (g FalloutGroup, err error) {
+		c.Groups, err = sqldb.All(t, func(r sqldb.Row) (g FalloutGroup, err error) {
 			err = r.Scan((*string)(&g.Fallout), &g.QueueID, &g.Bot, &g.Step, &g.Code, &g.Count, &g.Exhausted, &g.InDoubt, &g.Business, &g.Changed,
-				&g.Message, when{&g.Latest}, when{&g.Next})
+				&g.Message, sqldb.Time(&g.Latest), sqldb.Time(&g.Next))
 			return g, err
 		}, `SELECT fallout, queue_id, bot, step, code, COUNT(*), COUNT(CASE WHEN exhausted THEN 1 END),
 			COUNT(CASE WHEN outcome = ? THEN 1 END), COUNT(CASE WHEN outcome = ? THEN 1 END), COUNT(CASE WHEN new_data <> '' THEN 1 END),
@@ -67,19 +68,19 @@ type Outcomes struct {
 
 // OutcomesSince reads every item.
 func (s *Store) OutcomesSince(ctx context.Context, since time.Time) ([]Outcomes, error) {
-	return reading(ctx, s, func(t *tx) ([]Outcomes, error) {
-		return all(t, func(r scanner) (o Outcomes, err error) {
-			err = r.Scan(&o.QueueID, when{&o.From}, (*string)(&o.Status), &o.Count)
+	return Reading(ctx, s, func(t *Tx) ([]Outcomes, error) {
+		return sqldb.All(t, func(r sqldb.Row) (o Outcomes, err error) {
+			err = r.Scan(&o.QueueID, sqldb.Time(&o.From), (*string)(&o.Status), &o.Count)
 			return o, err
-		}, `SELECT queue_id + 0, ended / 900000 * 900000, outcome, COUNT(*) FROM items WHERE ended >= ? GROUP BY 1, 2, 3`, max(ms(since), 1))
+		}, `SELECT queue_id + 0, ended / 900000 * 900000, outcome, COUNT(*) FROM items WHERE ended >= ? GROUP BY 1, 2, 3`, max(sqldb.Millis(since), 1))
 	})
 }
 
 // HasMoreThan says whether the store holds more than n items, and reads at most n + 1 to tell.
 func (s *Store) HasMoreThan(ctx context.Context, n int) (bool, error) {
-	return reading(ctx, s, func(t *tx) (bool, error) {
+	return Reading(ctx, s, func(t *Tx) (bool, error) {
 		var found int
-		err := t.one(`SELECT COUNT(*) FROM (SELECT 1 AS one FROM items LIMIT ?) AS some_items`, []any{n + 1}, &found)
+		err := t.One(`SELECT COUNT(*) FROM (SELECT 1 AS one FROM items LIMIT ?) AS some_items`, []any{n + 1}, &found)
 		return found > n, err
 	})
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"sync"
 	"time"
@@ -11,7 +10,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -65,7 +65,7 @@ type JobSpec struct {
 // OpenQueue starts a job of this process on a queue. End it with End.
 func (s *Store) OpenQueue(ctx context.Context, name string, spec JobSpec, want Want) (*Desk, error) {
 	d := &Desk{store: s, want: want}
-	return d.start(ctx, spec, func(t *tx) (err error) {
+	return d.start(ctx, spec, func(t *Tx) (err error) {
 		d.queue, err = t.queueByName(name, "")
 		return err
 	})
@@ -77,14 +77,14 @@ func (s *Store) RemoteDesk(q *Queue, job Job, want Want) *Desk {
 	return &Desk{store: s, queue: q, job: job, want: want, remote: true}
 }
 
-func (d *Desk) start(ctx context.Context, spec JobSpec, find func(*tx) error) (*Desk, error) {
+func (d *Desk) start(ctx context.Context, spec JobSpec, find func(*Tx) error) (*Desk, error) {
 	s := d.store
 	d.job = Job{Bot: spec.Bot, Config: spec.Config, Patience: spec.Patience}
 	var err error
 	if d.lock, err = s.lockFor(&d.job); err != nil {
-		return nil, s.explain(err)
+		return nil, s.Explain(err)
 	}
-	err = s.write(ctx, func(t *tx) error {
+	err = s.Write(ctx, func(t *Tx) error {
 		if err := find(t); err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func (d *Desk) start(ctx context.Context, spec JobSpec, find func(*tx) error) (*
 		return nil, err
 	}
 	ctx, d.quit = context.WithCancel(context.WithoutCancel(ctx))
-	if s.lockDir != "" {
+	if s.LockDir != "" {
 		s.tidyLocks(ctx)
 		d.watching.Go(func() { d.watch(ctx, cmp.Or(spec.Heartbeat, 10*time.Second), spec.OnStop) })
 	}
@@ -155,7 +155,7 @@ func (d *Desk) End(ctx context.Context, state, reason, message string) error {
 	d.stopWatching()
 	err := d.store.EndJob(ctx, d.job.ID, state, reason, message)
 	if err == nil && d.batch != nil {
-		err = d.store.write(ctx, func(t *tx) error { return t.releaseRows(d.queue.ID, d.job.ID) })
+		err = d.store.Write(ctx, func(t *Tx) error { return t.releaseRows(d.queue.ID, d.job.ID) })
 	}
 	// The lock's file is what later proves this process dead, so it stays wherever that may matter.
 	if err != nil || reason == "step_hung" || reason == "source_error" {
@@ -170,14 +170,14 @@ func (d *Desk) End(ctx context.Context, state, reason, message string) error {
 func (d *Desk) Discard(ctx context.Context) error {
 	d.stopWatching()
 	defer d.unlock()
-	return d.store.write(ctx, func(t *tx) error {
-		if err := t.do(`DELETE FROM jobs WHERE id = ?`, d.job.ID); err != nil || d.batch == nil || !d.batch.fresh {
+	return d.store.Write(ctx, func(t *Tx) error {
+		if err := t.Do(`DELETE FROM jobs WHERE id = ?`, d.job.ID); err != nil || d.batch == nil || !d.batch.fresh {
 			return err
 		}
 		if _, err := t.remove(`queue_id = ?`, d.queue.ID); err != nil {
 			return err
 		}
-		return t.do(`DELETE FROM queues WHERE id = ?`, d.queue.ID)
+		return t.Do(`DELETE FROM queues WHERE id = ?`, d.queue.ID)
 	})
 }
 
@@ -188,7 +188,7 @@ func (d *Desk) Crash(ctx context.Context) error {
 	d.store.mu.Lock()
 	delete(d.store.chores, d.queue.ID)
 	d.store.mu.Unlock()
-	return d.store.write(ctx, func(t *tx) error { return t.do(`UPDATE jobs SET gone = TRUE WHERE id = ?`, d.job.ID) })
+	return d.store.Write(ctx, func(t *Tx) error { return t.Do(`UPDATE jobs SET gone = TRUE WHERE id = ?`, d.job.ID) })
 }
 
 func (d *Desk) stopWatching() {
@@ -234,29 +234,22 @@ func (d *Desk) Next(ctx context.Context) (*framework.Item, error) {
 	if left <= 0 {
 		return nil, nil
 	}
-	due, err := reading(ctx, d.store, func(t *tx) (time.Time, error) { return t.nextDue(d.queue.ID, `TRUE`) })
+	due, err := Reading(ctx, d.store, func(t *Tx) (time.Time, error) { return t.nextDue(d.queue.ID, `TRUE`) })
 	if err != nil {
 		return nil, err
 	}
 	if !due.IsZero() {
 		left = min(left, max(due.Sub(now), time.Millisecond))
 	}
-	if d.store.lockDir != "" { // in memory, no one else can add an item
+	if d.store.LockDir != "" { // in memory, no one else can add an item
 		left = min(left, pollInterval/2)
 	}
 	return nil, framework.Postpone(d.robotTime(now.Add(left)))
 }
 
 // robotTime and storeTime convert between the database's clock and this machine's.
-func (d *Desk) robotTime(t time.Time) time.Time { return t.Add(-d.skew()) }
-func (d *Desk) storeTime(t time.Time) time.Time { return t.Add(d.skew()) }
-
-func (d *Desk) skew() time.Duration {
-	if db, ok := d.store.db.(*postgresDB); ok {
-		return time.Duration(db.offset.Load())
-	}
-	return 0
-}
+func (d *Desk) robotTime(t time.Time) time.Time { return t.Add(-d.store.Skew()) }
+func (d *Desk) storeTime(t time.Time) time.Time { return t.Add(d.store.Skew()) }
 
 // Report stores an attempt's result.
 func (d *Desk) Report(ctx context.Context, item *framework.Item, result *framework.Result) error {
@@ -271,13 +264,13 @@ func (d *Desk) ReportAndNext(ctx context.Context, item *framework.Item, result *
 
 // Resume records the start of another attempt at a row that the robot kept.
 func (d *Desk) Resume(ctx context.Context, item *framework.Item) error {
-	now := ms(d.store.Now())
+	now := sqldb.Millis(d.store.Now())
 	return d.fenced(ctx, item, `status = 'InProgress', turn = 0, started = ?, updated = ?`, ``, now, now)
 }
 
 // SaveCheckpoints stores an item's checkpoints, if this robot still holds it.
 func (d *Desk) SaveCheckpoints(ctx context.Context, item *framework.Item) error {
-	doubt := retry.Doubt(item.Checkpoints)
+	doubt := Doubt(item.Checkpoints)
 	return d.fenced(ctx, item, `checkpoints = ?, once = ?, once_job = CASE WHEN ? THEN job_id ELSE once_job END`, ` AND status = 'InProgress'`,
 		EncodeCheckpoints(item.Checkpoints), len(item.Checkpoints) > 0, doubt != nil && !doubt.Ended)
 }
@@ -285,9 +278,9 @@ func (d *Desk) SaveCheckpoints(ctx context.Context, item *framework.Item) error 
 // SetProgress stores an item's progress, if this robot still holds it.
 func (d *Desk) SetProgress(ctx context.Context, item *framework.Item, text string) error {
 	if len(text) > MaxData {
-		return refuse(ErrInvalid, "the progress has %d bytes, and the limit is %d", len(text), MaxData)
+		return refusal.New(refusal.ErrInvalid, "the progress has %d bytes, and the limit is %d", len(text), MaxData)
 	}
-	return d.fenced(ctx, item, `progress = ?, updated = ?`, ` AND status = 'InProgress'`, text, ms(d.store.Now()))
+	return d.fenced(ctx, item, `progress = ?, updated = ?`, ` AND status = 'InProgress'`, text, sqldb.Millis(d.store.Now()))
 }
 
 // fenced makes a change that may safely be repeated, under the item's claim.
@@ -297,18 +290,18 @@ func (d *Desk) fenced(ctx context.Context, item *framework.Item, set, and string
 		return framework.ErrLost
 	}
 	var changed int64
-	s := statement{
-		sql:  `UPDATE items SET ` + set + `, version = version + 1 WHERE id = ? AND token = ?` + and,
-		args: append(args, claim.ID, claim.Token), changed: &changed,
+	s := sqldb.Statement{
+		SQL:  `UPDATE items SET ` + set + `, version = version + 1 WHERE id = ? AND token = ?` + and,
+		Args: append(args, claim.ID, claim.Token), Changed: &changed,
 	}
-	err := d.store.db.batch(ctx, []statement{s})
-	if err != nil && d.store.postgres {
-		err = d.store.db.transact(ctx, func(c session) error { return run(c, s) })
+	err := d.store.Send(ctx, s)
+	if err != nil && d.store.Postgres {
+		err = d.store.Write(ctx, func(t *Tx) error { return t.Run(s) })
 	}
 	if err == nil && changed == 0 {
 		return framework.ErrLost
 	}
-	return d.store.explain(err)
+	return d.store.Explain(err)
 }
 
 // hand turns a claimed item into what the machine takes.
@@ -318,7 +311,7 @@ func (d *Desk) hand(it *Item) *framework.Item {
 		Retry: it.Retry, Spent: it.Spent, Checkpoints: it.Checkpoints, Handle: Claim{it.ID, it.Token},
 	}
 	item.SetProgress = func(ctx context.Context, text string) error { return d.SetProgress(ctx, item, text) }
-	if it.unverified {
+	if it.Unverified {
 		item.Unverified = &framework.Result{
 			Status: framework.InDoubt, Step: it.Step, Code: it.Code, Cause: it.Cause, Message: it.Message,
 			Exhausted: it.Exhausted, Output: framework.Data(it.Output),
@@ -329,9 +322,4 @@ func (d *Desk) hand(it *Item) *framework.Item {
 		item.Decode = func(data framework.Data, target any) error { return table.Data(data).Decode(target, origin) }
 	}
 	return item
-}
-
-func isRefusal(err error) bool {
-	_, ok := errors.AsType[*Refusal](err)
-	return ok
 }

@@ -17,10 +17,10 @@ type Earlier struct {
 // SetEarlier gives a new item a past, so that a scenario can begin in the middle of its life. Only a
 // store in memory takes it.
 func (s *Store) SetEarlier(ctx context.Context, id int64, e Earlier) error {
-	if _, ok := s.db.(*recycled); !ok {
+	if s.LockDir != "" {
 		return errors.New("only a store in memory can be given a past")
 	}
-	return s.write(ctx, func(t *tx) error {
+	return s.Write(ctx, func(t *Tx) error {
 		return t.amend(id, func(it *Item) error {
 			it.Retry, it.Spent, it.Workflow, it.Checkpoints = e.Retry, e.Spent, e.Workflow, e.Checkpoints
 			return nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // AnyToken lets Exchange choose the claim's token.
@@ -80,7 +81,7 @@ func plainSuccess(item *framework.Item, r *framework.Result) bool {
 // join commits e together with those of other workers that arrive while every lane is busy.
 func (d *Desk) join(ctx context.Context, e *exchange) {
 	lanes := 1
-	if d.store.postgres {
+	if d.store.Postgres {
 		lanes = 2 // so that the database works on one group while we work on the other
 	}
 	members := []*exchange{e}
@@ -131,7 +132,7 @@ func (d *Desk) commit(ctx context.Context, members []*exchange) {
 	if wanted > 0 {
 		statements = append(statements, d.claim(wanted, token, now, &claimed)...)
 	}
-	if err := d.store.db.batch(ctx, statements); err != nil {
+	if err := d.store.Send(ctx, statements...); err != nil {
 		d.commitCarefully(ctx, members, token)
 		return
 	}
@@ -149,7 +150,7 @@ func (d *Desk) commit(ctx context.Context, members []*exchange) {
 func (d *Desk) commitCarefully(ctx context.Context, members []*exchange, token int64) {
 	results, refusals := make([]framework.Result, len(members)), make([]error, len(members))
 	var claimed []*Item
-	err := d.store.write(ctx, func(t *tx) (err error) {
+	err := d.store.Write(ctx, func(t *Tx) (err error) {
 		wanted := 0
 		for i, e := range members {
 			if e.token != 0 {
@@ -182,10 +183,10 @@ func (d *Desk) commitCarefully(ctx context.Context, members []*exchange, token i
 }
 
 // claimOnce returns the items that token already holds, or else claims up to n under it.
-func (d *Desk) claimOnce(t *tx, n int, token int64) ([]*Item, error) {
-	claimed, err := all(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress' AND token = ? AND job_id = ?`, d.queue.ID, token, d.job.ID)
+func (d *Desk) claimOnce(t *Tx, n int, token int64) ([]*Item, error) {
+	claimed, err := sqldb.All(t, scanItem, selectItems+`WHERE queue_id = ? AND status = 'InProgress' AND token = ? AND job_id = ?`, d.queue.ID, token, d.job.ID)
 	if err == nil && len(claimed) == 0 {
-		err = run(t, d.claim(n, token, t.now, &claimed)...)
+		err = t.Run(d.claim(n, token, t.Now, &claimed)...)
 	}
 	return claimed, err
 }
@@ -203,17 +204,17 @@ func deal(members []*exchange, claimed []*Item) {
 // inspect reads the rest of a claimed item that has a history. One that cannot be read is failed,
 // so that it blocks no others, and nil is returned in its place if no other is due.
 func (d *Desk) inspect(ctx context.Context, it *Item) (*framework.Item, error) {
-	if !it.partial && it.Unreadable == "" && len(it.Checkpoints) == 0 {
+	if it.Unreadable == "" && len(it.Checkpoints) == 0 && it.OnceJob == 0 {
 		return d.hand(it), nil
 	}
-	whole, err := reading(ctx, d.store, func(t *tx) (*Item, error) {
-		whole, err := first(t, scanItem, selectItems+`WHERE id = ?`, it.ID)
+	whole, err := Reading(ctx, d.store, func(t *Tx) (*Item, error) {
+		whole, err := sqldb.First(t, scanItem, selectItems+`WHERE id = ?`, it.ID)
 		if err != nil {
 			return nil, err
 		}
 		// A robot that went silent may have been found dead since.
 		if doubt := whole.Doubt(); doubt != nil && !doubt.Ended {
-			j, err := t.job(whole.onceJob)
+			j, err := t.job(whole.OnceJob)
 			doubt.Ended = err == nil && d.store.probe(j) == dead
 		}
 		return whole, nil
@@ -224,7 +225,7 @@ func (d *Desk) inspect(ctx context.Context, it *Item) (*framework.Item, error) {
 	if whole.Token = it.Token; whole.Unreadable == "" {
 		return d.hand(whole), nil
 	}
-	failure := &framework.Result{Status: framework.SystemException, Code: "UNREADABLE", Message: whole.Unreadable, Final: true}
+	failure := &framework.Result{Status: framework.SystemException, Code: CodeUnreadable, Message: whole.Unreadable, Final: true}
 	next, err := d.Exchange(ctx, d.hand(whole), failure, it.Token)
 	if errors.Is(err, framework.ErrLost) {
 		err = nil
@@ -233,8 +234,8 @@ func (d *Desk) inspect(ctx context.Context, it *Item) (*framework.Item, error) {
 }
 
 // nextDue is when the first sleeping item that meets a condition wakes, or zero.
-func (t *tx) nextDue(queueID int64, condition string) (time.Time, error) {
-	turns, err := all(t, scanOne[int64], `SELECT turn FROM items WHERE queue_id = ? AND status = 'New' AND turn >= ? AND turn < ? AND `+
+func (t *Tx) nextDue(queueID int64, condition string) (time.Time, error) {
+	turns, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT turn FROM items WHERE queue_id = ? AND status = 'New' AND turn >= ? AND turn < ? AND `+
 		condition+` ORDER BY turn LIMIT 1`, queueID, asleep, parked)
 	if len(turns) == 0 {
 		return time.Time{}, err

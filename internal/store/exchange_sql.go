@@ -5,8 +5,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -19,25 +21,25 @@ const setSuccessful = `UPDATE items SET status = 'Successful', token = 0, outcom
 
 // succeed is finish for a plain success. A Once step has stored its checkpoint already, but one
 // that was verified as not done has not removed it.
-func (d *Desk) succeed(item *framework.Item, r *framework.Result, now time.Time, changed *int64) statement {
+func (d *Desk) succeed(item *framework.Item, r *framework.Result, now time.Time, changed *int64) sqldb.Statement {
 	claim := item.Handle.(Claim)
 	output, checkpoints, attempt := d.success(item, r)
-	return statement{
-		sql: setSuccessful + `output = ?, checkpoints = ?, attempts = CASE WHEN attempts LIKE ' %' THEN '' ELSE attempts END || ?, ended = ?, updated = ?
+	return sqldb.Statement{
+		SQL: setSuccessful + `output = ?, checkpoints = ?, attempts = CASE WHEN attempts LIKE ' %' THEN '' ELSE attempts END || ?, ended = ?, updated = ?
 			WHERE id = ? AND token = ? AND status = 'InProgress'`,
-		args: []any{output, checkpoints, attempt, ms(now), ms(now), claim.ID, claim.Token}, changed: changed,
+		Args: []any{output, checkpoints, attempt, sqldb.Millis(now), sqldb.Millis(now), claim.ID, claim.Token}, Changed: changed,
 	}
 }
 
 func (d *Desk) success(item *framework.Item, r *framework.Result) (output, checkpoints, attempt string) {
-	return table.Data(r.Output).Encode(), EncodeCheckpoints(item.Checkpoints), jsonOf(d.attempt(item, r)) + "\n"
+	return table.Data(r.Output).Encode(), EncodeCheckpoints(item.Checkpoints), sqldb.ToJSON(d.attempt(item, r)) + "\n"
 }
 
 // succeedAll is succeed for each report. PostgreSQL gets one statement, since starting one costs it
 // more than changing a row.
-func (d *Desk) succeedAll(reports []*exchange, now time.Time, changed []int64) []statement {
-	statements := make([]statement, 0, 3)
-	if !d.store.postgres || len(reports) < 2 {
+func (d *Desk) succeedAll(reports []*exchange, now time.Time, changed []int64) []sqldb.Statement {
+	statements := make([]sqldb.Statement, 0, 3)
+	if !d.store.Postgres || len(reports) < 2 {
 		for i, e := range reports {
 			statements = append(statements, d.succeed(e.item, e.result, now, &changed[i]))
 		}
@@ -54,13 +56,13 @@ func (d *Desk) succeedAll(reports []*exchange, now time.Time, changed []int64) [
 	// Subscripts, unlike a join, leave the planner no choice.
 	const own = `[array_position($1, id)]`
 	// Else it plans each group anew, and finds a few rows by way of a bitmap. Both end with the commit.
-	tune := statement{sql: `SELECT set_config('plan_cache_mode', 'force_generic_plan', TRUE), set_config('enable_bitmapscan', 'off', TRUE)`}
-	return append(statements, tune, statement{
-		sql: setSuccessful + `output = ($3::text[])` + own + `, checkpoints = ($4::text[])` + own + `, attempts = attempts || ($5::text[])` + own + `,
+	tune := sqldb.Statement{SQL: `SELECT set_config('plan_cache_mode', 'force_generic_plan', TRUE), set_config('enable_bitmapscan', 'off', TRUE)`}
+	return append(statements, tune, sqldb.Statement{
+		SQL: setSuccessful + `output = ($3::text[])` + own + `, checkpoints = ($4::text[])` + own + `, attempts = attempts || ($5::text[])` + own + `,
 			ended = $6, updated = $6 WHERE id = ANY ($1) AND token = ($2::bigint[])` + own + ` AND status = 'InProgress' RETURNING id`,
-		args: []any{ids, tokens, outputs, checkpoints, attempts, ms(now)},
-		row: func(r scanner) error {
-			id, err := scanOne[int64](r)
+		Args: []any{ids, tokens, outputs, checkpoints, attempts, sqldb.Millis(now)},
+		Row: func(r sqldb.Row) error {
+			id, err := sqldb.ScanOne[int64](r)
 			if err == nil {
 				changed[slices.Index(ids, id)]++
 			}
@@ -70,47 +72,48 @@ func (d *Desk) succeedAll(reports []*exchange, now time.Time, changed []int64) [
 }
 
 // claim takes up to n items that are due. It reads only what an ordinary attempt needs.
-func (d *Desk) claim(n int, token int64, now time.Time, into *[]*Item) []statement {
+func (d *Desk) claim(n int, token int64, now time.Time, into *[]*Item) []sqldb.Statement {
 	const columns = `id, chain_key, reference, workflow, retry, spent, sheet_row, data, once`
 	const take = `UPDATE items SET status = 'InProgress', turn = 0, job_id = ?, bot = ?, token = ?, started = ?, updated = ?,
 		version = version + 1 WHERE id = `
-	var w where
-	w.add(`queue_id = ? AND status = 'New' AND turn < `+strconv.FormatInt(asleep, 10), d.queue.ID)
-	w.addIf(d.batch == nil, `EXISTS (SELECT 1 FROM queues WHERE queues.id = ? AND NOT paused)`, d.queue.ID)
-	w.addIf(d.want.Reference != "", `reference = ?`, d.want.Reference)
-	w.addPrefix(`reference`, d.want.Prefix)
-	w.addTags(d.want.Tags)
+	var w sqldb.Where
+	w.Add(`queue_id = ? AND status = 'New' AND turn < `+strconv.FormatInt(asleep, 10), d.queue.ID)
+	w.AddIf(d.batch == nil, `EXISTS (SELECT 1 FROM queues WHERE queues.id = ? AND NOT paused)`, d.queue.ID)
+	w.AddIf(d.want.Reference != "", `reference = ?`, d.want.Reference)
+	w.AddIf(d.want.Prefix != "", `substr(reference, 1, ?) = ?`, utf8.RuneCountInString(d.want.Prefix), d.want.Prefix)
+	w.AddTags(d.want.Tags)
 	due := ` FROM items ` + w.String() + ` ORDER BY turn, id LIMIT ` + strconv.Itoa(n)
-	set := []any{d.job.ID, d.job.Bot, token, ms(now), ms(now)}
-	row := func(r scanner) error {
+	set := []any{d.job.ID, d.job.Bot, token, sqldb.Millis(now), sqldb.Millis(now)}
+	row := func(r sqldb.Row) error {
 		it := &Item{Token: token}
 		var data string
-		err := r.Scan(&it.ID, &it.Key, &it.Reference, &it.Workflow, &it.Retry, &it.Spent, &it.Row, &data, &it.partial)
+		var partial bool
+		err := r.Scan(&it.ID, &it.Key, &it.Reference, &it.Workflow, &it.Retry, &it.Spent, &it.Row, &data, &partial)
 		if err == nil {
 			it.Data, err = table.ParseData(data)
 		}
 		if err != nil && it.ID == 0 {
 			return err
 		}
-		it.partial = it.partial || err != nil
+		if partial || err != nil {
+			it.OnceJob = -1
+		}
 		*into = append(*into, it)
 		return nil
 	}
-	if d.store.postgres {
+	if d.store.Postgres {
 		// Unlike an IN, neither form lets the planner run the inner query more than once.
-		chosen := `(SELECT id` + due + d.store.skipLocked() + `)`
+		chosen := `(SELECT id` + due + ` FOR UPDATE SKIP LOCKED)`
 		if n > 1 {
 			chosen = `ANY (ARRAY ` + chosen + `)`
 		}
-		return []statement{{sql: take + chosen + ` RETURNING ` + columns, args: append(set, w.args...), row: row}}
+		return []sqldb.Statement{{SQL: take + chosen + ` RETURNING ` + columns, Args: append(set, w.Args...), Row: row}}
 	}
 	// In SQLite both RETURNING and IN make a temporary table, which costs more than asking twice.
-	return []statement{{sql: `SELECT ` + columns + due, args: w.args, row: row, then: func(c session) error {
+	return []sqldb.Statement{{SQL: `SELECT ` + columns + due, Args: w.Args, Row: row, Then: func() (takes []sqldb.Statement) {
 		for _, it := range *into {
-			if _, err := c.exec(take+`?`, append(set, it.ID)...); err != nil {
-				return err
-			}
+			takes = append(takes, sqldb.Statement{SQL: take + `?`, Args: append(slices.Clip(set), it.ID)})
 		}
-		return nil
+		return takes
 	}}}
 }

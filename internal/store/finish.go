@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -19,33 +19,13 @@ import (
 const MaxScreenshot = 8 << 20
 
 func (d *Desk) attempt(item *framework.Item, r *framework.Result) Attempt {
-	a := attemptOf(r)
+	a := AttemptOf(r)
 	a.Job, a.Token, a.Retry, a.Workflow = d.job.ID, item.Handle.(Claim).Token, item.Retry, item.Workflow
 	return a
 }
 
-func attemptOf(r *framework.Result) Attempt {
-	a := Attempt{
-		Worker: r.Worker, Number: r.Number, Status: r.Status, Step: r.Step, Code: r.Code, Message: r.Message, Then: r.Then,
-		At: storable(r.At), Screenshot: r.Screenshot, Started: storable(r.Started), Ended: storable(r.Ended), Steps: r.Steps,
-	}
-	if r.Status != framework.Successful {
-		a.Output = table.Data(r.Output)
-	}
-	return a
-}
-
-// storable brings a time into the years that JSON has, at the store's precision.
-func storable(t time.Time) time.Time {
-	if t.IsZero() {
-		return t
-	}
-	last := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-	return time.UnixMilli(min(max(t.UnixMilli(), 1), last.UnixMilli())).UTC()
-}
-
 // finish stores a robot's result, and amends r with what the store made of it.
-func (d *Desk) finish(t *tx, item *framework.Item, r *framework.Result) error {
+func (d *Desk) finish(t *Tx, item *framework.Item, r *framework.Result) error {
 	claim := item.Handle.(Claim)
 	it, err := t.lockItem(claim.ID)
 	if errors.Is(err, ErrNotFound) {
@@ -68,8 +48,8 @@ func (d *Desk) finish(t *tx, item *framework.Item, r *framework.Result) error {
 	}
 	it.Checkpoints = item.Checkpoints
 	if r.Status == framework.Successful {
-		if err := t.addFollowUps(r.FollowUps); isRefusal(err) {
-			r.Status, r.Final, r.Code = framework.SystemException, true, "FOLLOW_UP"
+		if err := t.addFollowUps(r.FollowUps); refusal.Is(err) {
+			r.Status, r.Final, r.Code = framework.SystemException, true, CodeFollowUp
 			r.Message = "all steps succeeded, but a follow-up item was refused: " + err.Error()
 		} else if err != nil {
 			return err
@@ -86,11 +66,11 @@ func (d *Desk) finish(t *tx, item *framework.Item, r *framework.Result) error {
 	if d.batch != nil && r.Then != "" && !r.At.IsZero() {
 		stored.At = d.storeTime(r.At) // the robot's clock measured the wait
 	}
-	return t.conclude(it, &stored, a, Failed)
+	return t.Finish(it, &stored, a, Failed)
 }
 
 // finishLate answers a result that is either a repeat, or from a robot that has lost the item.
-func (d *Desk) finishLate(t *tx, it *Item, item *framework.Item, r *framework.Result) error {
+func (d *Desk) finishLate(t *Tx, it *Item, item *framework.Item, r *framework.Result) error {
 	token := item.Handle.(Claim).Token
 	for _, a := range slices.Backward(it.Attempts) {
 		if a.Token != token {
@@ -111,7 +91,7 @@ func (d *Desk) finishLate(t *tx, it *Item, item *framework.Item, r *framework.Re
 }
 
 // decide applies a queue's switches and the store's rules to a failure or an abandonment.
-func (t *tx) decide(it *Item, r *framework.Result, as Status) error {
+func (t *Tx) decide(it *Item, r *framework.Result, as Status) error {
 	q, err := t.queueByID(it.QueueID, "")
 	if err != nil {
 		return err
@@ -125,78 +105,12 @@ func (t *tx) decide(it *Item, r *framework.Result, as Status) error {
 	}
 	r.Then, r.At = "", time.Time{}
 	r.Final = r.Final || it.Unreadable != ""
-	retry.Plan{Bot: it.Bot, Rules: rules, Fallback: q.Policy()}.Apply(&framework.Item{Spent: it.Spent, Checkpoints: it.Checkpoints}, r, t.now)
+	retry.Plan{Bot: it.Bot, Rules: rules, Fallback: q.Policy()}.Apply(&framework.Item{Spent: it.Spent, Checkpoints: it.Checkpoints}, r, t.Now)
 	return nil
 }
 
-// conclude ends an attempt whose sequel is decided. A last failure has the status as.
-func (t *tx) conclude(it *Item, r *framework.Result, a Attempt, as Status) error {
-	if a.Ended.IsZero() {
-		a.Started, a.Ended = storable(it.Started), storable(t.now)
-	}
-	// Verifying a last attempt is part of that attempt.
-	if n := len(it.Attempts); it.unverified && n > 0 {
-		last := &it.Attempts[n-1]
-		last.Status, last.Step, last.Code, last.Message, last.Then = a.Status, a.Step, a.Code, a.Message, a.Then
-		last.Token, last.Steps = a.Token, append(last.Steps, a.Steps...)
-	} else {
-		it.Attempts = append(it.Attempts, a)
-	}
-	it.Outcome, it.Step, it.Code, it.Cause, it.Message = r.Status, r.Step, r.Code, r.Cause, r.Message
-	it.Exhausted, it.Output, it.Ended = r.Exhausted, table.Data(r.Output), t.now
-	it.unverified, it.Postponed = r.Then == framework.Verify, false
-	if r.Then != framework.RetryNow && r.Then != framework.Verify {
-		it.Token = 0
-	}
-	var due time.Time
-	if r.At.After(t.now) {
-		due = storable(r.At.Add(time.Millisecond - 1)) // never early
-	}
-
-	retrying := r.Then == framework.RetryNow || r.Then == framework.RetryLater
-	switch {
-	case r.Status == framework.Successful:
-		as = Successful
-	case r.Status == framework.Postponed:
-		as, it.NotBefore, it.Postponed, it.Ended = New, storable(r.At), true, time.Time{}
-	case retrying && it.IsRow():
-		as, it.NotBefore, it.Postponed, it.Ended = New, due, r.Then == framework.RetryLater, time.Time{}
-		it.Retry++
-		it.Spent++
-	}
-	if err := it.become(as); err != nil {
-		return err
-	}
-	if !retrying || it.IsRow() {
-		return t.save(it)
-	}
-	_, err := t.retryCopy(it, func(c *Item) {
-		c.Spent++
-		c.NotBefore, c.Postponed = due, !due.IsZero()
-	})
-	return err
-}
-
-// retryCopy makes a queue's failed item Retried, and puts a New copy at the back of the queue.
-func (t *tx) retryCopy(it *Item, adjust func(*Item)) (*Item, error) {
-	if err := it.become(Retried); err != nil {
-		return nil, err
-	}
-	c := *it
-	c.Status, c.GUID, c.AncestorID, c.RootID = New, uuid.NewString(), it.ID, cmp.Or(it.RootID, it.ID)
-	c.Retry++
-	c.Checkpoints = slices.Clone(it.Checkpoints)
-	c.Attempts, c.Output, c.JobID, c.Review, c.Exhausted = nil, nil, 0, "", false
-	c.Started, c.Ended, c.NotBefore = time.Time{}, time.Time{}, time.Time{}
-	adjust(&c)
-	if err := t.save(it); err != nil {
-		return nil, err
-	}
-	return &c, t.insert(&c)
-}
-
 // addFollowUps adds all or, on a refusal, none.
-func (t *tx) addFollowUps(followUps []framework.FollowUp) error {
+func (t *Tx) addFollowUps(followUps []framework.FollowUp) error {
 	drafts := map[string][]Draft{}
 	var names []string
 	for _, f := range followUps {
@@ -208,9 +122,9 @@ func (t *tx) addFollowUps(followUps []framework.FollowUp) error {
 	var items []*Item
 	for _, name := range slices.Compact(names) {
 		// Robots take turns only where references must be compared, since a paused one holds up the rest.
-		lock := t.store.forUpdate()
+		lock := t.ForUpdate()
 		if q, err := t.queueByName(name, ""); err == nil && !q.Unique {
-			lock = t.store.ifPostgres(" FOR KEY SHARE")
+			lock = t.IfPostgres(" FOR KEY SHARE")
 		}
 		q, err := t.queueByName(name, lock)
 		if err != nil {
@@ -225,25 +139,25 @@ func (t *tx) addFollowUps(followUps []framework.FollowUp) error {
 	return t.insertAll(items)
 }
 
-func (t *tx) saveScreenshot(itemID int64, path string, picture []byte) error {
+func (t *Tx) saveScreenshot(itemID int64, path string, picture []byte) error {
 	if len(picture) == 0 {
 		return nil
 	}
-	return t.do(`INSERT INTO screenshots (item_id, path, picture) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, itemID, path, picture)
+	return t.Do(`INSERT INTO screenshots (item_id, path, picture) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, itemID, path, picture)
 }
 
 // SaveScreenshot keeps the picture of a remote robot's attempt, under the attempt's Screenshot path.
 func (s *Store) SaveScreenshot(ctx context.Context, itemID int64, path string, picture []byte) error {
 	if len(picture) > MaxScreenshot {
-		return refuse(ErrInvalid, "the screenshot has %d bytes, and the limit is %d", len(picture), MaxScreenshot)
+		return refusal.New(refusal.ErrInvalid, "the screenshot has %d bytes, and the limit is %d", len(picture), MaxScreenshot)
 	}
-	return s.write(ctx, func(t *tx) error { return t.saveScreenshot(itemID, path, picture) })
+	return s.Write(ctx, func(t *Tx) error { return t.saveScreenshot(itemID, path, picture) })
 }
 
 // Screenshot returns the picture of an item's attempt.
 func (s *Store) Screenshot(ctx context.Context, itemID int64, path string) ([]byte, error) {
-	return reading(ctx, s, func(t *tx) ([]byte, error) {
-		picture, err := first(t, scanOne[[]byte], `SELECT picture FROM screenshots WHERE item_id = ? AND path = ?`, itemID, path)
-		return picture, notFound(err, "the store has no such screenshot of item %d", itemID)
+	return Reading(ctx, s, func(t *Tx) ([]byte, error) {
+		picture, err := sqldb.First(t, sqldb.ScanOne[[]byte], `SELECT picture FROM screenshots WHERE item_id = ? AND path = ?`, itemID, path)
+		return picture, sqldb.NotFound(err, "the store has no such screenshot of item %d", itemID)
 	})
 }

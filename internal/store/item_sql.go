@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -25,32 +26,32 @@ const (
 
 var (
 	writtenCount = strings.Count(itemFields+","+derivedFields, ",") + 1
-	updateItem   = `UPDATE items SET (` + itemFields + `, ` + derivedFields + `) = (` + marks(writtenCount) + `) WHERE id = ?`
-	insertItem   = `INSERT INTO items (` + itemFields + `, ` + derivedFields + `, ` + fixedFields + `) VALUES (` + marks(writtenCount+6) + `) RETURNING id`
+	updateItem   = `UPDATE items SET (` + itemFields + `, ` + derivedFields + `) = (` + sqldb.Marks(writtenCount) + `) WHERE id = ?`
+	insertItem   = `INSERT INTO items (` + itemFields + `, ` + derivedFields + `, ` + fixedFields + `) VALUES (` + sqldb.Marks(writtenCount+6) + `) RETURNING id`
 )
 
-func (t *tx) values(it *Item) []any {
+func (t *Tx) values(it *Item) []any {
 	var attempts strings.Builder
 	for _, a := range it.Attempts[max(0, len(it.Attempts)-maxAttempts):] {
-		attempts.WriteString(jsonOf(a) + "\n")
+		attempts.WriteString(sqldb.ToJSON(a) + "\n")
 	}
 	return []any{
-		string(it.Status), it.Token, it.JobID, it.Version, it.Key, it.Reference, it.Description, it.Comment, storedTags(it.Tags), string(it.Priority), ms(it.Deadline),
-		ms(it.NotBefore), it.Postponed, it.Progress, it.Retry, it.Spent, it.resumes, it.Manual, it.Workflow, it.Bot, string(it.Outcome), it.Step, it.Code, it.Cause, it.Message,
-		it.Exhausted, it.unverified, string(it.Resolution), it.Review, it.onceJob, it.Row, it.mayRepeat, it.editedFrom, ms(it.Started), ms(it.Ended), ms(it.Updated),
+		string(it.Status), it.Token, it.JobID, it.Version, it.Key, it.Reference, it.Description, it.Comment, storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline),
+		sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Retry, it.Spent, it.Resumes, it.Manual, it.Workflow, it.Bot, string(it.Outcome), it.Step, it.Code, it.Cause, it.Message,
+		it.Exhausted, it.Unverified, string(it.Resolution), it.Review, it.OnceJob, it.Row, it.MayRepeat, it.EditedFrom, sqldb.Millis(it.Started), sqldb.Millis(it.Ended), sqldb.Millis(it.Updated),
 		it.Data.Encode(), it.NewData.Encode(), it.Output.Encode(), EncodeCheckpoints(it.Checkpoints), attempts.String(),
-		it.turn(t.now), it.place(), string(it.Fallout()), len(it.Checkpoints) > 0,
+		turn(it, t.Now), place(it), string(it.Fallout()), len(it.Checkpoints) > 0,
 	}
 }
 
 // scanItem fails only with the database. What it cannot read, it notes in Unreadable.
-func scanItem(r scanner) (*Item, error) {
+func scanItem(r sqldb.Row) (*Item, error) {
 	it := &Item{}
 	var tags, data, newData, output, checkpoints, attempts string
-	err := r.Scan(&it.ID, &it.QueueID, &it.GUID, &it.RootID, &it.AncestorID, &it.Ident, when{&it.Created},
-		(*string)(&it.Status), &it.Token, &it.JobID, &it.Version, &it.Key, &it.Reference, &it.Description, &it.Comment, &tags, (*string)(&it.Priority), when{&it.Deadline},
-		when{&it.NotBefore}, &it.Postponed, &it.Progress, &it.Retry, &it.Spent, &it.resumes, &it.Manual, &it.Workflow, &it.Bot, (*string)(&it.Outcome), &it.Step, &it.Code, &it.Cause, &it.Message,
-		&it.Exhausted, &it.unverified, (*string)(&it.Resolution), &it.Review, &it.onceJob, &it.Row, &it.mayRepeat, &it.editedFrom, when{&it.Started}, when{&it.Ended}, when{&it.Updated},
+	err := r.Scan(&it.ID, &it.QueueID, &it.GUID, &it.RootID, &it.AncestorID, &it.Ident, sqldb.Time(&it.Created),
+		(*string)(&it.Status), &it.Token, &it.JobID, &it.Version, &it.Key, &it.Reference, &it.Description, &it.Comment, &tags, (*string)(&it.Priority), sqldb.Time(&it.Deadline),
+		sqldb.Time(&it.NotBefore), &it.Postponed, &it.Progress, &it.Retry, &it.Spent, &it.Resumes, &it.Manual, &it.Workflow, &it.Bot, (*string)(&it.Outcome), &it.Step, &it.Code, &it.Cause, &it.Message,
+		&it.Exhausted, &it.Unverified, (*string)(&it.Resolution), &it.Review, &it.OnceJob, &it.Row, &it.MayRepeat, &it.EditedFrom, sqldb.Time(&it.Started), sqldb.Time(&it.Ended), sqldb.Time(&it.Updated),
 		&data, &newData, &output, &checkpoints, &attempts)
 	if err != nil && it.ID == 0 {
 		return nil, err
@@ -67,7 +68,7 @@ func scanItem(r scanner) (*Item, error) {
 	err = errors.Join(err, e)
 	for line := range strings.Lines(strings.TrimLeft(attempts, " ")) {
 		it.Attempts = append(it.Attempts, Attempt{})
-		err = errors.Join(err, fromJSON(line, &it.Attempts[len(it.Attempts)-1]))
+		err = errors.Join(err, sqldb.FromJSON(&it.Attempts[len(it.Attempts)-1]).Scan(line))
 	}
 	if err != nil {
 		it.Unreadable = "This item cannot be read from the store: " + strings.ReplaceAll(err.Error(), "\n", "; ")
@@ -76,81 +77,41 @@ func scanItem(r scanner) (*Item, error) {
 }
 
 // lockItem reads an item in order to change it.
-func (t *tx) lockItem(id int64) (*Item, error) {
-	it, err := first(t, scanItem, selectItems+`WHERE id = ?`+t.store.forUpdate(), id)
-	return it, notFound(err, "there is no item %d", id)
+func (t *Tx) lockItem(id int64) (*Item, error) {
+	it, err := sqldb.First(t, scanItem, selectItems+`WHERE id = ?`+t.ForUpdate(), id)
+	return it, sqldb.NotFound(err, "there is no item %d", id)
 }
 
 // save writes a changed item. An unreadable one keeps its stored text, which may yet be repaired.
-func (t *tx) save(it *Item) error {
+func (t *Tx) save(it *Item) error {
 	it.Version++
-	it.Updated = t.now
+	it.Updated = t.Now
 	if it.Unreadable != "" {
-		return t.do(`UPDATE items SET status = ?, turn = ?, token = 0, outcome = ?, code = ?, message = ?, resolution = ?,
+		return t.Do(`UPDATE items SET status = ?, turn = ?, token = 0, outcome = ?, code = ?, message = ?, resolution = ?,
 			fallout = ?, updated = ?, version = version + 1 WHERE id = ?`,
-			string(it.Status), it.turn(t.now), string(it.Outcome), it.Code, it.Message, string(it.Resolution), string(it.Fallout()), ms(t.now), it.ID)
+			string(it.Status), turn(it, t.Now), string(it.Outcome), it.Code, it.Message, string(it.Resolution), string(it.Fallout()), sqldb.Millis(t.Now), it.ID)
 	}
-	return t.do(updateItem, append(t.values(it), it.ID)...)
+	return t.Do(updateItem, append(t.values(it), it.ID)...)
 }
 
-func (t *tx) insert(it *Item) error {
-	it.Version, it.Created, it.Updated = 1, t.now, t.now
-	return t.one(insertItem, append(t.values(it), it.QueueID, it.GUID, it.RootID, it.AncestorID, it.Ident, ms(t.now)), &it.ID)
+func (t *Tx) insert(it *Item) error {
+	it.Version, it.Created, it.Updated = 1, t.Now, t.Now
+	return t.One(insertItem, append(t.values(it), it.QueueID, it.GUID, it.RootID, it.AncestorID, it.Ident, sqldb.Millis(t.Now)), &it.ID)
 }
 
-// storedCheckpoint holds its data in the form that loses no kinds.
-type storedCheckpoint struct {
-	Step       string           `json:"step"`
-	Done       bool             `json:"done,omitempty"`
-	Ended      bool             `json:"ended,omitempty"`
-	Verifiable bool             `json:"verifiable,omitempty"`
-	Accepted   bool             `json:"accepted,omitempty"`
-	Data       string           `json:"data,omitempty"`
-	Output     string           `json:"output,omitempty"`
-	FollowUps  []storedFollowUp `json:"follow_ups,omitempty"`
+// Finish is item.Item.Finish, and stores the outcome.
+func (t *Tx) Finish(it *Item, r *framework.Result, a Attempt, as Status) error {
+	next, err := it.Finish(r, a, as, t.Now)
+	if err != nil {
+		return err
+	}
+	return t.saveWithCopy(it, next)
 }
 
-type storedFollowUp struct {
-	Queue     string `json:"queue"`
-	Reference string `json:"reference,omitempty"`
-	Data      string `json:"data,omitempty"`
-}
-
-// EncodeCheckpoints returns the stored form, which loses nothing. None gives "".
-func EncodeCheckpoints(checkpoints []framework.Checkpoint) string {
-	if len(checkpoints) == 0 {
-		return ""
+// saveWithCopy stores a changed item and, if next is another, its retry copy.
+func (t *Tx) saveWithCopy(it, next *Item) error {
+	if err := t.save(it); err != nil || next == it {
+		return err
 	}
-	var list []storedCheckpoint
-	for _, c := range checkpoints {
-		s := storedCheckpoint{c.Step, c.Done, c.Ended, c.Verifiable, c.Accepted, table.Data(c.Data).Encode(), table.Data(c.Output).Encode(), nil}
-		for _, f := range c.FollowUps {
-			s.FollowUps = append(s.FollowUps, storedFollowUp{f.Queue, f.Reference, table.Data(f.Data).Encode()})
-		}
-		list = append(list, s)
-	}
-	return jsonOf(list)
-}
-
-// ParseCheckpoints reads what EncodeCheckpoints wrote.
-func ParseCheckpoints(text string) ([]framework.Checkpoint, error) {
-	var list []storedCheckpoint
-	err := fromJSON(text, &list)
-	parse := func(text string) framework.Data {
-		d, e := table.ParseData(text)
-		err = errors.Join(err, e)
-		return framework.Data(d)
-	}
-	var checkpoints []framework.Checkpoint
-	for _, s := range list {
-		c := framework.Checkpoint{
-			Step: s.Step, Done: s.Done, Ended: s.Ended, Verifiable: s.Verifiable, Accepted: s.Accepted,
-			Data: parse(s.Data), Output: parse(s.Output),
-		}
-		for _, f := range s.FollowUps {
-			c.FollowUps = append(c.FollowUps, framework.FollowUp{Queue: f.Queue, Reference: f.Reference, Data: parse(f.Data)})
-		}
-		checkpoints = append(checkpoints, c)
-	}
-	return checkpoints, err
+	return t.insert(next)
 }

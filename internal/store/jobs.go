@@ -9,6 +9,9 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/uuid"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Running is the state of a job that has not ended. The others are Successful, Stopped and Faulted.
@@ -35,72 +38,69 @@ type Job struct {
 const selectJobs = `SELECT id, queue_id, guid, bot, host, state, reason, message, activity, config, stop, patience,
 	started, heartbeat, ended, lock_path, has_once, gone FROM jobs `
 
-func scanJob(r scanner) (*Job, error) {
+func scanJob(r sqldb.Row) (*Job, error) {
 	j := &Job{}
-	var config string
-	err := r.Scan(&j.ID, &j.QueueID, &j.GUID, &j.Bot, &j.Host, &j.State, &j.Reason, &j.Message, &j.Activity, &config, &j.StopRequested,
-		(*int64)(&j.Patience), when{&j.Started}, when{&j.Heartbeat}, when{&j.Ended}, &j.lockPath, &j.hasOnce, &j.gone)
-	if j.Patience *= time.Millisecond; err == nil {
-		err = fromJSON(config, &j.Config)
-	}
+	err := r.Scan(&j.ID, &j.QueueID, &j.GUID, &j.Bot, &j.Host, &j.State, &j.Reason, &j.Message, &j.Activity, sqldb.FromJSON(&j.Config),
+		&j.StopRequested, (*int64)(&j.Patience), sqldb.Time(&j.Started), sqldb.Time(&j.Heartbeat), sqldb.Time(&j.Ended), &j.lockPath, &j.hasOnce, &j.gone)
+	j.Patience *= time.Millisecond
 	return j, err
 }
 
-func (t *tx) job(id int64) (*Job, error) {
-	j, err := first(t, scanJob, selectJobs+`WHERE id = ?`, id)
-	return j, notFound(err, "there is no job %d", id)
+func (t *Tx) job(id int64) (*Job, error) {
+	j, err := sqldb.First(t, scanJob, selectJobs+`WHERE id = ?`, id)
+	return j, sqldb.NotFound(err, "there is no job %d", id)
 }
 
-func (t *tx) insertJob(j *Job) error {
-	j.GUID, j.State, j.Started, j.Heartbeat = cmp.Or(j.GUID, uuid.NewString()), Running, t.now, t.now
+func (t *Tx) insertJob(j *Job) error {
+	j.GUID, j.State, j.Started, j.Heartbeat = cmp.Or(j.GUID, uuid.NewString()), Running, t.Now, t.Now
 	j.Patience = cmp.Or(j.Patience, time.Minute)
-	return t.one(`INSERT INTO jobs (guid, queue_id, bot, host, lock_path, state, config, started, heartbeat, patience) VALUES (`+marks(10)+`) RETURNING id`,
-		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, jsonOf(j.Config), ms(t.now), ms(t.now), j.Patience.Milliseconds()}, &j.ID)
+	return t.One(`INSERT INTO jobs (guid, queue_id, bot, host, lock_path, state, config, started, heartbeat, patience) VALUES (`+sqldb.Marks(10)+`) RETURNING id`,
+		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, sqldb.ToJSON(j.Config), sqldb.Millis(t.Now), sqldb.Millis(t.Now), j.Patience.Milliseconds()}, &j.ID)
 }
 
 // StartJob records a job that runs in another process, from its QueueID, Bot, Host, Config and
 // Patience. Only its heartbeats show that it lives.
 func (s *Store) StartJob(ctx context.Context, j Job) (*Job, error) {
-	return writing(ctx, s, func(t *tx) (*Job, error) { return &j, t.insertJob(&j) })
+	return Writing(ctx, s, func(t *Tx) (*Job, error) { return &j, t.insertJob(&j) })
 }
 
 // Heartbeat says that a job lives, even one that was given up for dead, and returns whether a
 // person has asked it to stop.
 func (s *Store) Heartbeat(ctx context.Context, id int64, activity string) (stop bool, err error) {
-	return writing(ctx, s, func(t *tx) (stop bool, err error) {
-		err = t.one(`UPDATE jobs SET heartbeat = ?, activity = ?, state = 'Running', reason = '', message = '', ended = 0
-			WHERE id = ? AND NOT gone AND (state = 'Running' OR reason = 'died') RETURNING stop`, []any{ms(t.now), activity, id}, &stop)
-		return stop, notFound(err, "job %d has ended", id)
+	return Writing(ctx, s, func(t *Tx) (stop bool, err error) {
+		err = t.One(`UPDATE jobs SET heartbeat = ?, activity = ?, state = 'Running', reason = '', message = '', ended = 0
+			WHERE id = ? AND NOT gone AND (state = 'Running' OR reason = 'died') RETURNING stop`, []any{sqldb.Millis(t.Now), activity, id}, &stop)
+		return stop, sqldb.NotFound(err, "job %d has ended", id)
 	})
 }
 
 // EndJob records how a job ended. An item that it still holds counts as interrupted.
 func (s *Store) EndJob(ctx context.Context, id int64, state, reason, message string) error {
-	return s.write(ctx, func(t *tx) error {
-		return t.do(`UPDATE jobs SET state = ?, reason = ?, message = ?, activity = '', ended = ? WHERE id = ?`, state, reason, message, ms(t.now), id)
+	return s.Write(ctx, func(t *Tx) error {
+		return t.Do(`UPDATE jobs SET state = ?, reason = ?, message = ?, activity = '', ended = ? WHERE id = ?`, state, reason, message, sqldb.Millis(t.Now), id)
 	})
 }
 
 // RequestStop asks a running job to stop after its items in hand.
 func (s *Store) RequestStop(ctx context.Context, who string, id int64) error {
-	return s.write(ctx, func(t *tx) error {
+	return s.Write(ctx, func(t *Tx) error {
 		j, err := t.job(id)
 		if err != nil {
 			return err
 		}
 		if j.State != Running {
-			return refuse(ErrState, "job %d has already ended", id)
+			return refusal.New(refusal.ErrState, "job %d has already ended", id)
 		}
-		if err := t.do(`UPDATE jobs SET stop = TRUE WHERE id = ?`, id); err != nil {
+		if err := t.Do(`UPDATE jobs SET stop = TRUE WHERE id = ?`, id); err != nil {
 			return err
 		}
-		return t.audit(j.QueueID, 0, who, "stop job", j.Bot+" on "+j.Host)
+		return t.Audit(j.QueueID, 0, who, "stop job", j.Bot+" on "+j.Host)
 	})
 }
 
 // Job finds a job.
 func (s *Store) Job(ctx context.Context, id int64) (*Job, error) {
-	return reading(ctx, s, func(t *tx) (*Job, error) { return t.job(id) })
+	return Reading(ctx, s, func(t *Tx) (*Job, error) { return t.job(id) })
 }
 
 // JobFilter chooses jobs. Its zero values choose all, up to 100.
@@ -113,12 +113,12 @@ type JobFilter struct {
 
 // Jobs lists jobs from the newest.
 func (s *Store) Jobs(ctx context.Context, f JobFilter) ([]*Job, error) {
-	var w where
-	w.addIf(f.Bot != "", `bot = ?`, f.Bot)
-	w.addIf(f.QueueID != 0, `queue_id = ?`, f.QueueID)
-	w.addIf(f.Running, `state = 'Running'`)
-	return reading(ctx, s, func(t *tx) ([]*Job, error) {
-		return all(t, scanJob, selectJobs+w.String()+` ORDER BY id DESC LIMIT ?`, append(w.args, cmp.Or(f.Limit, 100))...)
+	var w sqldb.Where
+	w.AddIf(f.Bot != "", `bot = ?`, f.Bot)
+	w.AddIf(f.QueueID != 0, `queue_id = ?`, f.QueueID)
+	w.AddIf(f.Running, `state = 'Running'`)
+	return Reading(ctx, s, func(t *Tx) ([]*Job, error) {
+		return sqldb.All(t, scanJob, selectJobs+w.String()+` ORDER BY id DESC LIMIT ?`, append(w.Args, cmp.Or(f.Limit, 100))...)
 	})
 }
 
@@ -127,13 +127,13 @@ var hostname, _ = os.Hostname()
 // lockFor gives a job of this process a file that stays locked for as long as the process lives.
 func (s *Store) lockFor(j *Job) (*flock.Flock, error) {
 	j.GUID, j.Host = uuid.NewString(), hostname
-	if s.lockDir == "" {
+	if s.LockDir == "" {
 		return nil, nil
 	}
-	if err := os.MkdirAll(s.lockDir, 0o750); err != nil {
+	if err := os.MkdirAll(s.LockDir, 0o750); err != nil {
 		return nil, err
 	}
-	j.lockPath = filepath.Join(s.lockDir, j.GUID)
+	j.lockPath = filepath.Join(s.LockDir, j.GUID)
 	lock := flock.New(j.lockPath)
 	return lock, lock.Lock()
 }
@@ -151,11 +151,11 @@ func (s *Store) probe(j *Job) life {
 	if j.gone {
 		return dead
 	}
-	if j.lockPath == "" || s.postgres && j.Host != hostname {
+	if j.lockPath == "" || s.Postgres && j.Host != hostname {
 		return unseen
 	}
 	// Without O_CREATE, since a missing file proves nothing.
-	lock := flock.New(filepath.Join(s.lockDir, j.GUID), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(filepath.Join(s.LockDir, j.GUID), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	switch free, err := lock.TryRLock(); {
 	case err != nil:
@@ -167,32 +167,32 @@ func (s *Store) probe(j *Job) life {
 }
 
 // over says whether a job can no longer be expected to report.
-func (t *tx) over(j *Job, l life) bool {
-	return l == dead || j.State != Running || t.now.Sub(j.Heartbeat) > j.Patience
+func (t *Tx) over(j *Job, l life) bool {
+	return l == dead || j.State != Running || t.Now.Sub(j.Heartbeat) > j.Patience
 }
 
 // bury records that a job died or went silent.
-func (t *tx) bury(j *Job, l life) error {
+func (t *Tx) bury(j *Job, l life) error {
 	message := "It sent no heartbeat in time."
 	if l == dead {
 		message = "Its process ended without warning."
-		if err := t.do(`UPDATE jobs SET gone = TRUE WHERE id = ?`, j.ID); err != nil {
+		if err := t.Do(`UPDATE jobs SET gone = TRUE WHERE id = ?`, j.ID); err != nil {
 			return err
 		}
 	}
-	return t.do(`UPDATE jobs SET state = 'Faulted', reason = 'died', message = ?, activity = '', ended = heartbeat WHERE id = ? AND state = 'Running'`, message, j.ID)
+	return t.Do(`UPDATE jobs SET state = 'Faulted', reason = 'died', message = ?, activity = '', ended = heartbeat WHERE id = ? AND state = 'Running'`, message, j.ID)
 }
 
 // tidyLocks removes the files of jobs that are recorded as dead.
 func (s *Store) tidyLocks(ctx context.Context) {
-	files, _ := os.ReadDir(s.lockDir)
+	files, _ := os.ReadDir(s.LockDir)
 	if len(files) == 0 {
 		return
 	}
-	gone, _ := reading(ctx, s, func(t *tx) ([]string, error) {
-		return all(t, scanOne[string], `SELECT guid FROM (SELECT guid, gone FROM jobs ORDER BY id DESC LIMIT 50) AS recent WHERE gone`)
+	gone, _ := Reading(ctx, s, func(t *Tx) ([]string, error) {
+		return sqldb.All(t, sqldb.ScanOne[string], `SELECT guid FROM (SELECT guid, gone FROM jobs ORDER BY id DESC LIMIT 50) AS recent WHERE gone`)
 	})
 	for _, guid := range gone {
-		_ = os.Remove(filepath.Join(s.lockDir, filepath.Base(guid)))
+		_ = os.Remove(filepath.Join(s.LockDir, filepath.Base(guid)))
 	}
 }

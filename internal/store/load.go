@@ -5,16 +5,14 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
-
-// missingKey is the code of a row whose key is blank.
-const missingKey = "MISSING_KEY"
 
 // Row is one row of a sheet or list.
 type Row struct {
@@ -35,7 +33,7 @@ type Identifier struct{ seen map[string]int }
 // Identify returns a row's identity: its key, or with none its content and which occurrence it is.
 func (i *Identifier) Identify(key string, data table.Data) string {
 	if key != "" {
-		ident := "key " + clean(key)
+		ident := "key " + sqldb.Clean(key)
 		if len(ident) > 500 { // an index entry has a limit
 			return "long " + table.Data{{Value: table.TextValue(key)}}.Hash()
 		}
@@ -63,7 +61,7 @@ type known struct {
 func (d *Desk) Load(ctx context.Context, sheet Sheet, n int, rows func(i int) Row) error {
 	sheet.Rules = d.batch.Plan.Rules
 	before := d.queue.Sheet
-	err := d.store.write(ctx, func(t *tx) error {
+	err := d.store.Write(ctx, func(t *Tx) error {
 		if err := t.lockBot(d.job.Bot); err != nil {
 			return err
 		}
@@ -71,7 +69,7 @@ func (d *Desk) Load(ctx context.Context, sheet Sheet, n int, rows func(i int) Ro
 			return err
 		}
 		d.queue.Sheet = sheet
-		if err := t.do(`UPDATE queues SET sheet = ? WHERE id = ?`, jsonOf(sheet), d.queue.ID); err != nil {
+		if err := t.Do(`UPDATE queues SET sheet = ? WHERE id = ?`, sqldb.ToJSON(sheet), d.queue.ID); err != nil {
 			return err
 		}
 		if err := d.merge(t, n, rows); err != nil {
@@ -91,11 +89,11 @@ func (d *Desk) Load(ctx context.Context, sheet Sheet, n int, rows func(i int) Ro
 }
 
 // checkKey refuses a change of key once any row has been tried, since all would look new.
-func (d *Desk) checkKey(t *tx, was, is Sheet) error {
+func (d *Desk) checkKey(t *Tx, was, is Sheet) error {
 	if table.Fold(was.Key) == table.Fold(is.Key) {
 		return nil
 	}
-	tried, err := all(t, scanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND job_id <> 0 LIMIT 1`, d.queue.ID)
+	tried, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND job_id <> 0 LIMIT 1`, d.queue.ID)
 	if err != nil {
 		return err
 	}
@@ -109,15 +107,15 @@ func (d *Desk) checkKey(t *tx, was, is Sheet) error {
 		}
 		return fmt.Sprintf("the key column %q", table.KeyHeaders(s.Key, s.Columns))
 	}
-	return refuse(ErrInvalid, "the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
+	return refusal.New(refusal.ErrInvalid, "the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
 		"Set --key or KeyColumn as before, or give --restart to work every row again", d.queue.Name, name(was), name(is))
 }
 
-func (d *Desk) merge(t *tx, n int, rows func(i int) Row) error {
+func (d *Desk) merge(t *Tx, n int, rows func(i int) Row) error {
 	seed := maphash.MakeSeed()
 	stored := map[string]known{}
-	err := t.each(`SELECT id, ident, sheet_row, data, may_repeat, new_data = '' AND NOT unverified AND (status <> 'Failed' OR NOT ?)
-		FROM items WHERE queue_id = ?`, []any{d.batch.RetryFailed, d.queue.ID}, func(r scanner) error {
+	err := t.Each(`SELECT id, ident, sheet_row, data, may_repeat, new_data = '' AND NOT unverified AND (status <> 'Failed' OR NOT ?)
+		FROM items WHERE queue_id = ?`, []any{d.batch.RetryFailed, d.queue.ID}, func(r sqldb.Row) error {
 		var k known
 		var ident, data string
 		err := r.Scan(&k.id, &ident, &k.row, &data, &k.mayRepeat, &k.plain)
@@ -140,7 +138,7 @@ func (d *Desk) merge(t *tx, n int, rows func(i int) Row) error {
 		case !k.plain || k.row == 0 || k.print != maphash.String(seed, row.Data.Encode()) || row.Problem != "":
 			err = t.amend(k.id, func(it *Item) error { return d.mergeRow(t, it, row) })
 		case k.row != row.Number || d.batch.MayRepeat && !k.mayRepeat:
-			err = t.do(`UPDATE items SET sheet_row = ?, place = ?, reference = ?, may_repeat = may_repeat OR ?,
+			err = t.Do(`UPDATE items SET sheet_row = ?, place = ?, reference = ?, may_repeat = may_repeat OR ?,
 				turn = CASE WHEN status = 'New' AND turn < ? THEN ? ELSE turn END WHERE id = ?`,
 				row.Number, row.Number, row.Reference, d.batch.MayRepeat, asleep, row.Number, k.id)
 		}
@@ -156,7 +154,7 @@ func (d *Desk) merge(t *tx, n int, rows func(i int) Row) error {
 	return err
 }
 
-func (t *tx) amend(id int64, change func(*Item) error) error {
+func (t *Tx) amend(id int64, change func(*Item) error) error {
 	it, err := t.lockItem(id)
 	if err != nil || it.Unreadable != "" {
 		return err
@@ -168,11 +166,11 @@ func (t *tx) amend(id int64, change func(*Item) error) error {
 }
 
 // addRow adds a new row, by way of pending, which it flushes now and then.
-func (d *Desk) addRow(t *tx, pending []*Item, row Row) ([]*Item, error) {
+func (d *Desk) addRow(t *Tx, pending []*Item, row Row) ([]*Item, error) {
 	guid := uuid.NewString()
 	it := &Item{
 		QueueID: d.queue.ID, Status: New, GUID: guid, Key: guid, Priority: Normal, Bot: d.job.Bot,
-		Ident: row.Ident, Row: row.Number, Reference: cut(row.Reference, 500), Data: row.Data, mayRepeat: d.batch.MayRepeat,
+		Ident: row.Ident, Row: row.Number, Reference: sqldb.Cut(row.Reference, 500), Data: row.Data, MayRepeat: d.batch.MayRepeat,
 	}
 	if row.Marked {
 		d.batch.marked++
@@ -186,72 +184,51 @@ func (d *Desk) addRow(t *tx, pending []*Item, row Row) ([]*Item, error) {
 	if err := t.insertAll(pending); err != nil {
 		return nil, err
 	}
-	it.Status, it.Outcome, it.Code, it.Message, it.Ended = Failed, framework.BusinessException, missingKey, row.Problem, t.now
+	it.Status, it.Outcome, it.Code, it.Message, it.Ended = Failed, framework.BusinessException, CodeMissingKey, row.Problem, t.Now
 	return nil, t.insert(it)
 }
 
-func cut(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	return clean(s[:n])
-}
-
 // mergeRow reconciles a stored row with what its sheet holds now.
-func (d *Desk) mergeRow(t *tx, it *Item, row Row) error {
-	it.Row, it.Reference, it.mayRepeat = row.Number, cut(row.Reference, 500), it.mayRepeat || d.batch.MayRepeat
+func (d *Desk) mergeRow(t *Tx, it *Item, row Row) error {
+	it.Row, it.Reference, it.MayRepeat = row.Number, sqldb.Cut(row.Reference, 500), it.MayRepeat || d.batch.MayRepeat
 	if row.Problem != "" {
 		it.Message, it.Data = row.Problem, row.Data
 		return nil
 	}
 	if it.Status == Deleted {
-		if err := it.become(New); err != nil {
+		if err := it.Become(New); err != nil {
 			return err
 		}
 	}
 	hash := row.Data.Hash()
 	corrected := false
 	switch it.NewData = nil; {
-	case hash == it.editedFrom: // a person's edit stands until the sheet itself changes
+	case hash == it.EditedFrom: // a person's edit stands until the sheet itself changes
 	case hash == it.Data.Hash():
 		// The same text may now be read another way, as when DateOrder has been set.
-		corrected = it.Code == "INVALID_DATA" && slices.ContainsFunc(row.Data, func(f table.Field) bool {
+		corrected = it.Code == CodeInvalidData && slices.ContainsFunc(row.Data, func(f table.Field) bool {
 			old, _ := it.Data.Get(f.Name)
 			return old != f.Value
 		})
-		it.Data, it.editedFrom = row.Data, ""
+		it.Data, it.EditedFrom = row.Data, ""
 	case it.Status == Successful, it.Resolution != "", len(it.Checkpoints) > 0:
 		it.NewData = row.Data
 		return nil
 	default:
-		it.Data, it.editedFrom, it.Key, corrected = row.Data, "", uuid.NewString(), true
+		it.Data, it.EditedFrom, it.Key, corrected = row.Data, "", uuid.NewString(), true
 	}
 	switch {
 	case it.Status != Failed, it.Resolution != "":
-	case it.unverified:
-		return it.become(New)
+	case it.Unverified:
+		return it.Become(New)
 	case it.Doubt() == nil && (corrected || d.batch.RetryFailed):
-		it.Spent, it.resumes, it.Workflow = 0, 0, ""
-		if err := t.audit(it.QueueID, it.ID, d.job.Bot, "retry", map[bool]string{true: "its row was corrected", false: "--retry-failed"}[corrected]); err != nil {
+		it.Spent, it.Resumes, it.Workflow = 0, 0, ""
+		if err := t.Audit(it.QueueID, it.ID, d.job.Bot, "retry", map[bool]string{true: "its row was corrected", false: "--retry-failed"}[corrected]); err != nil {
 			return err
 		}
-		return it.reopen()
+		return it.Reopen()
 	}
 	return nil
-}
-
-// reopen gives a finished row another attempt.
-func (it *Item) reopen() error {
-	if it.Status == New {
-		return nil
-	}
-	it.Retry++
-	it.Token, it.Exhausted, it.unverified, it.Postponed, it.Resolution = 0, false, false, false, ""
-	it.Ended, it.NotBefore = time.Time{}, time.Time{}
-	if it.Status == Successful {
-		it.Outcome = ""
-	}
-	return it.become(New)
 }
 
 // withdraw handles a row that has left its sheet. One whose Once step started stays to be finished,
@@ -261,11 +238,11 @@ func withdraw(it *Item) error {
 	doubt := it.Doubt()
 	switch {
 	case it.Status == New && len(it.Checkpoints) == 0:
-		return it.become(Deleted)
-	case it.Status == New && doubt != nil && !it.unverified:
-		it.unverified, it.Step, it.Cause = true, doubt.Step, it.Code
-	case it.Status == Failed && it.unverified && it.Resolution == "":
-		return it.become(New)
+		return it.Become(Deleted)
+	case it.Status == New && doubt != nil && !it.Unverified:
+		it.Unverified, it.Step, it.Cause = true, doubt.Step, it.Code
+	case it.Status == Failed && it.Unverified && it.Resolution == "":
+		return it.Become(New)
 	}
 	return nil
 }

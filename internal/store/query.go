@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Column is something that a [Query] may filter or order by. Only this package can make one, so no
@@ -102,7 +104,7 @@ func (e Expr) SQL() (sql string, args []any) {
 	}
 	for _, v := range e.Values {
 		if text, ok := v.(string); ok {
-			if text = clean(text); e.Column.folded {
+			if text = sqldb.Clean(text); e.Column.folded {
 				text = strings.ToLower(text)
 			}
 			v = text
@@ -113,9 +115,9 @@ func (e Expr) SQL() (sql string, args []any) {
 	case len(args) == 0:
 		return `FALSE`, nil
 	case e.Op == In:
-		return e.Column.sql + ` IN (` + marks(len(args)) + `)`, args
+		return e.Column.sql + ` IN (` + sqldb.Marks(len(args)) + `)`, args
 	case e.Op >= Contains:
-		pattern := fmt.Sprintf(map[Op]string{Contains: "%%%s%%", StartsWith: "%s%%", EndsWith: "%%%s"}[e.Op], likeEscaper.Replace(fmt.Sprint(args[0])))
+		pattern := fmt.Sprintf(map[Op]string{Contains: "%%%s%%", StartsWith: "%s%%", EndsWith: "%%%s"}[e.Op], sqldb.EscapeLike(fmt.Sprint(args[0])))
 		return `lower(` + e.Column.sql + `) LIKE lower(?) ESCAPE '!'`, []any{pattern}
 	}
 	sql = e.Column.sql + map[Op]string{Greater: ` > ?`, AtLeast: ` >= ?`, Less: ` < ?`, AtMost: ` <= ?`}[e.Op]
@@ -144,20 +146,20 @@ type Query struct {
 
 // QueryItems returns a page of items, and their count if it was asked for.
 func (s *Store) QueryItems(ctx context.Context, q Query) ([]*Item, int, error) {
-	return queryPage(ctx, s, q, `items`, `queue_`+idIn(q.Within), selectItems, scanItem)
+	return queryPage(ctx, s, q, `items`, `queue_id `+sqldb.In(q.Within), selectItems, scanItem)
 }
 
 // QueryQueues is QueryItems for queues.
 func (s *Store) QueryQueues(ctx context.Context, q Query) ([]*Queue, int, error) {
-	return queryPage(ctx, s, q, `queues`, idIn(q.Within), selectQueues, scanQueue)
+	return queryPage(ctx, s, q, `queues`, `id `+sqldb.In(q.Within), selectQueues, scanQueue)
 }
 
 // QueryAssets is QueryItems for assets.
 func (s *Store) QueryAssets(ctx context.Context, q Query) ([]*Asset, int, error) {
-	return queryPage(ctx, s, q, `assets`, idIn(q.Within), selectAssets, scanAsset)
+	return queryPage(ctx, s, q, `assets`, `id `+sqldb.In(q.Within), selectAssets, scanAsset)
 }
 
-func queryPage[T any](ctx context.Context, s *Store, q Query, table, within, selection string, scan func(scanner) (T, error)) (page []T, count int, err error) {
+func queryPage[T any](ctx context.Context, s *Store, q Query, table, within, selection string, scan func(sqldb.Row) (T, error)) (page []T, count int, err error) {
 	condition, args := q.Where.SQL()
 	from, order := ` FROM `+table+` WHERE `+within+` AND `+condition, ` ORDER BY `
 	for _, o := range q.Order {
@@ -167,11 +169,11 @@ func queryPage[T any](ctx context.Context, s *Store, q Query, table, within, sel
 		order += `, `
 	}
 	order += `id`
-	err = s.read(ctx, func(t *tx) (err error) {
+	err = s.Read(ctx, func(t *Tx) (err error) {
 		// Only IDs are sorted and skipped, since rows may be large.
-		page, err = all(t, scan, selection+`WHERE id IN (SELECT id`+from+order+` LIMIT ? OFFSET ?)`+order, append(args, q.Top, q.Skip)...)
+		page, err = sqldb.All(t, scan, selection+`WHERE id IN (SELECT id`+from+order+` LIMIT ? OFFSET ?)`+order, append(args, q.Top, q.Skip)...)
 		if count = q.Skip + len(page); err == nil && q.Count && (len(page) == q.Top || len(page) == 0 && q.Skip > 0) {
-			err = t.one(`SELECT COUNT(*)`+from, args, &count)
+			err = t.One(`SELECT COUNT(*)`+from, args, &count)
 		}
 		return err
 	})

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // requestLife is how long the repeat of a request to add items is recognised.
@@ -38,8 +40,8 @@ type refusedItem struct {
 
 // Deliver is Add for a caller whose reply may be lost: a repeat gets the first answer again.
 func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error) {
-	err = s.write(ctx, func(t *tx) error {
-		q, err := t.queueByID(d.QueueID, s.forUpdate())
+	err = s.Write(ctx, func(t *Tx) error {
+		q, err := t.queueByID(d.QueueID, t.ForUpdate())
 		if err != nil {
 			return err
 		}
@@ -61,7 +63,7 @@ func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error
 			if added.Count++; d.StartAs == "" {
 				continue
 			}
-			err := t.do(`UPDATE items SET status = 'InProgress', turn = 0, postponed = FALSE, bot = ?, token = ?, started = ? WHERE id = ?`, d.StartAs, NewToken(), ms(t.now), it.ID)
+			err := t.Do(`UPDATE items SET status = 'InProgress', turn = 0, postponed = FALSE, bot = ?, token = ?, started = ? WHERE id = ?`, d.StartAs, NewToken(), sqldb.Millis(t.Now), it.ID)
 			if err != nil {
 				return err
 			}
@@ -70,9 +72,9 @@ func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error
 		case added.Count == 0:
 			return nil
 		case len(items) == 1:
-			err = t.audit(q.ID, added.IDs[0], d.Who, "add", "")
+			err = t.Audit(q.ID, added.IDs[0], d.Who, "add", "")
 		default:
-			err = t.audit(q.ID, 0, d.Who, "add", fmt.Sprintf("%d items", added.Count))
+			err = t.Audit(q.ID, 0, d.Who, "add", fmt.Sprintf("%d items", added.Count))
 		}
 		if err != nil || d.Request == "" {
 			return err
@@ -82,53 +84,53 @@ func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error
 	return added, err
 }
 
-func (t *tx) recall(request string) (Added, error) {
+func (t *Tx) recall(request string) (Added, error) {
 	if request == "" {
 		return Added{}, nil
 	}
 	var r receipt
-	err := t.each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`, []any{digest(request), ms(t.now)}, func(row scanner) error {
-		text, err := scanOne[string](row)
-		return cmp.Or(err, fromJSON(text, &r))
+	err := t.Each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`, []any{digest(request), sqldb.Millis(t.Now)}, func(row sqldb.Row) error {
+		text, err := sqldb.ScanOne[string](row)
+		return cmp.Or(err, sqldb.FromJSON(&r).Scan(text))
 	})
 	added := Added{IDs: r.IDs, Refused: map[int]error{}}
 	for _, id := range r.IDs {
 		added.Count += int(min(id, 1))
 	}
 	for i, why := range r.Refused {
-		added.Refused[i] = &Refusal{Kind: map[bool]error{true: ErrDuplicate, false: ErrInvalid}[why.Duplicate], Message: why.Message}
+		added.Refused[i] = &refusal.Error{Kind: map[bool]error{true: ErrDuplicate, false: ErrInvalid}[why.Duplicate], Message: why.Message}
 	}
 	return added, err
 }
 
-func (t *tx) remember(request string, added Added) error {
+func (t *Tx) remember(request string, added Added) error {
 	r := receipt{IDs: added.IDs, Refused: map[int]refusedItem{}}
 	for i, err := range added.Refused {
 		r.Refused[i] = refusedItem{err.Error(), errors.Is(err, ErrDuplicate)}
 	}
-	if err := t.do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.store.skipLocked()+`)`, ms(t.now)); err != nil {
+	if err := t.Do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
 		return err
 	}
-	return t.do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, digest(request), jsonOf(r), ms(t.now.Add(requestLife)))
+	return t.Do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, digest(request), sqldb.ToJSON(r), sqldb.Millis(t.Now.Add(requestLife)))
 }
 
 // StartRemoteJob is StartJob for a user, under a GUID that the robot chose. A repeat starts no other.
 func (s *Store) StartRemoteJob(ctx context.Context, userID int64, j Job) error {
-	return s.write(ctx, func(t *tx) error {
-		if _, err := t.queueByID(j.QueueID, s.forUpdate()); err != nil {
+	return s.Write(ctx, func(t *Tx) error {
+		if _, err := t.queueByID(j.QueueID, t.ForUpdate()); err != nil {
 			return err
 		}
-		owners, err := all(t, scanOne[int64], `SELECT user_id FROM remote_jobs WHERE guid = ?`, j.GUID)
+		owners, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT user_id FROM remote_jobs WHERE guid = ?`, j.GUID)
 		switch {
 		case err != nil, len(owners) > 0 && owners[0] == userID:
 			return err
 		case len(owners) > 0:
-			return refuse(ErrExists, "there is already a job %s", j.GUID)
+			return refusal.New(refusal.ErrExists, "there is already a job %s", j.GUID)
 		}
 		if err := t.insertJob(&j); err != nil {
 			return err
 		}
-		return t.do(`INSERT INTO remote_jobs (job_id, guid, user_id) VALUES (?, ?, ?)`, j.ID, j.GUID, userID)
+		return t.Do(`INSERT INTO remote_jobs (job_id, guid, user_id) VALUES (?, ?, ?)`, j.ID, j.GUID, userID)
 	})
 }
 
@@ -143,12 +145,12 @@ type RemoteJob struct {
 
 // RemoteJob finds a job that a user started.
 func (s *Store) RemoteJob(ctx context.Context, userID int64, guid string, itemID int64) (*RemoteJob, error) {
-	return lookUp(ctx, s, func(t *tx) (*RemoteJob, error) {
+	return LookingUp(ctx, s, func(t *Tx) (*RemoteJob, error) {
 		j := &RemoteJob{}
-		err := t.one(`SELECT j.id, j.queue_id, j.bot, j.state, j.reason, j.stop, q.folder, EXISTS (SELECT 1 FROM items WHERE id = ? AND queue_id = q.id)
+		err := t.One(`SELECT j.id, j.queue_id, j.bot, j.state, j.reason, j.stop, q.folder, EXISTS (SELECT 1 FROM items WHERE id = ? AND queue_id = q.id)
 			FROM remote_jobs r JOIN jobs j ON j.id = r.job_id JOIN queues q ON q.id = j.queue_id WHERE r.guid = ? AND r.user_id = ?`,
-			[]any{itemID, clean(guid), userID}, &j.ID, &j.QueueID, &j.Bot, &j.State, &j.Reason, &j.StopRequested, &j.Folder, &j.HasItem)
-		return j, notFound(err, "there is no such job, or its queue was deleted")
+			[]any{itemID, sqldb.Clean(guid), userID}, &j.ID, &j.QueueID, &j.Bot, &j.State, &j.Reason, &j.StopRequested, &j.Folder, &j.HasItem)
+		return j, sqldb.NotFound(err, "there is no such job, or its queue was deleted")
 	})
 }
 
@@ -162,17 +164,17 @@ func (d *Desk) ExchangeRemote(ctx context.Context, item *framework.Item, result 
 		return d.Exchange(ctx, item, result, token)
 	}
 	var claimed []*Item
-	err := d.store.write(ctx, func(t *tx) error {
+	err := d.store.Write(ctx, func(t *Tx) error {
 		claimed = nil
-		held, err := all(t, scanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'InProgress' AND token = ?`, d.queue.ID, token)
+		held, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'InProgress' AND token = ?`, d.queue.ID, token)
 		var changed int64
 		if err == nil && len(held) == 0 {
-			err = run(t, d.succeed(item, result, t.now, &changed))
+			err = t.Run(d.succeed(item, result, t.Now, &changed))
 		}
 		if err != nil || changed == 0 {
 			return err
 		}
-		return run(t, d.claim(1, token, t.now, &claimed)...)
+		return t.Run(d.claim(1, token, t.Now, &claimed)...)
 	})
 	if err != nil || len(claimed) == 0 {
 		return d.Exchange(ctx, item, result, token)
@@ -186,9 +188,9 @@ func (d *Desk) takeRemote(ctx context.Context, token int64) (*framework.Item, er
 	if err := d.doChores(ctx, true); err != nil {
 		return nil, err
 	}
-	claimed, err := writing(ctx, d.store, func(t *tx) ([]*Item, error) {
-		if d.store.postgres {
-			if err := t.do(`SELECT pg_advisory_xact_lock(?)`, token); err != nil {
+	claimed, err := Writing(ctx, d.store, func(t *Tx) ([]*Item, error) {
+		if d.store.Postgres {
+			if err := t.Do(`SELECT pg_advisory_xact_lock(?)`, token); err != nil {
 				return nil, err
 			}
 		}
@@ -203,28 +205,16 @@ func (d *Desk) takeRemote(ctx context.Context, token int64) (*framework.Item, er
 // ExcuseRemoteJobs starts the silence of running remote jobs anew. While no server ran, they could
 // send no heartbeats.
 func (s *Store) ExcuseRemoteJobs(ctx context.Context) error {
-	return s.write(ctx, func(t *tx) error {
-		return t.do(`UPDATE jobs SET heartbeat = ? WHERE state = 'Running' AND id IN (SELECT job_id FROM remote_jobs)`, ms(t.now))
+	return s.Write(ctx, func(t *Tx) error {
+		return t.Do(`UPDATE jobs SET heartbeat = ? WHERE state = 'Running' AND id IN (SELECT job_id FROM remote_jobs)`, sqldb.Millis(t.Now))
 	})
 }
 
 // Pressure counts a queue's items that wait for a person, and its running jobs.
 func (s *Store) Pressure(ctx context.Context, queueID int64) (waiting, running int, err error) {
-	err = s.read(ctx, func(t *tx) error {
-		return t.one(`SELECT (SELECT COUNT(*) FROM items WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ?),
+	err = s.Read(ctx, func(t *Tx) error {
+		return t.One(`SELECT (SELECT COUNT(*) FROM items WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ?),
 			(SELECT COUNT(*) FROM jobs WHERE state = 'Running' AND queue_id = ?)`, []any{queueID, queueID}, &waiting, &running)
 	})
 	return waiting, running, err
-}
-
-// lookUp is reading for the few rows that every request needs. It borrows SQLite's writer if that
-// is idle: its statements are prepared and its pages cached, which makes it several times quicker.
-func lookUp[T any](ctx context.Context, s *Store, f func(*tx) (T, error)) (T, error) {
-	db, ok := s.db.(*sqliteDB)
-	if !ok || !db.mu.TryLock() {
-		return reading(ctx, s, f)
-	}
-	defer db.mu.Unlock()
-	result, err := f(&tx{session: db, store: s, now: s.Now()})
-	return result, s.explain(err)
 }

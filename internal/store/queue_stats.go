@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // QueueFigures describe a queue now.
@@ -31,20 +33,20 @@ func (s *Store) QueueFigures(ctx context.Context, queueID int64) (QueueFigures, 
 	if err != nil {
 		return QueueFigures{}, err
 	}
-	return reading(ctx, s, func(t *tx) (QueueFigures, error) {
+	return Reading(ctx, s, func(t *Tx) (QueueFigures, error) {
 		f := QueueFigures{Counts: counts}
-		err := t.one(`SELECT COUNT(CASE WHEN not_before > ? THEN 1 END), COALESCE(MIN(created), 0) FROM items WHERE queue_id = ? AND status = 'New'`,
-			[]any{ms(t.now), queueID}, &f.Postponed, when{&f.OldestNew})
+		err := t.One(`SELECT COUNT(CASE WHEN not_before > ? THEN 1 END), COALESCE(MIN(created), 0) FROM items WHERE queue_id = ? AND status = 'New'`,
+			[]any{sqldb.Millis(t.Now), queueID}, &f.Postponed, sqldb.Time(&f.OldestNew))
 		if err != nil {
 			return f, err
 		}
-		f.Failures, err = all(t, func(r scanner) (c FailureCount, err error) {
+		f.Failures, err = sqldb.All(t, func(r sqldb.Row) (c FailureCount, err error) {
 			err = r.Scan(&c.Bot, &c.Step, &c.Code, &c.Count)
 			return c, err
 		}, `SELECT bot, step, code, COUNT(*) FROM items WHERE fallout <> '' AND fallout = 'waiting' AND queue_id = ?
 			GROUP BY bot, step, code ORDER BY 4 DESC, 1, 2, 3`, queueID)
 		for _, c := range f.Failures {
-			if f.Waiting += c.Count; c.Code == "IN_DOUBT" {
+			if f.Waiting += c.Count; c.Code == CodeInDoubt {
 				f.InDoubt += c.Count
 			}
 		}
@@ -55,9 +57,9 @@ func (s *Store) QueueFigures(ctx context.Context, queueID int64) (QueueFigures, 
 // EachReference calls visit, which must not use the store, with every reference that SkipKnown
 // would pass over. After a lost connection it may see one twice.
 func (s *Store) EachReference(ctx context.Context, queueID int64, visit func(reference string)) error {
-	return s.read(ctx, func(t *tx) error {
-		return t.each(`SELECT reference FROM items WHERE queue_id = ? AND status <> 'Deleted' AND status <> 'Retried'`, []any{queueID}, func(r scanner) error {
-			reference, err := scanOne[string](r)
+	return s.Read(ctx, func(t *Tx) error {
+		return t.Each(`SELECT reference FROM items WHERE queue_id = ? AND status <> 'Deleted' AND status <> 'Retried'`, []any{queueID}, func(r sqldb.Row) error {
+			reference, err := sqldb.ScanOne[string](r)
 			visit(reference)
 			return err
 		})
@@ -66,8 +68,8 @@ func (s *Store) EachReference(ctx context.Context, queueID int64, visit func(ref
 
 // EachOnceRow visits every batch's rows for which a Once step has started.
 func (s *Store) EachOnceRow(ctx context.Context, visit func(batch, reference string)) error {
-	return s.read(ctx, func(t *tx) error {
-		return t.each(`SELECT q.name, i.reference FROM items i CROSS JOIN queues q WHERE i.once AND i.ident > '' AND q.id = i.queue_id`, nil, func(r scanner) error {
+	return s.Read(ctx, func(t *Tx) error {
+		return t.Each(`SELECT q.name, i.reference FROM items i CROSS JOIN queues q WHERE i.once AND i.ident > '' AND q.id = i.queue_id`, nil, func(r sqldb.Row) error {
 			var batch, reference string
 			err := r.Scan(&batch, &reference)
 			visit(batch, reference)

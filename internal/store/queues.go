@@ -9,7 +9,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // MaxRetries is the most automatic retries that a queue may give.
@@ -72,54 +74,47 @@ func (q *Queue) validate() error {
 	q.Name, q.Folder = strings.TrimSpace(q.Name), strings.TrimSpace(q.Folder)
 	switch {
 	case q.Name == "" || utf8.RuneCountInString(q.Name) > 200 || strings.ContainsFunc(q.Name, func(r rune) bool { return r < ' ' }):
-		return refuse(ErrInvalid, "a queue needs a name of 1 to 200 characters on one line")
-	case len(q.Description) > maxText || len(q.Folder) > maxText:
-		return refuse(ErrInvalid, "queue %q: a description or folder may have at most %d bytes", q.Name, maxText)
+		return refusal.New(refusal.ErrInvalid, "a queue needs a name of 1 to 200 characters on one line")
+	case len(q.Description) > MaxText || len(q.Folder) > MaxText:
+		return refusal.New(refusal.ErrInvalid, "queue %q: a description or folder may have at most %d bytes", q.Name, MaxText)
 	case q.MaxRetries < 0 || q.MaxRetries > MaxRetries:
-		return refuse(ErrInvalid, "queue %q: the maximum of retries is %d, and must be from 0 to %d", q.Name, q.MaxRetries, MaxRetries)
+		return refusal.New(refusal.ErrInvalid, "queue %q: the maximum of retries is %d, and must be from 0 to %d", q.Name, q.MaxRetries, MaxRetries)
 	case min(q.AbandonNew, q.AbandonInProgress) < 0 || max(q.AbandonNew, q.AbandonInProgress) > 10*year:
-		return refuse(ErrInvalid, "queue %q: an abandonment limit is a number of minutes up to ten years, or 0 for off", q.Name)
+		return refusal.New(refusal.ErrInvalid, "queue %q: an abandonment limit is a number of minutes up to ten years, or 0 for off", q.Name)
 	}
 	return nil
 }
 
 const selectQueues = `SELECT id, version, guid, name, folder, description, paused, settings, created, bot, generation, sheet FROM queues `
 
-func scanQueue(r scanner) (*Queue, error) {
+func scanQueue(r sqldb.Row) (*Queue, error) {
 	q := &Queue{}
-	var settings, sheet string
-	err := r.Scan(&q.ID, &q.Version, &q.GUID, &q.Name, &q.Folder, &q.Description, &q.Paused, &settings, when{&q.Created}, &q.Bot, &q.Generation, &sheet)
-	if err == nil {
-		err = fromJSON(settings, &q.Settings)
-	}
-	if err == nil {
-		err = fromJSON(sheet, &q.Sheet)
-	}
-	return q, err
+	return q, r.Scan(&q.ID, &q.Version, &q.GUID, &q.Name, &q.Folder, &q.Description, &q.Paused, sqldb.FromJSON(&q.Settings),
+		sqldb.Time(&q.Created), &q.Bot, &q.Generation, sqldb.FromJSON(&q.Sheet))
 }
 
 func nameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-func (t *tx) queueByID(id int64, lock string) (*Queue, error) {
-	q, err := first(t, scanQueue, selectQueues+`WHERE id = ?`+lock, id)
-	return q, notFound(err, "there is no queue or batch %d", id)
+func (t *Tx) queueByID(id int64, lock string) (*Queue, error) {
+	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE id = ?`+lock, id)
+	return q, sqldb.NotFound(err, "there is no queue or batch %d", id)
 }
 
-func (t *tx) queueByName(name, lock string) (*Queue, error) {
-	q, err := first(t, scanQueue, selectQueues+`WHERE bot = '' AND name_key = ?`+lock, nameKey(name))
-	return q, notFound(err, "there is no queue %q in the store %s; `reframe queue list` shows them, and `reframe queue create` makes one", name, t.store)
+func (t *Tx) queueByName(name, lock string) (*Queue, error) {
+	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = '' AND name_key = ?`+lock, nameKey(name))
+	return q, sqldb.NotFound(err, "there is no queue %q in the store %s; `reframe queue list` shows them, and `reframe queue create` makes one", name, t.store)
 }
 
-func (t *tx) insertQueue(q *Queue) error {
-	q.GUID, q.Created, q.Version = uuid.NewString(), t.now, 1
-	added, err := all(t, scanOne[int64], `INSERT INTO queues (guid, bot, name, name_key, generation, folder, description, paused, settings, sheet, created, version)
-		VALUES (`+marks(12)+`) ON CONFLICT DO NOTHING RETURNING id`,
-		q.GUID, q.Bot, q.Name, nameKey(q.Name), q.Generation, q.Folder, q.Description, q.Paused, jsonOf(q.Settings), jsonOf(q.Sheet), ms(q.Created), q.Version)
+func (t *Tx) insertQueue(q *Queue) error {
+	q.GUID, q.Created, q.Version = uuid.NewString(), t.Now, 1
+	added, err := sqldb.All(t, sqldb.ScanOne[int64], `INSERT INTO queues (guid, bot, name, name_key, generation, folder, description, paused, settings, sheet, created, version)
+		VALUES (`+sqldb.Marks(12)+`) ON CONFLICT DO NOTHING RETURNING id`,
+		q.GUID, q.Bot, q.Name, nameKey(q.Name), q.Generation, q.Folder, q.Description, q.Paused, sqldb.ToJSON(q.Settings), sqldb.ToJSON(q.Sheet), sqldb.Millis(q.Created), q.Version)
 	if err != nil {
 		return err
 	}
 	if len(added) == 0 {
-		return refuse(ErrExists, "there is already a queue %q", q.Name)
+		return refusal.New(refusal.ErrExists, "there is already a queue %q", q.Name)
 	}
 	q.ID = added[0]
 	return nil
@@ -132,11 +127,11 @@ func (s *Store) CreateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 		return nil, err
 	}
 	q.Bot, q.Generation = "", 0
-	return writing(ctx, s, func(t *tx) (*Queue, error) {
+	return Writing(ctx, s, func(t *Tx) (*Queue, error) {
 		if err := t.insertQueue(&q); err != nil {
 			return nil, err
 		}
-		return &q, t.audit(q.ID, 0, who, "create queue", q.Name)
+		return &q, t.Audit(q.ID, 0, who, "create queue", q.Name)
 	})
 }
 
@@ -145,23 +140,23 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 	if err := q.validate(); err != nil {
 		return nil, err
 	}
-	return writing(ctx, s, func(t *tx) (*Queue, error) {
-		old, err := t.queueByID(q.ID, s.forUpdate())
+	return Writing(ctx, s, func(t *Tx) (*Queue, error) {
+		old, err := t.queueByID(q.ID, t.ForUpdate())
 		switch {
 		case err != nil:
 			return nil, err
 		case old.IsBatch():
-			return nil, refuse(ErrState, "%q is a sheet's batch, and takes its settings from Config", old.Name)
+			return nil, refusal.New(refusal.ErrState, "%q is a sheet's batch, and takes its settings from Config", old.Name)
 		case old.Version != q.Version:
-			return nil, refuse(ErrStale, "queue %q was changed by someone else meanwhile; look at it again", old.Name)
+			return nil, refusal.New(refusal.ErrStale, "queue %q was changed by someone else meanwhile; look at it again", old.Name)
 		}
 		if other, err := t.queueByName(q.Name, ""); err == nil && other.ID != q.ID {
-			return nil, refuse(ErrExists, "there is already a queue %q", other.Name)
+			return nil, refusal.New(refusal.ErrExists, "there is already a queue %q", other.Name)
 		}
-		err = t.do(`UPDATE queues SET name = ?, name_key = ?, folder = ?, description = ?, paused = ?, settings = ?, version = version + 1 WHERE id = ?`,
-			q.Name, nameKey(q.Name), q.Folder, q.Description, q.Paused, jsonOf(q.Settings), q.ID)
+		err = t.Do(`UPDATE queues SET name = ?, name_key = ?, folder = ?, description = ?, paused = ?, settings = ?, version = version + 1 WHERE id = ?`,
+			q.Name, nameKey(q.Name), q.Folder, q.Description, q.Paused, sqldb.ToJSON(q.Settings), q.ID)
 		if err == nil {
-			err = t.audit(q.ID, 0, who, "edit queue", fmt.Sprintf("%s, paused %t, %s", q.Name, q.Paused, jsonOf(q.Settings)))
+			err = t.Audit(q.ID, 0, who, "edit queue", fmt.Sprintf("%s, paused %t, %s", q.Name, q.Paused, sqldb.ToJSON(q.Settings)))
 		}
 		if err != nil {
 			return nil, err
@@ -173,103 +168,103 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 // DeleteQueue removes a queue with all its items and history. Without force it refuses one with
 // items that are unfinished or wait for a person. It always refuses while an item is in progress.
 func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force bool) error {
-	return s.write(ctx, func(t *tx) error {
-		q, err := t.queueByID(id, s.forUpdate())
+	return s.Write(ctx, func(t *Tx) error {
+		q, err := t.queueByID(id, t.ForUpdate())
 		if err != nil {
 			return err
 		}
 		var running, open int
-		err = t.one(`SELECT COUNT(CASE WHEN status = 'InProgress' THEN 1 END), COUNT(*) FROM items
+		err = t.One(`SELECT COUNT(CASE WHEN status = 'InProgress' THEN 1 END), COUNT(*) FROM items
 			WHERE queue_id = ? AND (status IN ('New', 'InProgress') OR fallout = 'waiting')`, []any{id}, &running, &open)
 		switch {
 		case err != nil:
 			return err
 		case q.IsBatch():
-			return refuse(ErrState, "%q is a sheet's batch, and is what keeps its rows from being done twice; use --restart to begin again", q.Name)
+			return refusal.New(refusal.ErrState, "%q is a sheet's batch, and is what keeps its rows from being done twice; use --restart to begin again", q.Name)
 		case running > 0:
-			return refuse(ErrState, "queue %q has %d items in progress; pause it and let them finish", q.Name, running)
+			return refusal.New(refusal.ErrState, "queue %q has %d items in progress; pause it and let them finish", q.Name, running)
 		case open > 0 && !force:
-			return refuse(ErrState, "queue %q has %d items that are unfinished or wait for a person, and deleting it would lose them", q.Name, open)
+			return refusal.New(refusal.ErrState, "queue %q has %d items that are unfinished or wait for a person, and deleting it would lose them", q.Name, open)
 		}
 		if _, err := t.remove(`queue_id = ?`, id); err != nil {
 			return err
 		}
-		if err := t.do(`DELETE FROM queues WHERE id = ?`, id); err != nil {
+		if err := t.Do(`DELETE FROM queues WHERE id = ?`, id); err != nil {
 			return err
 		}
-		return t.audit(id, 0, who, "delete queue", q.Name)
+		return t.Audit(id, 0, who, "delete queue", q.Name)
 	})
 }
 
 // Purge removes a queue's finished items that have not changed for age, and counts them. Those that
 // wait for a person stay, with their retry chains. A purged reference may be added again.
 func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Duration) (int64, error) {
-	return writing(ctx, s, func(t *tx) (int64, error) {
-		q, err := t.queueByID(id, s.forUpdate())
+	return Writing(ctx, s, func(t *Tx) (int64, error) {
+		q, err := t.queueByID(id, t.ForUpdate())
 		if err != nil {
 			return 0, err
 		}
 		if q.IsBatch() || age < 0 {
-			return 0, refuse(ErrInvalid, "only a queue can be purged, and only by an age of 0 or more")
+			return 0, refusal.New(refusal.ErrInvalid, "only a queue can be purged, and only by an age of 0 or more")
 		}
 		const open = `(status IN ('New', 'InProgress') OR fallout = 'waiting')`
 		n, err := t.remove(`queue_id = ? AND updated <= ? AND NOT `+open+` AND CASE WHEN root_id = 0 THEN id ELSE root_id END
-			NOT IN (SELECT root_id FROM items WHERE queue_id = ? AND root_id <> 0 AND `+open+`)`, id, ms(t.now.Add(-age)), id)
+			NOT IN (SELECT root_id FROM items WHERE queue_id = ? AND root_id <> 0 AND `+open+`)`, id, sqldb.Millis(t.Now.Add(-age)), id)
 		if err != nil {
 			return 0, err
 		}
-		return n, t.audit(id, 0, who, "purge", fmt.Sprintf("%d items older than %s", n, age))
+		return n, t.Audit(id, 0, who, "purge", fmt.Sprintf("%d items older than %s", n, age))
 	})
 }
 
 // remove deletes items for good, with what belongs to them.
-func (t *tx) remove(where string, args ...any) (int64, error) {
+func (t *Tx) remove(where string, args ...any) (int64, error) {
 	for _, table := range []string{"screenshots", "audit"} {
-		if err := t.do(`DELETE FROM `+table+` WHERE item_id IN (SELECT id FROM items WHERE `+where+`)`, args...); err != nil {
+		if err := t.Do(`DELETE FROM `+table+` WHERE item_id IN (SELECT id FROM items WHERE `+where+`)`, args...); err != nil {
 			return 0, err
 		}
 	}
-	return t.change(`DELETE FROM items WHERE `+where, args...)
+	return t.Change(`DELETE FROM items WHERE `+where, args...)
 }
 
 // Queue finds a queue by name, in any letter case.
 func (s *Store) Queue(ctx context.Context, name string) (*Queue, error) {
-	return reading(ctx, s, func(t *tx) (*Queue, error) { return t.queueByName(name, "") })
+	return Reading(ctx, s, func(t *Tx) (*Queue, error) { return t.queueByName(name, "") })
 }
 
 // QueueByID finds a queue or a batch.
 func (s *Store) QueueByID(ctx context.Context, id int64) (*Queue, error) {
-	return reading(ctx, s, func(t *tx) (*Queue, error) { return t.queueByID(id, "") })
+	return Reading(ctx, s, func(t *Tx) (*Queue, error) { return t.queueByID(id, "") })
 }
 
 // Queues lists the queues by name.
 func (s *Store) Queues(ctx context.Context) ([]*Queue, error) {
-	return reading(ctx, s, func(t *tx) ([]*Queue, error) {
-		return all(t, scanQueue, selectQueues+`WHERE bot = '' ORDER BY name_key`)
+	return Reading(ctx, s, func(t *Tx) ([]*Queue, error) {
+		return sqldb.All(t, scanQueue, selectQueues+`WHERE bot = '' ORDER BY name_key`)
 	})
 }
 
 // Batches lists the batches of all bots from the newest, with those that a restart has replaced.
 func (s *Store) Batches(ctx context.Context) ([]*Queue, error) {
-	return reading(ctx, s, func(t *tx) ([]*Queue, error) {
-		return all(t, scanQueue, selectQueues+`WHERE bot <> '' ORDER BY id DESC`)
+	return Reading(ctx, s, func(t *Tx) ([]*Queue, error) {
+		return sqldb.All(t, scanQueue, selectQueues+`WHERE bot <> '' ORDER BY id DESC`)
 	})
 }
 
 // Batch finds the current batch of a name. An empty bot is whichever has one, if only one does.
 func (s *Store) Batch(ctx context.Context, bot, name string) (*Queue, error) {
-	found, err := reading(ctx, s, func(t *tx) ([]*Queue, error) {
-		return all(t, scanQueue, selectQueues+`WHERE bot <> '' AND (bot = ? OR ? = '') AND name_key = ? ORDER BY id DESC`, bot, bot, nameKey(name))
+	found, err := Reading(ctx, s, func(t *Tx) ([]*Queue, error) {
+		return sqldb.All(t, scanQueue, selectQueues+`WHERE bot <> '' AND (bot = ? OR ? = '') AND name_key = ? ORDER BY id DESC`, bot, bot, nameKey(name))
 	})
 	if err != nil {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, refuse(ErrNotFound, "there is no batch %q in the store %s; `items batches` shows them", name, s)
+		return nil, refusal.New(refusal.ErrNotFound, "there is no batch %q in the store %s; `items batches` shows them", name, s)
 	}
 	for _, q := range found {
 		if q.Bot != found[0].Bot {
-			return nil, refuse(ErrInvalid, "the bots %q and %q both have a batch %q; choose with --name", found[0].Bot, q.Bot, name)
+			return nil, refusal.New(refusal.ErrInvalid, "the bots %q and %q both have a batch %q; choose with --name", found[0].Bot, q.Bot, name)
 		}
 	}
 	return found[0], nil

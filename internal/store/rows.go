@@ -5,9 +5,9 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -18,12 +18,12 @@ const plainRow = `(sheet_row > 0 AND new_data = '' AND (status = 'Successful' OR
 // Once step. A row that simply succeeded, or is yet to be tried, has only what a results file needs.
 func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*Item, error] {
 	return func(yield func(*Item, error) bool) {
-		ids, err := reading(ctx, s, func(t *tx) ([]int64, error) {
-			return all(t, scanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status <> 'Deleted' ORDER BY sheet_row = 0, sheet_row, id`, batchID)
+		ids, err := Reading(ctx, s, func(t *Tx) ([]int64, error) {
+			return sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status <> 'Deleted' ORDER BY sheet_row = 0, sheet_row, id`, batchID)
 		})
 		for chunk := range slices.Chunk(ids, pageSize) {
 			var page map[int64]*Item
-			if page, err = reading(ctx, s, func(t *tx) (map[int64]*Item, error) { return t.rows(chunk) }); err != nil {
+			if page, err = Reading(ctx, s, func(t *Tx) (map[int64]*Item, error) { return t.rows(chunk) }); err != nil {
 				break
 			}
 			for _, id := range chunk {
@@ -38,12 +38,12 @@ func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*Item, error]
 	}
 }
 
-func (t *tx) rows(ids []int64) (map[int64]*Item, error) {
+func (t *Tx) rows(ids []int64) (map[int64]*Item, error) {
 	page := make(map[int64]*Item, len(ids))
-	err := t.each(`SELECT id, status, outcome, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE `+idIn(ids)+` AND `+plainRow, nil, func(r scanner) error {
+	err := t.Each(`SELECT id, status, outcome, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE id `+sqldb.In(ids)+` AND `+plainRow, nil, func(r sqldb.Row) error {
 		it := &Item{}
 		var data, output string
-		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Ident, &it.Row, &it.Reference, &it.Retry, when{&it.Ended}, &data, &output)
+		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Ident, &it.Row, &it.Reference, &it.Retry, sqldb.Time(&it.Ended), &data, &output)
 		var dataErr, outputErr error
 		it.Data, dataErr = table.ParseData(data)
 		it.Output, outputErr = table.ParseData(output)
@@ -56,21 +56,13 @@ func (t *tx) rows(ids []int64) (map[int64]*Item, error) {
 	if err != nil || len(rest) == 0 {
 		return page, err
 	}
-	others, err := all(t, scanItem, selectItems+`WHERE `+idIn(rest))
+	others, err := sqldb.All(t, scanItem, selectItems+`WHERE id `+sqldb.In(rest))
 	for _, it := range others {
 		if it != nil {
 			page[it.ID] = it
 		}
 	}
 	return page, err
-}
-
-func idIn(ids []int64) string {
-	b := []byte(`id IN (0`)
-	for _, id := range ids {
-		b = strconv.AppendInt(append(b, ','), id, 10)
-	}
-	return string(b) + `)`
 }
 
 // Tally counts a batch's rows by their verdicts.
@@ -86,7 +78,7 @@ type Tally struct {
 // Tally sums a batch up. Its counts add up to what Rows yields.
 func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 	const shown = 10
-	return reading(ctx, s, func(t *tx) (Tally, error) {
+	return Reading(ctx, s, func(t *Tx) (Tally, error) {
 		tally := Tally{Counts: map[framework.Status]int{}}
 		seen := map[string]bool{}
 		note := func(output table.Data) {
@@ -96,7 +88,7 @@ func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 				}
 			}
 		}
-		err := t.each(`SELECT status = 'Successful', output FROM items WHERE queue_id = ? AND `+plainRow+` ORDER BY id`, []any{batchID}, func(r scanner) error {
+		err := t.Each(`SELECT status = 'Successful', output FROM items WHERE queue_id = ? AND `+plainRow+` ORDER BY id`, []any{batchID}, func(r sqldb.Row) error {
 			var done bool
 			var text string
 			err := r.Scan(&done, &text)
@@ -112,7 +104,7 @@ func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 		if err != nil {
 			return tally, err
 		}
-		return tally, t.each(selectItems+`WHERE queue_id = ? AND status <> 'Deleted' AND NOT `+plainRow+` AND (sheet_row > 0 OR once AND status <> 'Successful') ORDER BY id`, []any{batchID}, func(r scanner) error {
+		return tally, t.Each(selectItems+`WHERE queue_id = ? AND status <> 'Deleted' AND NOT `+plainRow+` AND (sheet_row > 0 OR once AND status <> 'Successful') ORDER BY id`, []any{batchID}, func(r sqldb.Row) error {
 			it, err := scanItem(r)
 			if err != nil || !it.Counted() {
 				return err
@@ -132,13 +124,13 @@ func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 // Attention lists the items that need a person because of a job on a queue: those that it failed,
 // and those of dead robots or past a time limit that were found while it ran.
 func (s *Store) Attention(ctx context.Context, jobID int64) ([]*Item, error) {
-	return reading(ctx, s, func(t *tx) ([]*Item, error) {
+	return Reading(ctx, s, func(t *Tx) ([]*Item, error) {
 		j, err := t.job(jobID)
 		if err != nil {
 			return nil, err
 		}
-		return all(t, scanItem, selectItems+`WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ? AND outcome <> ?
+		return sqldb.All(t, scanItem, selectItems+`WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ? AND outcome <> ?
 			AND (job_id = ? OR ended >= ? AND (code IN ('INTERRUPTED', 'ABANDONED') OR cause IN ('INTERRUPTED', 'ABANDONED'))) ORDER BY id`,
-			j.QueueID, string(framework.BusinessException), j.ID, ms(j.Started))
+			j.QueueID, string(framework.BusinessException), j.ID, sqldb.Millis(j.Started))
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // How often a busy robot does each chore. An idle one does the first two whenever it asks for work.
@@ -48,13 +49,13 @@ func (d *Desk) doChores(ctx context.Context, idle bool) error {
 	if !wake {
 		return nil
 	}
-	first, err := reading(ctx, s, func(t *tx) (time.Time, error) { return t.nextDue(id, `TRUE`) })
+	first, err := Reading(ctx, s, func(t *Tx) (time.Time, error) { return t.nextDue(id, `TRUE`) })
 	if err != nil || first.IsZero() || first.After(now) {
 		return err
 	}
-	return s.write(ctx, func(t *tx) error {
-		return t.do(`UPDATE items SET turn = place, postponed = FALSE WHERE id IN (SELECT id FROM items WHERE queue_id = ? AND status = 'New'
-			AND turn >= ? AND turn <= ?`+s.skipLocked()+`)`, id, asleep, asleep+max(ms(now), ms(t.now)))
+	return s.Write(ctx, func(t *Tx) error {
+		return t.Do(`UPDATE items SET turn = place, postponed = FALSE WHERE id IN (SELECT id FROM items WHERE queue_id = ? AND status = 'New'
+			AND turn >= ? AND turn <= ?`+t.SkipLocked()+`)`, id, asleep, asleep+max(sqldb.Millis(now), sqldb.Millis(t.Now)))
 	})
 }
 
@@ -64,8 +65,8 @@ func (s *Store) Sweep(ctx context.Context) error {
 	for _, q := range queues {
 		err = errors.Join(err, s.sweep(ctx, q.ID, 0, true))
 	}
-	return errors.Join(err, s.write(ctx, func(t *tx) error {
-		jobs, err := all(t, scanJob, selectJobs+`WHERE state = 'Running'`)
+	return errors.Join(err, s.Write(ctx, func(t *Tx) error {
+		jobs, err := sqldb.All(t, scanJob, selectJobs+`WHERE state = 'Running'`)
 		for _, j := range jobs {
 			if l := s.probe(j); err == nil && t.over(j, l) {
 				err = t.bury(j, l)
@@ -85,17 +86,17 @@ type lapse struct {
 // sweep fails the items of dead jobs, and abandons those past a limit. It writes only if it finds any.
 func (s *Store) sweep(ctx context.Context, queueID, ownJob int64, alsoNew bool) error {
 	for {
-		found, err := reading(ctx, s, func(t *tx) ([]lapse, error) { return t.lapses(queueID, ownJob, alsoNew) })
+		found, err := Reading(ctx, s, func(t *Tx) ([]lapse, error) { return t.lapses(queueID, ownJob, alsoNew) })
 		if err != nil || len(found) == 0 {
 			return err
 		}
-		ended, err := writing(ctx, s, func(t *tx) (ended int, err error) {
+		ended, err := Writing(ctx, s, func(t *Tx) (ended int, err error) {
 			// Only now is the time the database's.
 			found, err := t.lapses(queueID, ownJob, alsoNew)
 			for _, l := range found {
 				var items []*Item
 				if err == nil {
-					items, err = all(t, scanItem, selectItems+`WHERE id = ? AND version = ?`+s.skipLocked(), l.id, l.version)
+					items, err = sqldb.All(t, scanItem, selectItems+`WHERE id = ? AND version = ?`+t.SkipLocked(), l.id, l.version)
 				}
 				if err == nil && len(items) > 0 {
 					err = t.lapse(items[0], l)
@@ -113,13 +114,13 @@ func (s *Store) sweep(ctx context.Context, queueID, ownJob int64, alsoNew bool) 
 // maxLapses bounds the New items that one commit abandons.
 const maxLapses = 500
 
-func (t *tx) lapses(queueID, ownJob int64, alsoNew bool) ([]lapse, error) {
+func (t *Tx) lapses(queueID, ownJob int64, alsoNew bool) ([]lapse, error) {
 	q, err := t.queueByID(queueID, "")
 	if err != nil {
 		return nil, err
 	}
 	type held struct{ id, version, job, started int64 }
-	items, err := all(t, func(r scanner) (h held, err error) {
+	items, err := sqldb.All(t, func(r sqldb.Row) (h held, err error) {
 		err = r.Scan(&h.id, &h.version, &h.job, &h.started)
 		return h, err
 	},
@@ -150,7 +151,7 @@ func (t *tx) lapses(queueID, ownJob int64, alsoNew bool) ([]lapse, error) {
 		return found, nil
 	}
 	// A postponed item's time in New counts from the end of its postponement.
-	old, err := all(t, func(r scanner) (l lapse, err error) {
+	old, err := sqldb.All(t, func(r sqldb.Row) (l lapse, err error) {
 		err = r.Scan(&l.id, &l.version)
 		return l, err
 	}, `SELECT id, version FROM items WHERE queue_id = ? AND status = 'New' AND created <= ? AND not_before <= ? LIMIT ?`,
@@ -158,10 +159,10 @@ func (t *tx) lapses(queueID, ownJob int64, alsoNew bool) ([]lapse, error) {
 	return append(found, old...), err
 }
 
-func (t *tx) minutesAgo(n int) int64 { return ms(t.now.Add(-time.Duration(n) * time.Minute)) }
+func (t *Tx) minutesAgo(n int) int64 { return sqldb.Millis(t.Now.Add(-time.Duration(n) * time.Minute)) }
 
-func (t *tx) lapse(it *Item, l lapse) error {
-	r := &framework.Result{Status: framework.SystemException, Code: "ABANDONED", Message: fmt.Sprintf("it was %s for longer than the queue allows", it.Status)}
+func (t *Tx) lapse(it *Item, l lapse) error {
+	r := &framework.Result{Status: framework.SystemException, Code: CodeAbandoned, Message: fmt.Sprintf("it was %s for longer than the queue allows", it.Status)}
 	as := Abandoned
 	if l.job != nil {
 		if err := t.bury(l.job, l.life); err != nil {
@@ -172,15 +173,15 @@ func (t *tx) lapse(it *Item, l lapse) error {
 	if err := t.decide(it, r, as); err != nil {
 		return err
 	}
-	a := attemptOf(r)
+	a := AttemptOf(r)
 	a.Job, a.Retry, a.Workflow = it.JobID, it.Retry, it.Workflow
-	return t.conclude(it, r, a, as)
+	return t.Finish(it, r, a, as)
 }
 
 // interruption is the result of an attempt whose job died. Only a known death ends its Once step.
 func interruption(it *Item, j *Job, l life) *framework.Result {
 	r := &framework.Result{
-		Status: framework.SystemException, Code: "INTERRUPTED", Output: framework.Data(it.Output),
+		Status: framework.SystemException, Code: CodeInterrupted, Output: framework.Data(it.Output),
 		Message: fmt.Sprintf("the attempt was cut off: job %d on %s ended without reporting it", j.ID, j.Host),
 	}
 	if l != dead && (j.State == Running || j.Reason == "died") {
@@ -188,7 +189,7 @@ func interruption(it *Item, j *Job, l life) *framework.Result {
 	}
 	if doubt := it.Doubt(); doubt != nil {
 		r.Step = doubt.Step
-		doubt.Ended = doubt.Ended || l == dead && it.onceJob == j.ID
+		doubt.Ended = doubt.Ended || l == dead && it.OnceJob == j.ID
 	}
 	return r
 }

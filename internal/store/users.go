@@ -8,6 +8,9 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // User is a person or a program that may use the server.
@@ -46,56 +49,56 @@ func (u *User) Reaches(folder string) bool {
 }
 
 func (u *User) validate() error {
-	u.Name, u.Role = strings.TrimSpace(clean(u.Name)), nameKey(u.Role)
+	u.Name, u.Role = strings.TrimSpace(sqldb.Clean(u.Name)), nameKey(u.Role)
 	if u.Name == "" || utf8.RuneCountInString(u.Name) > 200 || strings.ContainsFunc(u.Name, unicode.IsControl) {
-		return refuse(ErrInvalid, "a user needs a name of 1 to 200 characters on one line")
+		return refusal.New(refusal.ErrInvalid, "a user needs a name of 1 to 200 characters on one line")
 	}
 	folders := []string{}
 	for _, folder := range u.Folders {
 		// Passing over a blank one could leave none, which means all.
 		if folder = strings.TrimSpace(folder); folder == "" {
-			return refuse(ErrInvalid, `user %q: a folder's name is empty; write "/" for queues that are in no folder`, u.Name)
+			return refusal.New(refusal.ErrInvalid, `user %q: a folder's name is empty; write "/" for queues that are in no folder`, u.Name)
 		}
 		folders = append(folders, folder)
 	}
-	if u.Folders = folders; len(jsonOf(folders)) > maxText {
-		return refuse(ErrInvalid, "user %q: the list of folders may have at most %d bytes", u.Name, maxText)
+	if u.Folders = folders; len(sqldb.ToJSON(folders)) > MaxText {
+		return refusal.New(refusal.ErrInvalid, "user %q: the list of folders may have at most %d bytes", u.Name, MaxText)
 	}
 	return nil
 }
 
 func (u *User) describe() string {
-	return fmt.Sprintf("%s, role %s, folders %s, disabled %t", u.Name, u.Role, jsonOf(u.Folders), u.Disabled)
+	return fmt.Sprintf("%s, role %s, folders %s, disabled %t", u.Name, u.Role, sqldb.ToJSON(u.Folders), u.Disabled)
 }
 
 const userFields = `u.id, u.version, u.name, u.role, u.folders, u.password, u.disabled, u.created`
 
-func scanUser(r scanner) (*User, error) { return scanUserAnd(r) }
+func scanUser(r sqldb.Row) (*User, error) { return scanUserAnd(r) }
 
-func scanUserAnd(r scanner, more ...any) (*User, error) {
+func scanUserAnd(r sqldb.Row, more ...any) (*User, error) {
 	u := &User{}
 	var folders string
-	err := r.Scan(append([]any{&u.ID, &u.Version, &u.Name, &u.Role, &folders, &u.PasswordHash, &u.Disabled, when{&u.Created}}, more...)...)
+	err := r.Scan(append([]any{&u.ID, &u.Version, &u.Name, &u.Role, &folders, &u.PasswordHash, &u.Disabled, sqldb.Time(&u.Created)}, more...)...)
 	if err == nil {
-		err = fromJSON(folders, &u.Folders)
+		err = sqldb.FromJSON(&u.Folders).Scan(folders)
 	}
 	return u, err
 }
 
-func (t *tx) user(name string) (*User, error) {
-	u, err := first(t, scanUser, `SELECT `+userFields+` FROM users u WHERE name_key = ?`, nameKey(clean(name)))
-	return u, notFound(err, "there is no user %q; `reframe users list` shows them", name)
+func (t *Tx) user(name string) (*User, error) {
+	u, err := sqldb.First(t, scanUser, `SELECT `+userFields+` FROM users u WHERE name_key = ?`, nameKey(sqldb.Clean(name)))
+	return u, sqldb.NotFound(err, "there is no user %q; `reframe users list` shows them", name)
 }
 
 // User finds a user by name, in any letter case.
 func (s *Store) User(ctx context.Context, name string) (*User, error) {
-	return reading(ctx, s, func(t *tx) (*User, error) { return t.user(name) })
+	return Reading(ctx, s, func(t *Tx) (*User, error) { return t.user(name) })
 }
 
 // Users lists the users by name.
 func (s *Store) Users(ctx context.Context) ([]*User, error) {
-	return reading(ctx, s, func(t *tx) ([]*User, error) {
-		return all(t, scanUser, `SELECT `+userFields+` FROM users u ORDER BY name_key`)
+	return Reading(ctx, s, func(t *Tx) ([]*User, error) {
+		return sqldb.All(t, scanUser, `SELECT `+userFields+` FROM users u ORDER BY name_key`)
 	})
 }
 
@@ -105,17 +108,17 @@ func (s *Store) CreateUser(ctx context.Context, who string, u User) (*User, erro
 		return nil, err
 	}
 	var made *User
-	err := s.changeAccess(ctx, who, "create user", u.describe(), func(t *tx) error {
+	err := s.changeAccess(ctx, who, "create user", u.describe(), func(t *Tx) error {
 		if _, err := t.role(u.Role); err != nil {
 			return err
 		}
-		n, err := t.change(`INSERT INTO users (name, name_key, role, folders, password, disabled, created, version) VALUES (`+marks(7)+`, 1) ON CONFLICT DO NOTHING`,
-			u.Name, nameKey(u.Name), u.Role, jsonOf(u.Folders), u.PasswordHash, u.Disabled, ms(t.now))
+		n, err := t.Change(`INSERT INTO users (name, name_key, role, folders, password, disabled, created, version) VALUES (`+sqldb.Marks(7)+`, 1) ON CONFLICT DO NOTHING`,
+			u.Name, nameKey(u.Name), u.Role, sqldb.ToJSON(u.Folders), u.PasswordHash, u.Disabled, sqldb.Millis(t.Now))
 		if err != nil {
 			return err
 		}
 		if n == 0 {
-			return refuse(ErrExists, "there is already a user %q", u.Name)
+			return refusal.New(refusal.ErrExists, "there is already a user %q", u.Name)
 		}
 		made, err = t.user(u.Name)
 		return err
@@ -129,7 +132,7 @@ func (s *Store) UpdateUser(ctx context.Context, who string, u User) error {
 	if err := u.validate(); err != nil {
 		return err
 	}
-	return s.changeAccess(ctx, who, "edit user", u.describe(), func(t *tx) error {
+	return s.changeAccess(ctx, who, "edit user", u.describe(), func(t *Tx) error {
 		id, err := t.logOut(u.Name, u.Version)
 		if err == nil {
 			_, err = t.role(u.Role)
@@ -137,36 +140,36 @@ func (s *Store) UpdateUser(ctx context.Context, who string, u User) error {
 		if err != nil {
 			return err
 		}
-		return t.do(`UPDATE users SET role = ?, folders = ?, password = ?, disabled = ?, version = version + 1 WHERE id = ?`,
-			u.Role, jsonOf(u.Folders), u.PasswordHash, u.Disabled, id)
+		return t.Do(`UPDATE users SET role = ?, folders = ?, password = ?, disabled = ?, version = version + 1 WHERE id = ?`,
+			u.Role, sqldb.ToJSON(u.Folders), u.PasswordHash, u.Disabled, id)
 	})
 }
 
 // DeleteUser removes a user with all keys and tokens, unless version is stale.
 func (s *Store) DeleteUser(ctx context.Context, who, name string, version int64) error {
-	return s.changeAccess(ctx, who, "delete user", name, func(t *tx) error {
+	return s.changeAccess(ctx, who, "delete user", name, func(t *Tx) error {
 		id, err := t.logOut(name, version)
 		if err == nil {
-			err = t.do(`DELETE FROM api_keys WHERE user_id = ?`, id)
+			err = t.Do(`DELETE FROM api_keys WHERE user_id = ?`, id)
 		}
 		if err != nil {
 			return err
 		}
-		return t.do(`DELETE FROM users WHERE id = ?`, id)
+		return t.Do(`DELETE FROM users WHERE id = ?`, id)
 	})
 }
 
 // logOut begins a change to a user. The lock on the row keeps a login from slipping past it.
-func (t *tx) logOut(name string, version int64) (int64, error) {
+func (t *Tx) logOut(name string, version int64) (int64, error) {
 	u, err := t.user(name)
 	if err != nil {
 		return 0, err
 	}
 	if u.Version != version {
-		return 0, refuse(ErrStale, "the user %q was changed by someone else meanwhile; look at it again", u.Name)
+		return 0, refusal.New(refusal.ErrStale, "the user %q was changed by someone else meanwhile; look at it again", u.Name)
 	}
-	if err := t.one(`SELECT id FROM users WHERE id = ?`+t.store.forUpdate(), []any{u.ID}, &u.ID); err != nil {
+	if err := t.One(`SELECT id FROM users WHERE id = ?`+t.ForUpdate(), []any{u.ID}, &u.ID); err != nil {
 		return 0, err
 	}
-	return u.ID, t.do(`DELETE FROM tokens WHERE user_id = ?`, u.ID)
+	return u.ID, t.Do(`DELETE FROM tokens WHERE user_id = ?`, u.ID)
 }

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Right is something that a role allows. Its text is a stored format.
@@ -62,43 +65,43 @@ var roleName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,63}$`)
 func (r *Role) validate() error {
 	r.Name = nameKey(r.Name)
 	if _, builtIn := builtInRole(r.Name); builtIn {
-		return refuse(ErrExists, "the role %q is built in and cannot change; make a role of another name", r.Name)
+		return refusal.New(refusal.ErrExists, "the role %q is built in and cannot change; make a role of another name", r.Name)
 	}
 	if !roleName.MatchString(r.Name) {
-		return refuse(ErrInvalid, "a role's name is 1 to 64 letters, digits, spaces, dots, hyphens or underscores")
+		return refusal.New(refusal.ErrInvalid, "a role's name is 1 to 64 letters, digits, spaces, dots, hyphens or underscores")
 	}
 	var given []Right
 	for _, text := range r.Rights {
-		right, err := Parse("right", string(text), Rights)
+		right, err := refusal.Choose("right", string(text), Rights)
 		if err != nil {
 			return err
 		}
 		given = append(given, right)
 	}
 	if len(given) == 0 {
-		return refuse(ErrInvalid, "the role %q needs at least one right", r.Name)
+		return refusal.New(refusal.ErrInvalid, "the role %q needs at least one right", r.Name)
 	}
 	r.Rights = slices.DeleteFunc(slices.Clone(Rights), func(right Right) bool { return !slices.Contains(given, right) })
 	return nil
 }
 
-func (t *tx) roles() ([]Role, error) {
+func (t *Tx) roles() ([]Role, error) {
 	var roles []Role
 	for _, r := range builtInRoles {
 		r, _ = builtInRole(r.Name)
 		roles = append(roles, r)
 	}
-	own, err := all(t, func(row scanner) (r Role, err error) {
+	own, err := sqldb.All(t, func(row sqldb.Row) (r Role, err error) {
 		var rights string
 		if err = row.Scan(&r.Name, &rights, &r.Version); err == nil {
-			err = fromJSON(rights, &r.Rights)
+			err = sqldb.FromJSON(&r.Rights).Scan(rights)
 		}
 		return r, err
 	}, `SELECT name, rights, version FROM roles ORDER BY name`)
 	return append(roles, own...), err
 }
 
-func (t *tx) role(name string) (Role, error) {
+func (t *Tx) role(name string) (Role, error) {
 	roles, err := t.roles()
 	if err != nil {
 		return Role{}, err
@@ -110,17 +113,17 @@ func (t *tx) role(name string) (Role, error) {
 		}
 		names = append(names, r.Name)
 	}
-	return Role{}, refuse(ErrNotFound, "there is no role %q; use one of %s", name, strings.Join(names, ", "))
+	return Role{}, refusal.New(refusal.ErrNotFound, "there is no role %q; use one of %s", name, strings.Join(names, ", "))
 }
 
 // Roles lists the built-in roles, then the others by name.
 func (s *Store) Roles(ctx context.Context) ([]Role, error) {
-	return reading(ctx, s, (*tx).roles)
+	return Reading(ctx, s, (*Tx).roles)
 }
 
 // Role finds a role by name, in any letter case.
 func (s *Store) Role(ctx context.Context, name string) (Role, error) {
-	return reading(ctx, s, func(t *tx) (Role, error) { return t.role(name) })
+	return Reading(ctx, s, func(t *Tx) (Role, error) { return t.role(name) })
 }
 
 // CreateRole makes a role.
@@ -128,10 +131,10 @@ func (s *Store) CreateRole(ctx context.Context, who string, r Role) error {
 	if err := r.validate(); err != nil {
 		return err
 	}
-	return s.changeAccess(ctx, who, "create role", r.Name+" "+jsonOf(r.Rights), func(t *tx) error {
-		n, err := t.change(`INSERT INTO roles (name, rights, version) VALUES (?, ?, 1) ON CONFLICT DO NOTHING`, r.Name, jsonOf(r.Rights))
+	return s.changeAccess(ctx, who, "create role", r.Name+" "+sqldb.ToJSON(r.Rights), func(t *Tx) error {
+		n, err := t.Change(`INSERT INTO roles (name, rights, version) VALUES (?, ?, 1) ON CONFLICT DO NOTHING`, r.Name, sqldb.ToJSON(r.Rights))
 		if err == nil && n == 0 {
-			return refuse(ErrExists, "there is already a role %q", r.Name)
+			return refusal.New(refusal.ErrExists, "there is already a role %q", r.Name)
 		}
 		return err
 	})
@@ -142,48 +145,48 @@ func (s *Store) UpdateRole(ctx context.Context, who string, r Role) error {
 	if err := r.validate(); err != nil {
 		return err
 	}
-	return s.changeAccess(ctx, who, "edit role", r.Name+" "+jsonOf(r.Rights), func(t *tx) error {
+	return s.changeAccess(ctx, who, "edit role", r.Name+" "+sqldb.ToJSON(r.Rights), func(t *Tx) error {
 		if err := t.checkRole(r.Name, r.Version); err != nil {
 			return err
 		}
-		return t.do(`UPDATE roles SET rights = ?, version = version + 1 WHERE name = ?`, jsonOf(r.Rights), r.Name)
+		return t.Do(`UPDATE roles SET rights = ?, version = version + 1 WHERE name = ?`, sqldb.ToJSON(r.Rights), r.Name)
 	})
 }
 
 // DeleteRole removes a role that no user has, unless version is stale.
 func (s *Store) DeleteRole(ctx context.Context, who, name string, version int64) error {
 	name = nameKey(name)
-	return s.changeAccess(ctx, who, "delete role", name, func(t *tx) error {
+	return s.changeAccess(ctx, who, "delete role", name, func(t *Tx) error {
 		if err := t.checkRole(name, version); err != nil {
 			return err
 		}
-		users, err := all(t, scanOne[string], `SELECT name FROM users WHERE role = ? ORDER BY name_key LIMIT 5`, name)
+		users, err := sqldb.All(t, sqldb.ScanOne[string], `SELECT name FROM users WHERE role = ? ORDER BY name_key LIMIT 5`, name)
 		if err != nil {
 			return err
 		}
 		if len(users) > 0 {
-			return refuse(ErrState, "the role %q is in use; first give another to %s", name, strings.Join(users, ", "))
+			return refusal.New(refusal.ErrState, "the role %q is in use; first give another to %s", name, strings.Join(users, ", "))
 		}
-		return t.do(`DELETE FROM roles WHERE name = ?`, name)
+		return t.Do(`DELETE FROM roles WHERE name = ?`, name)
 	})
 }
 
-func (t *tx) checkRole(name string, version int64) error {
+func (t *Tx) checkRole(name string, version int64) error {
 	switch old, err := t.role(name); {
 	case err != nil:
 		return err
 	case old.BuiltIn:
-		return refuse(ErrState, "the role %q is built in and cannot change", name)
+		return refusal.New(refusal.ErrState, "the role %q is built in and cannot change", name)
 	case old.Version != version:
-		return refuse(ErrStale, "the role %q was changed by someone else meanwhile; look at it again", name)
+		return refusal.New(refusal.ErrStale, "the role %q was changed by someone else meanwhile; look at it again", name)
 	}
 	return nil
 }
 
 // changeAccess makes one change to users or roles, and refuses any that leaves no admin where there was one.
-func (s *Store) changeAccess(ctx context.Context, who, action, detail string, change func(*tx) error) error {
-	return s.write(ctx, func(t *tx) error {
-		if err := t.do(`INSERT INTO access_lock (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 1`); err != nil {
+func (s *Store) changeAccess(ctx context.Context, who, action, detail string, change func(*Tx) error) error {
+	return s.Write(ctx, func(t *Tx) error {
+		if err := t.Do(`INSERT INTO access_lock (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 1`); err != nil {
 			return err
 		}
 		before, err := t.hasAdmin()
@@ -197,14 +200,14 @@ func (s *Store) changeAccess(ctx context.Context, who, action, detail string, ch
 		case err != nil:
 			return err
 		case before && !after:
-			return refuse(ErrState, "that would leave no admin who can log in; first give another user a password and the role admin")
+			return refusal.New(refusal.ErrState, "that would leave no admin who can log in; first give another user a password and the role admin")
 		}
-		return t.audit(0, 0, who, action, detail)
+		return t.Audit(0, 0, who, action, detail)
 	})
 }
 
-func (t *tx) hasAdmin() (bool, error) {
-	held, err := all(t, scanOne[string], `SELECT DISTINCT role FROM users WHERE NOT disabled AND password <> ''`)
+func (t *Tx) hasAdmin() (bool, error) {
+	held, err := sqldb.All(t, sqldb.ScanOne[string], `SELECT DISTINCT role FROM users WHERE NOT disabled AND password <> ''`)
 	if err != nil {
 		return false, err
 	}

@@ -7,6 +7,9 @@ import (
 	"encoding/hex"
 	"strings"
 	"time"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Key is an API key, without its secret. It acts as its user.
@@ -41,17 +44,17 @@ func digest(secret string) string {
 
 // CreateKey gives a user a key, and returns its secret, which cannot be had again. A zero expires is never.
 func (s *Store) CreateKey(ctx context.Context, who, user, note string, expires time.Time) (Key, string, error) {
-	k, secret := Key{ID: strings.ToLower(rand.Text()[:12]), Note: clean(note), Expires: expires}, APIKey.newSecret()
+	k, secret := Key{ID: strings.ToLower(rand.Text()[:12]), Note: sqldb.Clean(note), Expires: expires}, APIKey.newSecret()
 	if len(note) > 200 {
-		return Key{}, "", refuse(ErrInvalid, "a key's note may have at most 200 bytes")
+		return Key{}, "", refusal.New(refusal.ErrInvalid, "a key's note may have at most 200 bytes")
 	}
-	err := s.changeAccess(ctx, who, "create key", k.ID+" for "+user, func(t *tx) error {
+	err := s.changeAccess(ctx, who, "create key", k.ID+" for "+user, func(t *Tx) error {
 		u, err := t.user(user)
 		if err != nil {
 			return err
 		}
-		k.User, k.Created = u.Name, t.now
-		return t.do(`INSERT INTO api_keys (id, user_id, hash, note, created, expires) VALUES (`+marks(6)+`)`, k.ID, u.ID, digest(secret), k.Note, ms(t.now), ms(expires))
+		k.User, k.Created = u.Name, t.Now
+		return t.Do(`INSERT INTO api_keys (id, user_id, hash, note, created, expires) VALUES (`+sqldb.Marks(6)+`)`, k.ID, u.ID, digest(secret), k.Note, sqldb.Millis(t.Now), sqldb.Millis(expires))
 	})
 	if err != nil {
 		return Key{}, "", err
@@ -61,9 +64,9 @@ func (s *Store) CreateKey(ctx context.Context, who, user, note string, expires t
 
 // Keys lists all users' keys, by user and age.
 func (s *Store) Keys(ctx context.Context) ([]Key, error) {
-	return reading(ctx, s, func(t *tx) ([]Key, error) {
-		return all(t, func(r scanner) (k Key, err error) {
-			err = r.Scan(&k.ID, &k.User, &k.Note, when{&k.Created}, when{&k.Expires})
+	return Reading(ctx, s, func(t *Tx) ([]Key, error) {
+		return sqldb.All(t, func(r sqldb.Row) (k Key, err error) {
+			err = r.Scan(&k.ID, &k.User, &k.Note, sqldb.Time(&k.Created), sqldb.Time(&k.Expires))
 			return k, err
 		}, `SELECT k.id, u.name, k.note, k.created, k.expires FROM api_keys k JOIN users u ON u.id = k.user_id ORDER BY u.name_key, k.created, k.id`)
 	})
@@ -71,10 +74,10 @@ func (s *Store) Keys(ctx context.Context) ([]Key, error) {
 
 // DeleteKey revokes a key, and so the tokens that were had with it.
 func (s *Store) DeleteKey(ctx context.Context, who, id string) error {
-	return s.changeAccess(ctx, who, "delete key", id, func(t *tx) error {
-		n, err := t.change(`DELETE FROM api_keys WHERE id = ?`, clean(id))
+	return s.changeAccess(ctx, who, "delete key", id, func(t *Tx) error {
+		n, err := t.Change(`DELETE FROM api_keys WHERE id = ?`, sqldb.Clean(id))
 		if err == nil && n == 0 {
-			return refuse(ErrNotFound, "there is no key with that ID; `reframe users keys list` shows them")
+			return refusal.New(refusal.ErrNotFound, "there is no key with that ID; `reframe users keys list` shows them")
 		}
 		return err
 	})
@@ -93,14 +96,14 @@ type Holder struct {
 func (s *Store) Holder(ctx context.Context, secret string) (*Holder, error) {
 	const fields = `SELECT ` + userFields + `, COALESCE(r.rights, ''), COALESCE(k.id, '') FROM `
 	const user = ` LEFT JOIN roles r ON r.name = u.role WHERE NOT u.disabled AND `
-	return lookUp(ctx, s, func(t *tx) (*Holder, error) {
-		query, args := fields+`api_keys k JOIN users u ON u.id = k.user_id`+user+`k.hash = ? AND (k.expires = 0 OR k.expires > ?)`, []any{digest(secret), ms(t.now)}
+	return LookingUp(ctx, s, func(t *Tx) (*Holder, error) {
+		query, args := fields+`api_keys k JOIN users u ON u.id = k.user_id`+user+`k.hash = ? AND (k.expires = 0 OR k.expires > ?)`, []any{digest(secret), sqldb.Millis(t.Now)}
 		if !APIKey.Is(secret) {
 			query = fields + `tokens t JOIN users u ON u.id = t.user_id LEFT JOIN api_keys k ON k.id = t.key_id` + user +
 				`t.hash = ? AND t.expires > ? AND (t.key_id = '' OR k.expires = 0 OR k.expires > ?)`
-			args = append(args, ms(t.now))
+			args = append(args, sqldb.Millis(t.Now))
 		}
-		h, err := first(t, func(r scanner) (*Holder, error) {
+		h, err := sqldb.First(t, func(r sqldb.Row) (*Holder, error) {
 			h := &Holder{}
 			var rights string
 			u, err := scanUserAnd(r, &rights, &h.KeyID)
@@ -109,28 +112,28 @@ func (s *Store) Holder(ctx context.Context, secret string) (*Holder, error) {
 			}
 			role, _ := builtInRole(u.Role)
 			h.User, h.Rights = *u, role.Rights
-			return h, fromJSON(rights, &h.Rights)
+			return h, sqldb.FromJSON(&h.Rights).Scan(rights)
 		}, query, args...)
-		return h, notFound(err, "the key or token is unknown, has expired or was revoked")
+		return h, sqldb.NotFound(err, "the key or token is unknown, has expired or was revoked")
 	})
 }
 
 // CreateToken returns a new token or session for h, unless the user has changed since it was read.
 func (s *Store) CreateToken(ctx context.Context, h *Holder, kind TokenKind, life time.Duration) (string, error) {
 	secret := kind.newSecret()
-	return writing(ctx, s, func(t *tx) (string, error) {
-		if err := t.do(`DELETE FROM tokens WHERE hash IN (SELECT hash FROM tokens WHERE expires < ?`+s.skipLocked()+`)`, ms(t.now)); err != nil {
+	return Writing(ctx, s, func(t *Tx) (string, error) {
+		if err := t.Do(`DELETE FROM tokens WHERE hash IN (SELECT hash FROM tokens WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
 			return "", err
 		}
-		if err := t.one(`SELECT id FROM users WHERE id = ? AND version = ?`+s.forUpdate(), []any{h.ID, h.Version}, new(int64)); err != nil {
-			return "", notFound(err, "the user has just changed; log in again")
+		if err := t.One(`SELECT id FROM users WHERE id = ? AND version = ?`+t.ForUpdate(), []any{h.ID, h.Version}, new(int64)); err != nil {
+			return "", sqldb.NotFound(err, "the user has just changed; log in again")
 		}
-		return secret, t.do(`INSERT INTO tokens (hash, kind, user_id, key_id, expires) VALUES (`+marks(5)+`)`,
-			digest(secret), string(kind), h.ID, h.KeyID, ms(t.now.Add(life)))
+		return secret, t.Do(`INSERT INTO tokens (hash, kind, user_id, key_id, expires) VALUES (`+sqldb.Marks(5)+`)`,
+			digest(secret), string(kind), h.ID, h.KeyID, sqldb.Millis(t.Now.Add(life)))
 	})
 }
 
 // DeleteToken ends a token or session, if there is one.
 func (s *Store) DeleteToken(ctx context.Context, secret string) error {
-	return s.write(ctx, func(t *tx) error { return t.do(`DELETE FROM tokens WHERE hash = ?`, digest(secret)) })
+	return s.Write(ctx, func(t *Tx) error { return t.Do(`DELETE FROM tokens WHERE hash = ?`, digest(secret)) })
 }

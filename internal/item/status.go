@@ -1,9 +1,6 @@
-package store
+package item
 
-import (
-	"slices"
-	"strings"
-)
+import "github.com/reframe/reframe/internal/refusal"
 
 // Status is where an item stands.
 type Status string
@@ -51,15 +48,22 @@ var Changes = []Change{
 	{Deleted, New, true, "its row returns to the sheet"},
 }
 
-func (it *Item) become(to Status) error {
-	legal := slices.ContainsFunc(Changes, func(c Change) bool {
-		return c.From == it.Status && c.To == to && (!c.RowsOnly || it.IsRow())
-	})
-	if !legal {
-		return refuse(ErrState, "item %d is %s, and cannot become %s", it.ID, it.Status, to)
+func (it *Item) checkChange(to Status) error {
+	for _, c := range Changes {
+		if c.From == it.Status && c.To == to && (!c.RowsOnly || it.IsRow()) {
+			return nil
+		}
 	}
-	it.Status = to
-	return nil
+	return refusal.New(refusal.ErrState, "item %d is %s, and cannot become %s", it.ID, it.Status, to)
+}
+
+// Become changes the item's status, if Changes allows it.
+func (it *Item) Become(to Status) error {
+	err := it.checkChange(to)
+	if err == nil {
+		it.Status = to
+	}
+	return err
 }
 
 // Priority orders a queue's items.
@@ -89,16 +93,3 @@ const (
 
 // Fallouts lists them all.
 var Fallouts = []Fallout{Retrying, Waiting, Resolved, Discarded}
-
-// Parse finds text among choices such as Statuses, in any letter case or spacing.
-func Parse[T ~string](what, text string, choices []T) (T, error) {
-	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "")
-	var names []string
-	for _, choice := range choices {
-		if strings.EqualFold(squeeze.Replace(text), squeeze.Replace(string(choice))) {
-			return choice, nil
-		}
-		names = append(names, string(choice))
-	}
-	return "", refuse(ErrInvalid, "%q is not a %s; use one of %s", text, what, strings.Join(names, ", "))
-}

@@ -1,4 +1,4 @@
-package store
+package sqldb
 
 import (
 	"context"
@@ -8,22 +8,22 @@ import (
 // spareMemory holds emptied databases, since making one costs more than a whole short job.
 var spareMemory = make(chan *sqliteDB, 8)
 
-// OpenMemory returns an empty SQLite store that lives in memory and takes its time from now. Its
-// jobs send no heartbeats; [Desk.Crash] stands in for the death of their process.
-func OpenMemory(now func() time.Time) (*Store, error) {
+// OpenMemory returns an empty SQLite database that lives in memory and takes its time from now.
+func OpenMemory(schema Schema, now func() time.Time) (*DB, error) {
 	var db *sqliteDB
 	select {
 	case db = <-spareMemory:
 	default:
 		var err error
-		if db, err = newSQLite(context.Background(), ":memory:", now); err != nil {
+		if db, err = newSQLite(context.Background(), ":memory:", schema, now); err != nil {
 			return nil, err
 		}
 	}
 	db.clock, db.memory = now, true
-	return &Store{db: &recycled{sqliteDB: db}, name: "in memory"}, nil
+	return &DB{dialect: &recycled{sqliteDB: db}, name: "in memory"}, nil
 }
 
+// recycled empties its database when it is closed, and keeps it for the next OpenMemory.
 type recycled struct {
 	*sqliteDB
 	closed bool
@@ -35,11 +35,11 @@ func (db *recycled) close() error {
 	}
 	db.closed = true
 	err := db.transact(context.Background(), func(c session) error {
-		t := &tx{session: c}
-		tables, err := all(t, scanOne[string], `SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> ?`, versionTable)
+		t := &Tx{session: c}
+		tables, err := All(t, ScanOne[string], `SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> ?`, versionTable)
 		for _, name := range tables {
 			if err == nil {
-				err = t.do(`DELETE FROM ` + name)
+				err = t.Do(`DELETE FROM ` + name)
 			}
 		}
 		return err

@@ -1,4 +1,4 @@
-package store
+package sqldb
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -20,6 +21,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+
+	"github.com/reframe/reframe/internal/refusal"
 )
 
 const (
@@ -40,11 +43,11 @@ type postgresDB struct {
 	slots chan int64
 }
 
-func openPostgres(ctx context.Context, url string) (*Store, error) {
+func openPostgres(ctx context.Context, url string, tables Schema) (*DB, error) {
 	config, err := pgx.ParseConfig(url)
 	if err != nil {
 		// pgx's message quotes the URL, and cannot find the password in a malformed one.
-		return nil, refuse(ErrInvalid, "the store's URL cannot be read; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with %%XX for special characters")
+		return nil, refusal.New(refusal.ErrInvalid, "the store's URL cannot be read; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with %%XX for special characters")
 	}
 	schema := config.RuntimeParams["search_path"]
 	if schema == "" {
@@ -67,17 +70,17 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		cache = os.TempDir()
 	}
-	s := &Store{
-		db: db, postgres: true, lockDir: filepath.Join(cache, "reframe", "locks"),
+	s := &DB{
+		dialect: db, Postgres: true, LockDir: filepath.Join(cache, "reframe", "locks"),
 		name: fmt.Sprintf("postgres://%s/%s", net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database),
 	}
-	if err := db.setUp(ctx, schema); err != nil {
-		return nil, errors.Join(s.explain(err), db.close())
+	if err := db.setUp(ctx, schema, tables); err != nil {
+		return nil, errors.Join(s.Explain(err), db.close())
 	}
 	return s, nil
 }
 
-func (db *postgresDB) setUp(ctx context.Context, schema string) error {
+func (db *postgresDB) setUp(ctx context.Context, schema string, tables Schema) error {
 	guard, err := db.pool.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -92,13 +95,13 @@ func (db *postgresDB) setUp(ctx context.Context, schema string) error {
 		_, err = db.pool.ExecContext(ctx, `CREATE SCHEMA `+pgx.Identifier{schema}.Sanitize())
 	}
 	if err == nil {
-		err = migrate(ctx, db.pool, goose.DialectPostgres)
+		err = tables.migrate(ctx, db.pool, goose.DialectPostgres)
 	}
 	if err != nil {
 		return err
 	}
 	return db.transact(ctx, func(c session) error { // which also reads the clock
-		_, err := c.exec(`DELETE FROM commits WHERE slot IN (SELECT slot FROM commits WHERE signed < ? FOR UPDATE SKIP LOCKED)`, ms(db.now().Add(-slotLife)))
+		_, err := c.exec(`DELETE FROM commits WHERE slot IN (SELECT slot FROM commits WHERE signed < ? FOR UPDATE SKIP LOCKED)`, Millis(db.now().Add(-slotLife)))
 		return err
 	})
 }
@@ -106,8 +109,8 @@ func (db *postgresDB) setUp(ctx context.Context, schema string) error {
 func (db *postgresDB) now() time.Time { return time.Now().Add(time.Duration(db.offset.Load())) }
 func (db *postgresDB) close() error   { return db.pool.Close() }
 
-// persist runs f on a connection, and again on another while the fault is one that passes.
-func (db *postgresDB) persist(ctx context.Context, f func(postgresConn) error) error {
+// withRetries runs f on a connection, and again on another while the fault is transient.
+func (db *postgresDB) withRetries(ctx context.Context, f func(postgresConn) error) error {
 	pauses := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 2 * time.Second}
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		conn, err := db.pool.Conn(ctx)
@@ -115,7 +118,7 @@ func (db *postgresDB) persist(ctx context.Context, f func(postgresConn) error) e
 			defer conn.Close()
 			err = f(postgresConn{ctx, conn})
 		}
-		if err != nil && !passing(err) {
+		if err != nil && !isTransient(err) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
@@ -123,7 +126,7 @@ func (db *postgresDB) persist(ctx context.Context, f func(postgresConn) error) e
 	return err
 }
 
-func passing(err error) bool {
+func isTransient(err error) bool {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// Connection faults, shutdowns, deadlocks, an idle transaction, too many connections.
 		return strings.HasPrefix(e.Code, "08") || strings.HasPrefix(e.Code, "57P") || strings.HasPrefix(e.Code, "40") ||
@@ -139,7 +142,7 @@ func passing(err error) bool {
 // transact signs a slot of the table commits along with f's work, so that f counts exactly once
 // when a commit's reply is lost. A transaction's id would not do: a crash lets ids be used again.
 func (db *postgresDB) transact(ctx context.Context, f func(session) error) error {
-	slot, nonce := NewToken(), NewToken()
+	slot, nonce := rand.Int64(), rand.Int64()
 	select {
 	case slot = <-db.slots:
 	default:
@@ -150,7 +153,7 @@ func (db *postgresDB) transact(ctx context.Context, f func(session) error) error
 		default:
 		}
 	}()
-	return db.persist(ctx, func(c postgresConn) error {
+	return db.withRetries(ctx, func(c postgresConn) error {
 		if _, err := c.exec(`BEGIN`); err != nil {
 			return err
 		}
@@ -163,7 +166,7 @@ func (db *postgresDB) transact(ctx context.Context, f func(session) error) error
 		// This waits for an earlier try that is still undecided.
 		var theirs time.Time
 		err := c.conn.QueryRowContext(ctx, `INSERT INTO commits (slot, nonce, signed) VALUES ($1, $2, $3) ON CONFLICT (slot) DO UPDATE
-			SET nonce = $2, signed = $3 WHERE commits.nonce <> $2 RETURNING clock_timestamp()`, slot, nonce, ms(db.now())).Scan(&theirs)
+			SET nonce = $2, signed = $3 WHERE commits.nonce <> $2 RETURNING clock_timestamp()`, slot, nonce, Millis(db.now())).Scan(&theirs)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil // an earlier try committed
 		} else if err != nil {
@@ -180,24 +183,27 @@ func (db *postgresDB) transact(ctx context.Context, f func(session) error) error
 }
 
 func (db *postgresDB) read(ctx context.Context, f func(session) error) error {
-	return db.persist(ctx, func(c postgresConn) error { return f(c) })
+	return db.withRetries(ctx, func(c postgresConn) error { return f(c) })
 }
 
-func (db *postgresDB) batch(ctx context.Context, statements []statement) error {
+func (db *postgresDB) send(ctx context.Context, statements []Statement) error {
 	var batch pgx.Batch
 	for _, s := range statements {
-		queued := batch.Queue(numbered(s.sql), cleanArgs(s.args)...)
-		if s.row != nil {
+		queued := batch.Queue(numbered(s.SQL), cleanArgs(s.Args)...)
+		if s.Row != nil {
 			queued.Query(func(rows pgx.Rows) error {
 				for rows.Next() {
-					if err := s.row(rows); err != nil {
+					if err := s.Row(rows); err != nil {
 						return err
 					}
 				}
 				return rows.Err()
 			})
-		} else if s.changed != nil {
-			queued.Exec(func(tag pgconn.CommandTag) error { *s.changed = tag.RowsAffected(); return nil })
+		} else if s.Changed != nil {
+			queued.Exec(func(tag pgconn.CommandTag) error {
+				*s.Changed = tag.RowsAffected()
+				return nil
+			})
 		}
 	}
 	conn, err := db.pool.Conn(ctx)
@@ -239,7 +245,7 @@ func numbered(query string) string {
 func cleanArgs(args []any) []any {
 	for i, arg := range args {
 		if s, ok := arg.(string); ok {
-			args[i] = clean(s)
+			args[i] = Clean(s)
 		}
 	}
 	return args

@@ -1,4 +1,4 @@
-package store
+package sqldb
 
 import (
 	"context"
@@ -16,6 +16,8 @@ import (
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/reframe/reframe/internal/refusal"
 )
 
 // maxPrepared bounds the writer's cache of statements.
@@ -33,7 +35,7 @@ type sqliteDB struct {
 	prepared map[string]*sql.Stmt
 }
 
-func openSQLite(ctx context.Context, path string) (*Store, error) {
+func openSQLite(ctx context.Context, path string, schema Schema) (*DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -42,17 +44,17 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		path = real
 	}
-	s := &Store{name: path, lockDir: path + ".locks"}
+	s := &DB{name: path, LockDir: path + ".locks"}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, refuse(ErrInvalid, "the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "store.db"))
+		return nil, refusal.New(refusal.ErrInvalid, "the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "store.db"))
 	}
 	const writable = "give --store a file in a folder that you may write to"
-	if err := os.MkdirAll(s.lockDir, 0o750); err != nil {
-		return nil, s.explain(fmt.Errorf("%w; %s", err, writable))
+	if err := os.MkdirAll(s.LockDir, 0o750); err != nil {
+		return nil, s.Explain(fmt.Errorf("%w; %s", err, writable))
 	}
-	opening := flock.New(filepath.Join(s.lockDir, "open"))
+	opening := flock.New(filepath.Join(s.LockDir, "open"))
 	if err := opening.Lock(); err != nil {
-		return nil, s.explain(fmt.Errorf("%w; %s", err, writable))
+		return nil, s.Explain(fmt.Errorf("%w; %s", err, writable))
 	}
 	defer opening.Close()
 	if err := s.refuseEmptied(); err != nil {
@@ -61,22 +63,22 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 
 	// The whole path is escaped, so that neither a UNC prefix nor a ? in it means anything.
 	dsn := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(60000)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
-	db, err := newSQLite(ctx, dsn, time.Now)
+	db, err := newSQLite(ctx, dsn, schema, time.Now)
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.Explain(err)
 	}
-	s.db = db
+	s.dialect = db
 	_ = os.WriteFile(s.usedMark(), nil, 0o600) // a folder that refuses this refuses a job's lock too
 	return s, nil
 }
 
-func newSQLite(ctx context.Context, dsn string, clock func() time.Time) (*sqliteDB, error) {
+func newSQLite(ctx context.Context, dsn string, schema Schema, clock func() time.Time) (*sqliteDB, error) {
 	pool, err := sql.Open("sqlite", dsn)
 	if err != nil {
 		return nil, err
 	}
 	db := &sqliteDB{pool: pool, clock: clock, prepared: map[string]*sql.Stmt{}}
-	if err = migrate(ctx, pool, goose.DialectSQLite3); err == nil {
+	if err = schema.migrate(ctx, pool, goose.DialectSQLite3); err == nil {
 		_, err = pool.ExecContext(ctx, `PRAGMA journal_mode=WAL`)
 	}
 	if err == nil {
@@ -112,8 +114,8 @@ func (db *sqliteDB) transact(ctx context.Context, f func(session) error) (err er
 	return err
 }
 
-func (db *sqliteDB) batch(ctx context.Context, statements []statement) error {
-	return db.transact(ctx, func(c session) error { return run(c, statements...) })
+func (db *sqliteDB) send(ctx context.Context, statements []Statement) error {
+	return db.transact(ctx, func(c session) error { return (&Tx{session: c}).Run(statements...) })
 }
 
 func (db *sqliteDB) read(ctx context.Context, f func(session) error) error {

@@ -1,0 +1,115 @@
+package item
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Verb is something that a person does to an item.
+type Verb string
+
+// The verbs. All but Delete and Review need a fallout that is waiting.
+const (
+	// Retry goes on from the failed step: finished Once steps are skipped.
+	Retry Verb = "retry"
+	// RetryFromStart runs finished Once steps again. The caller asks first.
+	RetryFromStart Verb = "retry from the start"
+	// RetryEdited is Retry with Action.Data, if the rule or the queue allows.
+	RetryEdited Verb = "retry with edited data"
+	// RetryWorkflow runs Action.Workflow in place of the usual steps.
+	RetryWorkflow Verb = "retry through a workflow"
+	// Resolve says that the matter was dealt with by hand, and Discard that it never will be.
+	Resolve Verb = "resolve"
+	Discard Verb = "discard"
+	// SettleDone and SettleNotDone say whether the step in doubt happened, and the item goes on.
+	SettleDone    Verb = "settle as done"
+	SettleNotDone Verb = "settle as not done"
+	// Delete marks a queue's item Deleted.
+	Delete Verb = "delete"
+	// Review sets Orchestrator's review status to Action.Note.
+	Review Verb = "review"
+)
+
+// Action is a verb with who does it.
+type Action struct {
+	Verb      Verb
+	Who, Note string
+	// Data is RetryEdited's new data, or the outputs that a step settled as done would have set.
+	Data     table.Data
+	Workflow string
+}
+
+// CheckAction is the one rule for what a person may do to an item. It returns nil, or the refusal.
+// Two verbs need more, which the store looks up: RetryEdited a rule or queue that allows edits, and
+// RetryWorkflow a workflow that the bot has.
+func (it *Item) CheckAction(verb Verb) error {
+	refuse := func(format string, args ...any) error {
+		return refusal.New(refusal.ErrState, "%s %s", it.Label(), fmt.Sprintf(format, args...))
+	}
+	doubt := it.Doubt()
+	settles := verb == SettleDone || verb == SettleNotDone
+	switch {
+	case verb == Review:
+		return nil
+	case verb == Delete && it.IsRow():
+		return refuse("is a sheet's row; remove it from the sheet, or discard it")
+	case verb == Delete && it.hasOpenDoubt():
+		return refuse("has the step %q in doubt; settle it or discard it first", doubt.Step)
+	case verb == Delete:
+		return it.checkChange(Deleted)
+	case !it.Waits():
+		return refuse("is %s, and only an item that waits for a person can take %q", cmp.Or(string(it.Fallout()), string(it.Status)), verb)
+	case verb == Resolve, verb == Discard:
+		return nil
+	case it.Unreadable != "":
+		return refuse("cannot be read, so it can only be resolved or discarded")
+	case settles && doubt == nil:
+		return refuse("has no step in doubt")
+	case settles:
+		return nil
+	case doubt != nil:
+		return refuse("is in doubt: first settle whether the step %q happened", doubt.Step)
+	case it.Code == CodeMissingKey && it.IsRow():
+		return refuse("has no key; give it one in the sheet")
+	case it.Status == Successful && verb != RetryFromStart:
+		return refuse("was done before its row changed; resolve it to accept that, or retry it from the start to do it again")
+	case verb != Retry && verb != RetryFromStart && verb != RetryEdited && verb != RetryWorkflow:
+		return refusal.New(refusal.ErrInvalid, "%q is not an action", verb)
+	}
+	return nil
+}
+
+// Allows says whether CheckAction lets a person do verb.
+func (it *Item) Allows(verb Verb) bool { return it.CheckAction(verb) == nil }
+
+// AllowsUnseen is Allows for an item that a filter chose, and that the person has not looked at. That
+// never repeats a finished row, and closes a doubt only if the filter asked for doubts.
+func (it *Item) AllowsUnseen(verb Verb, askedForDoubts bool) bool {
+	closesDoubt := (verb == Resolve || verb == Discard) && it.hasOpenDoubt() && !askedForDoubts
+	return it.Allows(verb) && !closesDoubt && (verb != RetryFromStart || it.Status != Successful)
+}
+
+// Waits says whether the item waits for a person.
+func (it *Item) Waits() bool { return it.Fallout() == Waiting && it.Status != InProgress }
+
+func (it *Item) hasOpenDoubt() bool {
+	return it.Doubt() != nil && it.Status != Retried && it.Resolution == ""
+}
+
+// Describe is what the audit trail says of an action, before it is applied.
+func (a Action) Describe(it *Item) string {
+	text := ""
+	switch {
+	case a.Verb == RetryEdited:
+		text = Differences(it.Data, a.Data)
+	case a.Verb == RetryWorkflow:
+		text = a.Workflow + "."
+	case it.Doubt() != nil:
+		text = fmt.Sprintf("Step %q.", it.Doubt().Step)
+	}
+	return strings.TrimSpace(text + " " + a.Note)
+}

@@ -1,0 +1,141 @@
+package item
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Apply does an action that CheckAction allows. It returns the item that carries on: a queue's retry
+// copy, which is not stored yet, or else the item itself.
+func (it *Item) Apply(a Action) (next *Item, err error) {
+	switch a.Verb {
+	case Review:
+		it.Review = a.Note
+		return it, nil
+	case Delete:
+		return it, it.Become(Deleted)
+	case Resolve:
+		it.closeAs(Resolved)
+		return it, nil
+	case Discard:
+		it.closeAs(Discarded)
+		return it, nil
+	}
+	// The other verbs give another attempt, which costs no retry.
+	next = it
+	if it.IsRow() {
+		err = it.Reopen()
+		it.Unverified = false
+	} else {
+		next, err = it.retryCopy()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a.Verb == SettleDone || a.Verb == SettleNotDone {
+		next.settle(a)
+	} else {
+		next.prepareRetry(a, it.Ended.IsZero())
+	}
+	return next, nil
+}
+
+// takeNewData accepts what the sheet holds now.
+func (it *Item) takeNewData() {
+	if it.NewData != nil {
+		it.Data, it.NewData, it.EditedFrom = it.NewData, nil, ""
+	}
+}
+
+// closeAs ends a fallout. For a changed row that means accepting the change without working it.
+func (it *Item) closeAs(resolution Fallout) {
+	it.takeNewData()
+	if it.Status == New {
+		// It was only held back by its changed data, and must not start now.
+		it.Status, it.Outcome = Failed, framework.SystemException
+		it.Code, it.Message = CodeDataChanged, "the row changed after work on it began"
+	}
+	it.Token, it.Unverified = 0, false
+	if it.Status != Successful {
+		it.Resolution = resolution
+	}
+}
+
+func (it *Item) settle(a Action) {
+	doubt := it.Doubt()
+	if a.Verb == SettleDone {
+		doubt.Done, doubt.Ended = true, true
+		for _, f := range a.Data {
+			doubt.Output = framework.Data(table.Data(doubt.Output).With(f.Name, f.Value))
+		}
+	} else {
+		step := doubt.Step
+		it.Checkpoints = slices.DeleteFunc(it.Checkpoints, func(c framework.Checkpoint) bool { return c.Step == step })
+	}
+	it.Outcome, it.Code, it.Cause, it.Message = "", "", "", ""
+	if len(it.Checkpoints) > 0 {
+		return
+	}
+	it.takeNewData()
+	if it.IsRow() && it.Row == 0 {
+		it.Status = Deleted // it left the sheet, and nothing happened
+	}
+}
+
+// prepareRetry gives the item a new Key wherever an application must take it for new work.
+func (it *Item) prepareRetry(a Action, reopened bool) {
+	it.Manual, it.Workflow = true, ""
+	before := it.Data.Hash()
+	it.takeNewData()
+	switch {
+	case a.Verb == RetryFromStart && (len(it.Checkpoints) > 0 || reopened):
+		it.Checkpoints, it.Key, it.MayRepeat = nil, uuid.NewString(), true
+	case a.Verb == RetryWorkflow:
+		it.Workflow = a.Workflow
+	case a.Verb == RetryEdited:
+		if it.IsRow() {
+			it.EditedFrom = cmp.Or(it.EditedFrom, it.Data.Hash())
+		}
+		it.Data = a.Data
+	}
+	if it.Data.Hash() != before && len(it.Checkpoints) == 0 {
+		it.Key = uuid.NewString()
+	}
+	for i := range it.Checkpoints {
+		it.Checkpoints[i].Accepted = true
+	}
+}
+
+// Reopen gives a finished row another attempt.
+func (it *Item) Reopen() error {
+	if it.Status == New {
+		return nil
+	}
+	it.Retry++
+	it.Token, it.Exhausted, it.Unverified, it.Postponed, it.Resolution = 0, false, false, false, ""
+	it.Ended, it.NotBefore = time.Time{}, time.Time{}
+	if it.Status == Successful {
+		it.Outcome = ""
+	}
+	return it.Become(New)
+}
+
+// retryCopy makes a queue's failed item Retried, and returns a New copy for the back of the queue.
+func (it *Item) retryCopy() (*Item, error) {
+	if err := it.Become(Retried); err != nil {
+		return nil, err
+	}
+	c := *it
+	c.ID, c.Status, c.GUID, c.AncestorID, c.RootID = 0, New, uuid.NewString(), it.ID, it.Root()
+	c.Retry++
+	c.Checkpoints = slices.Clone(it.Checkpoints)
+	c.Attempts, c.Output, c.JobID, c.Review, c.Exhausted = nil, nil, 0, "", false
+	c.Started, c.Ended, c.NotBefore = time.Time{}, time.Time{}, time.Time{}
+	return &c, nil
+}

@@ -1,0 +1,80 @@
+package item
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Doubt returns the Once step that started and is not known to have happened, or nil.
+func Doubt(checkpoints []framework.Checkpoint) *framework.Checkpoint {
+	for i := range checkpoints {
+		if !checkpoints[i].Done {
+			return &checkpoints[i]
+		}
+	}
+	return nil
+}
+
+// storedCheckpoint holds its data in the form that loses no kinds.
+type storedCheckpoint struct {
+	Step       string           `json:"step"`
+	Done       bool             `json:"done,omitempty"`
+	Ended      bool             `json:"ended,omitempty"`
+	Verifiable bool             `json:"verifiable,omitempty"`
+	Accepted   bool             `json:"accepted,omitempty"`
+	Data       string           `json:"data,omitempty"`
+	Output     string           `json:"output,omitempty"`
+	FollowUps  []storedFollowUp `json:"follow_ups,omitempty"`
+}
+
+type storedFollowUp struct {
+	Queue     string `json:"queue"`
+	Reference string `json:"reference,omitempty"`
+	Data      string `json:"data,omitempty"`
+}
+
+// EncodeCheckpoints returns the stored form, which loses nothing. None gives "".
+func EncodeCheckpoints(checkpoints []framework.Checkpoint) string {
+	if len(checkpoints) == 0 {
+		return ""
+	}
+	var list []storedCheckpoint
+	for _, c := range checkpoints {
+		s := storedCheckpoint{c.Step, c.Done, c.Ended, c.Verifiable, c.Accepted, table.Data(c.Data).Encode(), table.Data(c.Output).Encode(), nil}
+		for _, f := range c.FollowUps {
+			s.FollowUps = append(s.FollowUps, storedFollowUp{f.Queue, f.Reference, table.Data(f.Data).Encode()})
+		}
+		list = append(list, s)
+	}
+	text, _ := json.Marshal(list) // strings and booleans always marshal
+	return string(text)
+}
+
+// ParseCheckpoints reads what EncodeCheckpoints wrote.
+func ParseCheckpoints(text string) ([]framework.Checkpoint, error) {
+	if text == "" {
+		return nil, nil
+	}
+	var list []storedCheckpoint
+	err := json.Unmarshal([]byte(text), &list)
+	parse := func(text string) framework.Data {
+		d, e := table.ParseData(text)
+		err = errors.Join(err, e)
+		return framework.Data(d)
+	}
+	var checkpoints []framework.Checkpoint
+	for _, s := range list {
+		c := framework.Checkpoint{
+			Step: s.Step, Done: s.Done, Ended: s.Ended, Verifiable: s.Verifiable, Accepted: s.Accepted,
+			Data: parse(s.Data), Output: parse(s.Output),
+		}
+		for _, f := range s.FollowUps {
+			c.FollowUps = append(c.FollowUps, framework.FollowUp{Queue: f.Queue, Reference: f.Reference, Data: parse(f.Data)})
+		}
+		checkpoints = append(checkpoints, c)
+	}
+	return checkpoints, err
+}

@@ -1,0 +1,19 @@
+package item
+
+// The error codes that reframe itself gives. Their texts are stored, and retry rules name them.
+const (
+	CodeAbandoned       = "ABANDONED"        // the item was New or InProgress for longer than its queue allows
+	CodeCancelled       = "CANCELLED"        // a second stop request cancelled the step
+	CodeCheckpoint      = "CHECKPOINT"       // a Once step's checkpoint could not be stored
+	CodeDataChanged     = "DATA_CHANGED"     // the data changed after work on it began
+	CodeFollowUp        = "FOLLOW_UP"        // all steps succeeded, but a follow-up item was refused
+	CodeInDoubt         = "IN_DOUBT"         // a Once step may or may not have happened
+	CodeInterrupted     = "INTERRUPTED"      // the job died during the attempt
+	CodeInvalidData     = "INVALID_DATA"     // a value does not fit the bot's Row; framework.Data.Decode gives it
+	CodeMissingKey      = "MISSING_KEY"      // the row's key is blank
+	CodePanic           = "PANIC"            // a step or hook panicked
+	CodeTimeout         = "TIMEOUT"          // a step or hook ran out of time
+	CodeUnknownStep     = "UNKNOWN_STEP"     // the bot no longer has a Once step that started for the item
+	CodeUnknownWorkflow = "UNKNOWN_WORKFLOW" // the bot has no recovery workflow of the name chosen
+	CodeUnreadable      = "UNREADABLE"       // the stored item is damaged
+)

@@ -1,0 +1,75 @@
+package item
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// The limits of a queue's item. The first two are Orchestrator's.
+const (
+	MaxReference = 128        // characters
+	MaxData      = 500 * 1024 // bytes
+	MaxText      = 8000       // bytes of a description, comment, progress, or all tags
+)
+
+// Draft is what a person or a dispatcher says about a queue's item.
+type Draft struct {
+	Reference, Description, Comment string
+	Tags                            []string
+	// Priority is Normal if empty.
+	Priority            Priority
+	Deadline, NotBefore time.Time
+	Progress            string
+	Data                table.Data
+}
+
+// Draft returns the item's editable parts.
+func (it *Item) Draft() Draft {
+	return Draft{it.Reference, it.Description, it.Comment, it.Tags, it.Priority, it.Deadline, it.NotBefore, it.Progress, it.Data}
+}
+
+// Validate checks what needs no store: the limits, the priority and the tags.
+func (d Draft) Validate() error {
+	if n := utf8.RuneCountInString(d.Reference); n > MaxReference {
+		return refusal.New(refusal.ErrInvalid, "the reference %.40q... has %d characters, and the limit is %d", d.Reference, n, MaxReference)
+	}
+	if size := len(d.Data.Encode()); size > MaxData {
+		return refusal.New(refusal.ErrInvalid, "the data of item %q has %d bytes, and the limit is %d; keep large content in a file and add its path", d.Reference, size, MaxData)
+	}
+	if max(len(d.Description), len(d.Comment), len(d.Progress), len(strings.Join(d.Tags, ","))) > MaxText {
+		return refusal.New(refusal.ErrInvalid, "item %q: a description, comment, progress or list of tags may have at most %d bytes", d.Reference, MaxText)
+	}
+	if i := slices.IndexFunc(d.Tags, func(tag string) bool { return strings.Contains(tag, ",") }); i >= 0 {
+		return refusal.New(refusal.ErrInvalid, "the tag %q has a comma, which separates tags", d.Tags[i])
+	}
+	_, err := refusal.Choose("priority", string(cmp.Or(d.Priority, Normal)), Priorities)
+	return err
+}
+
+// SetDraft takes the parts of a valid draft.
+func (it *Item) SetDraft(d Draft) {
+	it.Reference, it.Description, it.Comment = strings.TrimSpace(d.Reference), d.Description, d.Comment
+	it.Deadline, it.NotBefore, it.Progress, it.Data = storable(d.Deadline), storable(d.NotBefore), d.Progress, d.Data
+	it.Priority, _ = refusal.Choose("priority", string(cmp.Or(d.Priority, Normal)), Priorities)
+	it.Postponed, it.Tags = !d.NotBefore.IsZero(), nil
+	for _, tag := range d.Tags {
+		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(it.Tags, tag) {
+			it.Tags = append(it.Tags, tag)
+		}
+	}
+}
+
+// storable brings a time into the years that JSON has, at the store's precision.
+func storable(t time.Time) time.Time {
+	if t.IsZero() {
+		return t
+	}
+	last := time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	return time.UnixMilli(min(max(t.UnixMilli(), 1), last.UnixMilli())).UTC()
+}

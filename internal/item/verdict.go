@@ -1,0 +1,85 @@
+package item
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/table"
+)
+
+// Pending is the Bot Status of an item with no final outcome.
+const Pending framework.Status = "Pending"
+
+// Fallout says what has become of the item's failure.
+func (it *Item) Fallout() Fallout {
+	failed := it.Outcome != "" && it.Outcome != framework.Successful && it.Outcome != framework.Postponed
+	switch {
+	case it.Status == Deleted, it.Status == Retried:
+		return ""
+	case it.NewData != nil:
+		return Waiting
+	case it.Resolution != "":
+		return it.Resolution
+	case !it.Counted():
+		return ""
+	case it.Status == Failed, it.Status == Abandoned:
+		return Waiting
+	case failed:
+		return Retrying
+	}
+	return ""
+}
+
+// Verdict is the truth about an item, as the results file tells it.
+type Verdict struct {
+	Status        framework.Status
+	Code, Message string
+	// NeedsPerson is true for what makes a job exit with 3.
+	NeedsPerson bool
+}
+
+// Verdict sums the item up.
+func (it *Item) Verdict() Verdict {
+	v := Verdict{Status: it.Outcome, Code: it.Code, Message: it.Message}
+	doubt := it.Doubt()
+	switch {
+	case it.Unreadable != "":
+		return Verdict{framework.SystemException, CodeUnreadable, it.Unreadable, true}
+	case it.Status == InProgress && !it.IsRow():
+		return Verdict{Status: Pending} // a robot in the middle of a Once step is not yet in doubt
+	case doubt != nil && (it.Status != New || it.NewData != nil):
+		v.Status, v.Code = framework.InDoubt, CodeInDoubt
+		v.Message = fmt.Sprintf("Step %q may or may not have happened: %s", doubt.Step, it.Message)
+	case it.NewData != nil && it.Status == Successful:
+		v.Code, v.Message = CodeDataChanged, "This row changed after it was done, and was not done again: "+Differences(it.Data, it.NewData)
+	case it.NewData != nil:
+		v = Verdict{framework.SystemException, CodeDataChanged, "This row changed after work on it began, and waits for a person: " + Differences(it.Data, it.NewData), true}
+	case it.Status == New && it.Postponed:
+		v.Status = framework.Postponed
+		v.Message = fmt.Sprintf("Until %s. %s", it.NotBefore.Format(time.DateTime), it.Message)
+	case it.Status == New, it.Status == InProgress, it.Status == Deleted && it.Outcome == "":
+		v.Status = Pending
+	}
+	if it.Resolution != "" {
+		v.Message = fmt.Sprintf("Marked %s by a person. %s", it.Resolution, v.Message)
+	}
+	v.NeedsPerson = it.Fallout() == Waiting && v.Status != framework.BusinessException
+	return v
+}
+
+// Differences describes, in sentences, how after differs from before.
+func Differences(before, after table.Data) string {
+	text := ""
+	names := append(after.Names(), before.Names()...)
+	for i, name := range names {
+		was, _ := before.Get(name)
+		is, _ := after.Get(name)
+		if (table.Data{{Value: was}}).Hash() != (table.Data{{Value: is}}).Hash() && slices.Index(names, name) == i {
+			text += fmt.Sprintf("%s was %q and is now %q. ", name, was, is)
+		}
+	}
+	return strings.TrimSpace(text)
+}
