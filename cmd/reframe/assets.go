@@ -22,8 +22,10 @@ import (
 )
 
 func assetsCommand() *cobra.Command {
-	t := &storeTool{}
-	return t.group("assets", "Keep the values and credentials that Config's Assets sheet names", t.assetsList(), t.assetSet(), t.assetShow(), t.assetRemove())
+	t := &storeCommands{}
+	return t.Group("assets", "Keep the values and credentials that Config's Assets sheet names",
+		commands.New("list", "List the assets, with secrets masked", cobra.NoArgs, t.Opening(listAssets)),
+		t.assetSet(), t.assetShow(), t.assetRemove())
 }
 
 type assetJSON struct {
@@ -59,41 +61,29 @@ func assetFolderFlag(cmd *cobra.Command, folder *string) {
 	cmd.Flags().StringVar(folder, "folder", "", "the asset's folder, as in the column OrchestratorAssetFolder")
 }
 
-func (t *storeTool) assetsList() *cobra.Command {
-	return &cobra.Command{
-		Use: "list", Short: "List the assets, with secrets masked", Args: cobra.NoArgs,
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
-			assets, err := s.Assets(cmd.Context())
-			if err != nil {
-				return err
-			}
-			rows := terminal.NewTable(cmd.OutOrStdout())
-			if !t.json {
-				rows.Row("ASSET", "FOLDER", "TYPE", "VALUE", "VERSION", "DESCRIPTION")
-			}
-			for _, a := range assets {
-				if view := assetView(a); !t.json {
-					rows.Row(a.Name, a.Folder, a.Type, fmt.Sprintf("%.60s", fmt.Sprint(view.Value)), a.Version, a.Description)
-				} else if err := t.tell(cmd, view, ""); err != nil {
-					return err
-				}
-			}
-			return commands.Fault(rows.Flush())
-		}),
+func listAssets(s *commands.Session) error {
+	assets, err := s.Store.Assets(s.Ctx)
+	if err != nil {
+		return err
 	}
+	headers := []any{"ASSET", "FOLDER", "TYPE", "VALUE", "VERSION", "DESCRIPTION"}
+	return commands.List(s, assets, headers, func(a *store.Asset) (any, []any) {
+		view := assetView(a)
+		return view, []any{a.Name, a.Folder, a.Type, fmt.Sprintf("%.60s", fmt.Sprint(view.Value)), a.Version, a.Description}
+	})
 }
 
-func (t *storeTool) assetShow() *cobra.Command {
+func (t *storeCommands) assetShow() *cobra.Command {
 	var folder string
 	var reveal bool
 	cmd := &cobra.Command{
 		Use: "show NAME", Short: "Show an asset, and check that this user's key opens a credential", Args: cobra.ExactArgs(1),
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			a, err := s.Asset(cmd.Context(), folder, args[0])
+		RunE: t.Opening(func(s *commands.Session) error {
+			a, err := s.Store.Asset(s.Ctx, folder, s.Args[0])
 			if err != nil {
 				return err
 			}
-			value, err := s.FetchAsset(cmd.Context(), config.Asset{Asset: a.Name, Folder: a.Folder})
+			value, err := s.Store.FetchAsset(s.Ctx, config.Asset{Asset: a.Name, Folder: a.Folder})
 			if err != nil {
 				return err
 			}
@@ -103,18 +93,17 @@ func (t *storeTool) assetShow() *cobra.Command {
 			} else if reveal {
 				view.Value = value
 			}
-			if t.json {
-				return t.tell(cmd, view, "")
+			if s.JSON {
+				return s.Tell(view, "")
 			}
-			rows := terminal.NewTable(cmd.OutOrStdout())
-			for _, row := range [][2]any{
-				{"Asset", a.Name}, {"Folder", a.Folder}, {"Type", a.Type}, {"Value", view.Value},
-				{"Description", a.Description}, {"Version", a.Version}, {"Updated", a.Updated.Local().Format(time.DateTime)},
-			} {
-				if row[1] != "" {
-					rows.Row(row[0], row[1])
-				}
-			}
+			rows := terminal.NewTable(s.Cmd.OutOrStdout())
+			rows.Fact("Asset", a.Name)
+			rows.Fact("Folder", a.Folder)
+			rows.Fact("Type", a.Type)
+			rows.Fact("Value", view.Value)
+			rows.Fact("Description", a.Description)
+			rows.Fact("Version", a.Version)
+			rows.Fact("Updated", a.Updated.Local().Format(time.DateTime))
 			return commands.Fault(rows.Flush())
 		}),
 	}
@@ -123,7 +112,7 @@ func (t *storeTool) assetShow() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) assetSet() *cobra.Command {
+func (t *storeCommands) assetSet() *cobra.Command {
 	var v store.Asset
 	var username string
 	var passwordStdin, valueStdin bool
@@ -133,10 +122,10 @@ func (t *storeTool) assetSet() *cobra.Command {
 			"or else in a file in your own configuration folder, which is made on first use. Other types are not encrypted.",
 		Example: "  reframe assets set ErpUrl https://erp.example.com\n  reframe assets set Limit 1500 --type integer\n" +
 			"  reframe assets set ErpLogin --username robot --password-stdin < password.txt",
-		RunE: t.creating(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			a, err := s.Asset(cmd.Context(), v.Folder, args[0])
+		RunE: t.Creating(func(s *commands.Session) error {
+			a, err := s.Store.Asset(s.Ctx, v.Folder, s.Args[0])
 			if errors.Is(err, store.ErrNotFound) {
-				a = &store.Asset{Name: args[0], Folder: v.Folder}
+				a = &store.Asset{Name: s.Args[0], Folder: v.Folder}
 			} else if err != nil {
 				return err
 			}
@@ -147,29 +136,29 @@ func (t *storeTool) assetSet() *cobra.Command {
 			if a.Type, err = store.Parse("type of asset", string(cmp.Or(v.Type, a.Type, store.TextAsset)), store.AssetTypes); err != nil {
 				return err
 			}
-			takeFlag(cmd, "description", &a.Description, v.Description)
+			takeFlag(s.Cmd, "description", &a.Description, v.Description)
 			password := ""
 			switch credential := a.Type == store.CredentialAsset; {
-			case credential != passwordStdin, credential && len(args) > 1, !credential && username != "",
-				credential && was != store.CredentialAsset && !cmd.Flags().Changed("username"):
+			case credential != passwordStdin, credential && len(s.Args) > 1, !credential && username != "",
+				credential && was != store.CredentialAsset && !s.Cmd.Flags().Changed("username"):
 				return errors.New("a credential is set with --username NAME and --password-stdin, so that its password stays out of the shell's history")
 			case credential:
-				takeFlag(cmd, "username", &a.Value, username)
-				password, err = readAssetSecret(cmd, "Password")
-			case valueStdin == (len(args) > 1):
+				takeFlag(s.Cmd, "username", &a.Value, username)
+				password, err = readSecret(s.Cmd, "Password")
+			case valueStdin == (len(s.Args) > 1):
 				return errors.New("give the value after the name, or --value-stdin")
 			case valueStdin:
-				a.Value, err = readAssetSecret(cmd, "Value")
+				a.Value, err = readSecret(s.Cmd, "Value")
 			default:
-				a.Value = args[1]
+				a.Value = s.Args[1]
 			}
 			if err == nil {
-				a, err = s.SetAsset(cmd.Context(), workspace.Who(), *a, password)
+				a, err = s.Store.SetAsset(s.Ctx, workspace.Who(), *a, password)
 			}
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, assetView(a), "Set the %s asset %q, version %d.", a.Type, a.Name, a.Version)
+			return s.Tell(assetView(a), "Set the %s asset %q, version %d.", a.Type, a.Name, a.Version)
 		}),
 	}
 	assetFolderFlag(cmd, &v.Folder)
@@ -183,8 +172,8 @@ func (t *storeTool) assetSet() *cobra.Command {
 	return cmd
 }
 
-// readAssetSecret reads standard input less its last line break, or asks at a terminal without echo.
-func readAssetSecret(cmd *cobra.Command, what string) (string, error) {
+// readSecret reads standard input less its last line break, or asks at a terminal without echo.
+func readSecret(cmd *cobra.Command, what string) (string, error) {
 	if terminal.IsTerminal(cmd.InOrStdin()) {
 		fmt.Fprint(cmd.ErrOrStderr(), what+": ")
 		defer fmt.Fprintln(cmd.ErrOrStderr())
@@ -196,15 +185,15 @@ func readAssetSecret(cmd *cobra.Command, what string) (string, error) {
 	return strings.TrimSuffix(strings.TrimSuffix(string(text), "\n"), "\r"), err
 }
 
-func (t *storeTool) assetRemove() *cobra.Command {
+func (t *storeCommands) assetRemove() *cobra.Command {
 	var folder string
 	cmd := &cobra.Command{
 		Use: "remove NAME", Short: "Remove an asset", Args: cobra.ExactArgs(1),
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			if err := s.RemoveAsset(cmd.Context(), workspace.Who(), folder, args[0]); err != nil {
+		RunE: t.Opening(func(s *commands.Session) error {
+			if err := s.Store.RemoveAsset(s.Ctx, workspace.Who(), folder, s.Args[0]); err != nil {
 				return err
 			}
-			return t.tell(cmd, map[string]any{"name": args[0], "folder": folder, "removed": true}, "Removed the asset %q.", args[0])
+			return s.Tell(map[string]any{"name": s.Args[0], "folder": folder, "removed": true}, "Removed the asset %q.", s.Args[0])
 		}),
 	}
 	assetFolderFlag(cmd, &folder)

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
@@ -18,19 +18,15 @@ func configCommand() *cobra.Command {
 		Short: "Show what a Config workbook holds, as a bot would read it; assets are not fetched",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path := "Config.xlsx"
-			if found := new(workspace.Paths).ConfigPath(); len(args) > 0 {
+			path := cmp.Or(workspace.Paths{}.ConfigPath(), "Config.xlsx")
+			if len(args) > 0 {
 				path = args[0]
-			} else if found != "" {
-				path = found
 			}
 			c, err := config.Load(path, config.Overrides{})
 			if err != nil {
 				return err
 			}
-			for _, warning := range c.Warnings() {
-				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", terminal.OneLine(warning))
-			}
+			commands.Warn(cmd, c.Warnings()...)
 			entries, masked := c.Entries(), c.Values(false)
 			for i, e := range entries {
 				if e.Secret && !reveal {

@@ -18,72 +18,24 @@ import (
 	"github.com/reframe/reframe/internal/workspace"
 )
 
-// storeTool holds the flags that the commands for queues, rules and assets share.
-type storeTool struct {
-	place workspace.Paths
-	json  bool
-}
+// storeCommands makes the commands for queues, rules, assets and users.
+type storeCommands struct{ commands.StoreFlags }
 
-func (t *storeTool) group(use, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := commands.Group(use, short, children...)
-	commands.AddStoreFlags(cmd, &t.place)
-	cmd.PersistentFlags().BoolVar(&t.json, "json", false, "print JSON, a line for each result")
-	return cmd
-}
-
-type storeAction func(cmd *cobra.Command, s *store.Store, args []string) error
-
-// opening runs f on a store that must exist, and creating on one that it makes if need be.
-func (t *storeTool) opening(f storeAction) func(*cobra.Command, []string) error {
-	return t.with(false, f)
-}
-
-func (t *storeTool) creating(f storeAction) func(*cobra.Command, []string) error {
-	return t.with(true, f)
-}
-
-func (t *storeTool) with(create bool, f storeAction) func(*cobra.Command, []string) error {
+// onQueue runs a command on the queue that its first argument names.
+func (t *storeCommands) onQueue(run func(*commands.Session, *store.Queue) error) commands.RunE {
 	return func(cmd *cobra.Command, args []string) error {
-		open := t.place.Open
-		if create {
-			open = t.place.Create
+		if !t.Paths.Exists() {
+			return fmt.Errorf("there is no queue %q, since there is no store at %s; make it with `reframe queue create`, or give --store",
+				args[0], store.Name(t.Paths.Location()))
 		}
-		s, err := open(cmd.Context())
-		if err != nil {
-			return err
-		}
-		defer s.Close()
-		return f(cmd, s, args)
-	}
-}
-
-// onQueue runs f on the queue that the first argument names.
-func (t *storeTool) onQueue(f func(*cobra.Command, *store.Store, *store.Queue) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if !t.place.Exists() {
-			return fmt.Errorf("there is no queue %q, since there is no store at %s; make it with `reframe queue create`, or give --store", args[0], store.Name(t.place.Location()))
-		}
-		return t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
-			q, err := s.Queue(cmd.Context(), args[0])
+		return t.Opening(func(s *commands.Session) error {
+			q, err := s.Store.Queue(s.Ctx, args[0])
 			if err != nil {
 				return err
 			}
-			return f(cmd, s, q)
+			return run(s, q)
 		})(cmd, args)
 	}
-}
-
-// tell prints a result as JSON, or else as a sentence.
-func (t *storeTool) tell(cmd *cobra.Command, result any, format string, args ...any) error {
-	if t.json {
-		return commands.Fault(terminal.PrintJSON(cmd.OutOrStdout(), result))
-	}
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), terminal.OneLine(fmt.Sprintf(format, args...)))
-	return commands.Fault(err)
-}
-
-func (*storeTool) warn(cmd *cobra.Command, text string) {
-	fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", terminal.OneLine(text))
 }
 
 // takeFlag sets field only if its flag was given, so that one set of flags serves to make and to edit.
@@ -103,9 +55,11 @@ func yesOrNo(b bool) string {
 }
 
 func queueCommand() *cobra.Command {
-	t := &storeTool{}
-	return t.group("queue", "Create, fill, watch and export queues",
-		t.queueCreate(), t.queueEdit(), t.queueList(), t.queueStats(), t.queuePause(true), t.queuePause(false),
+	t := &storeCommands{}
+	return t.Group("queue", "Create, fill, watch and export queues",
+		t.queueCreate(), t.queueEdit(),
+		commands.New("list", "List the queues with their counts", cobra.NoArgs, t.Opening(listQueues)),
+		t.queueStats(), t.queuePause(true), t.queuePause(false),
 		t.queueAdd(), t.queueExport(), t.queuePurge(), t.queueDelete())
 }
 
@@ -159,10 +113,14 @@ func queueFlags(cmd *cobra.Command) func(q *store.Queue) (changed bool) {
 // queueRetries says in words what a queue retries.
 func queueRetries(s store.Settings) string {
 	var kinds []string
-	for i, on := range []bool{s.RetryApplication, s.RetryBusiness, s.RetryAbandoned} {
-		if on {
-			kinds = append(kinds, []string{"application", "business", "abandoned"}[i])
-		}
+	if s.RetryApplication {
+		kinds = append(kinds, "application")
+	}
+	if s.RetryBusiness {
+		kinds = append(kinds, "business")
+	}
+	if s.RetryAbandoned {
+		kinds = append(kinds, "abandoned")
 	}
 	if s.MaxRetries == 0 || kinds == nil {
 		return "none"
@@ -170,63 +128,64 @@ func queueRetries(s store.Settings) string {
 	return fmt.Sprintf("%d (%s)", s.MaxRetries, strings.Join(kinds, ", "))
 }
 
-func (t *storeTool) tellQueue(cmd *cobra.Command, s *store.Store, q *store.Queue, did string) error {
+func tellQueue(s *commands.Session, q *store.Queue, did string) error {
 	for _, flag := range []string{"retry-application", "retry-business", "retry-abandoned"} {
-		if on, _ := cmd.Flags().GetBool(flag); on && q.MaxRetries == 0 {
-			t.warn(cmd, "--"+flag+" has no effect until --max-retries is above 0.")
+		if on, _ := s.Cmd.Flags().GetBool(flag); on && q.MaxRetries == 0 {
+			commands.Warn(s.Cmd, "--"+flag+" has no effect until --max-retries is above 0.")
 		}
 	}
-	return t.tell(cmd, queueView(q), "%s the queue %q in %s. Automatic retries: %s.", did, q.Name, s, queueRetries(q.Settings))
+	return s.Tell(queueView(q), "%s the queue %q in %s. Automatic retries: %s.", did, q.Name, s.Store, queueRetries(q.Settings))
 }
 
-func (t *storeTool) queueCreate() *cobra.Command {
+func (t *storeCommands) queueCreate() *cobra.Command {
 	cmd := &cobra.Command{Use: "create NAME", Short: "Make a queue, and the store if there is none", Args: cobra.ExactArgs(1)}
 	apply := queueFlags(cmd)
-	cmd.RunE = t.creating(func(cmd *cobra.Command, s *store.Store, args []string) error {
-		draft := store.Queue{Name: args[0], Settings: store.DefaultSettings()}
+	cmd.RunE = t.Creating(func(s *commands.Session) error {
+		draft := store.Queue{Name: s.Args[0], Settings: store.DefaultSettings()}
 		apply(&draft)
-		q, err := s.CreateQueue(cmd.Context(), workspace.Who(), draft)
+		q, err := s.Store.CreateQueue(s.Ctx, workspace.Who(), draft)
 		if errors.Is(err, store.ErrExists) {
 			return fmt.Errorf("%w; `reframe queue edit` changes it", err)
 		} else if err != nil {
 			return err
 		}
-		return t.tellQueue(cmd, s, q, "Created")
+		return tellQueue(s, q, "Created")
 	})
 	return cmd
 }
 
-func (t *storeTool) queueEdit() *cobra.Command {
+func (t *storeCommands) queueEdit() *cobra.Command {
 	cmd := &cobra.Command{Use: "edit NAME", Short: "Change the settings that are given; items that have failed stay as they are", Args: cobra.ExactArgs(1)}
 	apply := queueFlags(cmd)
 	name := cmd.Flags().String("rename", "", "a new name; bots must then ask for it")
-	cmd.RunE = t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
-		if renamed := takeFlag(cmd, "rename", &q.Name, *name); !apply(q) && !renamed {
+	cmd.RunE = t.onQueue(func(s *commands.Session, q *store.Queue) error {
+		renamed := takeFlag(s.Cmd, "rename", &q.Name, *name)
+		if !apply(q) && !renamed {
 			return errors.New("say what to change, such as --max-retries 2; see `reframe queue edit --help`")
 		}
-		q, err := s.UpdateQueue(cmd.Context(), workspace.Who(), *q)
+		q, err := s.Store.UpdateQueue(s.Ctx, workspace.Who(), *q)
 		if err != nil {
 			return err
 		}
-		return t.tellQueue(cmd, s, q, "Changed")
+		return tellQueue(s, q, "Changed")
 	})
 	return cmd
 }
 
-func (t *storeTool) queuePause(pause bool) *cobra.Command {
+func (t *storeCommands) queuePause(pause bool) *cobra.Command {
 	use, short, says := "resume NAME", "Let a paused queue hand out items again", "The queue %q hands out items again."
 	if pause {
 		use, short, says = "pause NAME", "Stop handing out a queue's items", "The queue %q is paused. Items in progress will finish, and items can still be added."
 	}
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.ExactArgs(1),
-		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
 			q.Paused = pause
-			q, err := s.UpdateQueue(cmd.Context(), workspace.Who(), *q)
+			q, err := s.Store.UpdateQueue(s.Ctx, workspace.Who(), *q)
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, queueView(q), says, q.Name)
+			return s.Tell(queueView(q), says, q.Name)
 		}),
 	}
 }
@@ -234,12 +193,12 @@ func (t *storeTool) queuePause(pause bool) *cobra.Command {
 // minutesOrMonths is an age that a purge, which cannot be undone, does not guess at.
 var minutesOrMonths = regexp.MustCompile(`^[\d. ]+m *$`)
 
-func (t *storeTool) queuePurge() *cobra.Command {
+func (t *storeCommands) queuePurge() *cobra.Command {
 	var older string
 	cmd := &cobra.Command{
 		Use: "purge NAME --older-than AGE", Short: "Remove finished items for good, by age", Args: cobra.ExactArgs(1),
 		Long: "Remove finished items for good, by age.\n\nItems that are unfinished or wait for a person stay. A purged reference can be added, and so done, again.",
-		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
 			age, err := transfer.ParseAge(older)
 			if err != nil {
 				return fmt.Errorf("--older-than: %w", err)
@@ -247,11 +206,11 @@ func (t *storeTool) queuePurge() *cobra.Command {
 			if minutesOrMonths.MatchString(older) {
 				return fmt.Errorf("--older-than: %q could be minutes or months; write it in days or hours, like 180d or 0h30m", older)
 			}
-			n, err := s.Purge(cmd.Context(), workspace.Who(), q.ID, age)
+			n, err := s.Store.Purge(s.Ctx, workspace.Who(), q.ID, age)
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.", terminal.Plural(int(n), "item"), q.Name)
+			return s.Tell(map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.", terminal.Plural(int(n), "item"), q.Name)
 		}),
 	}
 	cmd.Flags().StringVar(&older, "older-than", "", "how long an item must have been unchanged, such as 90d or 12h")
@@ -259,12 +218,12 @@ func (t *storeTool) queuePurge() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) queueDelete() *cobra.Command {
+func (t *storeCommands) queueDelete() *cobra.Command {
 	var force, yes bool
 	cmd := &cobra.Command{
 		Use: "delete NAME", Short: "Remove a queue with all its items and their history", Args: cobra.ExactArgs(1),
-		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
-			f, err := s.QueueFigures(cmd.Context(), q.ID)
+		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
+			f, err := s.Store.QueueFigures(s.Ctx, q.ID)
 			if err != nil {
 				return err
 			}
@@ -274,16 +233,17 @@ func (t *storeTool) queueDelete() *cobra.Command {
 			}
 			// With work left the store refuses, and there is nothing to ask.
 			question := fmt.Sprintf("This removes the queue %q and the record of its %s for good.", q.Name, terminal.Plural(total, "item"))
-			if left := cmp.Or(f.Counts[store.New], f.Counts[store.InProgress], f.Waiting); total > 0 && left == 0 && !yes && !force && !commands.Confirm(cmd, question+" Go on?") {
+			left := cmp.Or(f.Counts[store.New], f.Counts[store.InProgress], f.Waiting)
+			if total > 0 && left == 0 && !yes && !force && !commands.Confirm(s.Cmd, question+" Go on?") {
 				return fmt.Errorf("%s Give --yes to go on", question)
 			}
-			err = s.DeleteQueue(cmd.Context(), workspace.Who(), q.ID, force)
+			err = s.Store.DeleteQueue(s.Ctx, workspace.Who(), q.ID, force)
 			if errors.Is(err, store.ErrState) && f.Counts[store.InProgress] == 0 && !force {
 				return fmt.Errorf("%w; give --force to delete it all the same", err)
 			} else if err != nil {
 				return err
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "deleted": total}, "Deleted the queue %q with %s.", q.Name, terminal.Plural(total, "item"))
+			return s.Tell(map[string]any{"queue": q.Name, "deleted": total}, "Deleted the queue %q with %s.", q.Name, terminal.Plural(total, "item"))
 		}),
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")

@@ -24,37 +24,36 @@ type queueInput struct {
 	set                []string
 }
 
-func (t *storeTool) queueAdd() *cobra.Command {
+func (t *storeCommands) queueAdd() *cobra.Command {
 	var o queueInput
 	cmd := &cobra.Command{
 		Use: "add NAME --input FILE | --data JSON", Short: "Add items from a sheet or JSON, all or none", Args: cobra.ExactArgs(1),
 		Example: "  reframe queue add invoices --input invoices.xlsx --key \"Invoice No\"\n" +
 			"  reframe queue add invoices --reference INV-7 --priority High --data '{\"Amount\": 12.5}'",
-		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
-			if err := commands.ApplyDraftFlags(cmd, &o.Defaults, s.Now()); err != nil {
+		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
+			if err := commands.ApplyDraftFlags(s.Cmd, &o.Defaults, s.Store.Now()); err != nil {
 				return err
 			}
-			if o.Key = strings.TrimSpace(o.Key); q.Unique && o.Key == "" && o.Defaults.Reference == "" {
+			o.Key = strings.TrimSpace(o.Key)
+			if q.Unique && o.Key == "" && o.Defaults.Reference == "" {
 				return fmt.Errorf("the queue %q has unique references, so each item needs one; give --key COLUMN, or with --data give --reference", q.Name)
 			}
-			in, err := o.read(cmd, t.place.ConfigPath())
+			in, err := o.read(s.Cmd, t.Paths.ConfigPath())
 			if err != nil {
 				return err
 			}
-			added, skipped, err := in.Add(cmd.Context(), s, workspace.Who(), q.ID)
+			added, skipped, err := in.Add(s.Ctx, s.Store, workspace.Who(), q.ID)
 			if err != nil {
 				return err
 			}
-			for _, warning := range in.Warnings {
-				t.warn(cmd, warning)
-			}
+			commands.Warn(s.Cmd, in.Warnings...)
 			more := ""
 			if o.Key != "" {
 				more = fmt.Sprintf(" Skipped %d that it already has.", skipped)
 			} else if o.input != "" {
 				more = " Without --key, adding this input again would add them again."
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "added": added, "skipped": skipped}, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
+			return s.Tell(map[string]any{"queue": q.Name, "added": added, "skipped": skipped}, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
 		}),
 	}
 	f := cmd.Flags()
@@ -92,19 +91,20 @@ func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Inpu
 		return nil, err
 	}
 	reading := batch.ReadOptions(c.Framework(), nil)
-	if reading.Sheet = o.sheet; o.Key != "" {
+	reading.Sheet = o.sheet
+	if o.Key != "" {
 		reading.Expect = strings.Split(o.Key, ",")
 	}
 	return transfer.Read(o.input, reading, o.Options)
 }
 
-func (t *storeTool) queueExport() *cobra.Command {
+func (t *storeCommands) queueExport() *cobra.Command {
 	var output, status string
 	var tags []string
 	cmd := &cobra.Command{
 		Use: "export NAME --output FILE", Short: "Write a queue's items and their outcomes as a workbook or CSV", Args: cobra.ExactArgs(1),
 		Long: "Write a queue's items and their outcomes as a workbook or CSV.\n\nA retried item is one row, that of its last copy. For JSON, use `reframe items list --queue NAME --json`.",
-		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
+		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
 			filter := store.Filter{Tags: tags}
 			if status != "" {
 				var err error
@@ -115,16 +115,14 @@ func (t *storeTool) queueExport() *cobra.Command {
 					return fmt.Errorf("%w, or of retrying, waiting, resolved, discarded", err)
 				}
 			}
-			if a, err := os.Stat(output); err == nil {
-				if b, err := os.Stat(t.place.ConfigPath()); err == nil && os.SameFile(a, b) {
-					return fmt.Errorf("%s is Config, and would be replaced; name another file", output)
-				}
+			if workspace.SameFile(output, t.Paths.ConfigPath()) {
+				return fmt.Errorf("%s is Config, and would be replaced; name another file", output)
 			}
-			n, err := transfer.Export(cmd.Context(), s, q, filter, output)
+			n, err := transfer.Export(s.Ctx, s.Store, q, filter, output)
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, map[string]any{"queue": q.Name, "exported": n, "file": output}, "Wrote %s of the queue %q to %s.", terminal.Plural(n, "item"), q.Name, output)
+			return s.Tell(map[string]any{"queue": q.Name, "exported": n, "file": output}, "Wrote %s of the queue %q to %s.", terminal.Plural(n, "item"), q.Name, output)
 		}),
 	}
 	cmd.Flags().StringVar(&output, "output", "", "the `file` to write, .xlsx or .csv")

@@ -11,41 +11,34 @@ import (
 	"github.com/reframe/reframe/internal/terminal"
 )
 
-func (t *storeTool) queueList() *cobra.Command {
-	return &cobra.Command{
-		Use: "list", Short: "List the queues with their counts", Args: cobra.NoArgs,
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
-			queues, err := s.Queues(cmd.Context())
-			if err != nil {
-				return err
-			}
-			rows := terminal.NewTable(cmd.OutOrStdout())
-			if !t.json {
-				rows.Row("QUEUE", "NEW", "IN PROGRESS", "SUCCESSFUL", "FAILED", "ABANDONED", "RETRIES", "UNIQUE", "PAUSED")
-			}
-			for _, q := range queues {
-				c, err := s.Counts(cmd.Context(), q.ID)
-				if err == nil && t.json {
-					err = t.tell(cmd, struct {
-						queueJSON
-						Counts map[string]int `json:"counts"`
-					}{queueView(q), commands.CountsJSON(c)}, "")
-				} else if err == nil {
-					rows.Row(q.Name, c[store.New], c[store.InProgress], c[store.Successful], c[store.Failed], c[store.Abandoned],
-						queueRetries(q.Settings), yesOrNo(q.Unique), yesOrNo(q.Paused))
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return commands.Fault(rows.Flush())
-		}),
+func listQueues(s *commands.Session) error {
+	queues, err := s.Store.Queues(s.Ctx)
+	if err != nil {
+		return err
 	}
+	counts := map[int64]map[store.Status]int{}
+	for _, q := range queues {
+		if counts[q.ID], err = s.Store.Counts(s.Ctx, q.ID); err != nil {
+			return err
+		}
+	}
+	headers := []any{"QUEUE", "NEW", "IN PROGRESS", "SUCCESSFUL", "FAILED", "ABANDONED", "RETRIES", "UNIQUE", "PAUSED"}
+	return commands.List(s, queues, headers, func(q *store.Queue) (any, []any) {
+		c := counts[q.ID]
+		return queueCountsJSON{queueView(q), commands.CountsJSON(c)}, []any{
+			q.Name, c[store.New], c[store.InProgress], c[store.Successful], c[store.Failed], c[store.Abandoned],
+			queueRetries(q.Settings), yesOrNo(q.Unique), yesOrNo(q.Paused),
+		}
+	})
+}
+
+type queueCountsJSON struct {
+	queueJSON
+	Counts map[store.Status]int `json:"counts"`
 }
 
 type queueStatsJSON struct {
-	queueJSON
-	Counts    map[string]int       `json:"counts"`
+	queueCountsJSON
 	Postponed int                  `json:"postponed"`
 	Waiting   int                  `json:"waiting"`
 	InDoubt   int                  `json:"in_doubt"`
@@ -53,19 +46,20 @@ type queueStatsJSON struct {
 	Failures  []store.FailureCount `json:"failures"`
 }
 
-func (t *storeTool) queueStats() *cobra.Command {
+func (t *storeCommands) queueStats() *cobra.Command {
 	return &cobra.Command{
 		Use: "stats NAME", Aliases: []string{"show"}, Short: "Show a queue's settings, counts and commonest failures", Args: cobra.ExactArgs(1),
-		RunE: t.onQueue(func(cmd *cobra.Command, s *store.Store, q *store.Queue) error {
-			f, err := s.QueueFigures(cmd.Context(), q.ID)
+		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
+			f, err := s.Store.QueueFigures(s.Ctx, q.ID)
 			if err != nil {
 				return err
 			}
-			if t.json {
+			if s.JSON {
 				failures := append([]store.FailureCount{}, f.Failures...)
-				return t.tell(cmd, queueStatsJSON{queueView(q), commands.CountsJSON(f.Counts), f.Postponed, f.Waiting, f.InDoubt, f.OldestNew.UTC(), failures}, "")
+				counts := queueCountsJSON{queueView(q), commands.CountsJSON(f.Counts)}
+				return s.Tell(queueStatsJSON{counts, f.Postponed, f.Waiting, f.InDoubt, f.OldestNew.UTC(), failures}, "")
 			}
-			rows := terminal.NewTable(cmd.OutOrStdout())
+			rows := terminal.NewTable(s.Cmd.OutOrStdout())
 			queueSettingRows(rows, q)
 			rows.Row()
 			for _, status := range store.Statuses {
@@ -97,14 +91,14 @@ func queueSettingRows(rows terminal.Table, q *store.Queue) {
 		}
 		return fmt.Sprint("after ", terminal.Plural(minutes, "minute"))
 	}
-	for _, row := range [][2]string{
-		{"Queue", q.Name}, {"Folder", q.Folder}, {"Description", q.Description}, {"Paused", yesOrNo(q.Paused)},
-		{"Automatic retries", queueRetries(q.Settings)}, {"Unique references", yesOrNo(q.Unique)},
-		{"Abandon New items", limit(q.AbandonNew)}, {"Abandon InProgress items", limit(q.AbandonInProgress)},
-		{"Fail a dead robot's item", yesOrNo(q.FailDead)}, {"Allow edited retries", yesOrNo(q.AllowEdit)},
-	} {
-		if row[1] != "" {
-			rows.Row(row[0], row[1])
-		}
-	}
+	rows.Fact("Queue", q.Name)
+	rows.Fact("Folder", q.Folder)
+	rows.Fact("Description", q.Description)
+	rows.Fact("Paused", yesOrNo(q.Paused))
+	rows.Fact("Automatic retries", queueRetries(q.Settings))
+	rows.Fact("Unique references", yesOrNo(q.Unique))
+	rows.Fact("Abandon New items", limit(q.AbandonNew))
+	rows.Fact("Abandon InProgress items", limit(q.AbandonInProgress))
+	rows.Fact("Fail a dead robot's item", yesOrNo(q.FailDead))
+	rows.Fact("Allow edited retries", yesOrNo(q.AllowEdit))
 }

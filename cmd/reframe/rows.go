@@ -2,7 +2,7 @@ package main
 
 import (
 	"bufio"
-	"fmt"
+	"cmp"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -28,16 +28,12 @@ func rowsCommand() *cobra.Command {
 				return err
 			}
 			options := batch.ReadOptions(c.Framework(), nil)
-			if sheetName != "" {
-				options.Sheet = sheetName
-			}
+			options.Sheet = cmp.Or(sheetName, options.Sheet)
 			s, err := batch.ReadSheet(args[0], options, key)
 			if err != nil {
 				return err
 			}
-			for _, warning := range s.Warnings {
-				fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", terminal.OneLine(warning))
-			}
+			commands.Warn(cmd, s.Warnings...)
 			return commands.Fault(printRows(bufio.NewWriter(cmd.OutOrStdout()), s.Table, asJSON))
 		},
 	}
@@ -75,8 +71,5 @@ func printRows(out *bufio.Writer, t *table.Table, asJSON bool) error {
 		}
 		shown.Row(cells...)
 	}
-	if err := shown.Flush(); err != nil {
-		return err
-	}
-	return out.Flush()
+	return cmp.Or(shown.Flush(), out.Flush())
 }

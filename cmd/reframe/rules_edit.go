@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/transfer"
@@ -17,20 +18,20 @@ import (
 )
 
 // editRules stores what change makes of the rules, if that is valid. change says what it did.
-func (t *storeTool) editRules(change func(cmd *cobra.Command, s *store.Store, r *retry.Rules, args []string) (string, error)) storeAction {
-	return func(cmd *cobra.Command, s *store.Store, args []string) error {
-		r, version, err := s.Rules(cmd.Context())
+func editRules(change func(*commands.Session, *retry.Rules) (string, error)) func(*commands.Session) error {
+	return func(s *commands.Session) error {
+		r, version, err := s.Store.Rules(s.Ctx)
 		if err != nil {
 			return err
 		}
-		did, err := change(cmd, s, &r, args)
+		did, err := change(s, &r)
 		if err == nil {
-			err = s.SetRules(cmd.Context(), workspace.Who(), r, version, did)
+			err = s.Store.SetRules(s.Ctx, workspace.Who(), r, version, did)
 		}
 		if err != nil {
 			return err
 		}
-		return t.tell(cmd, rulesView(r), "%s", did)
+		return s.Tell(rulesView(r), "%s", did)
 	}
 }
 
@@ -54,11 +55,11 @@ func sameDefinition(code string) func(retry.Definition) bool {
 
 // entryFor finds an entry of list, or else appends fresh.
 func entryFor[T any](list *[]T, is func(T) bool, fresh T) (entry *T, existed bool) {
-	i := slices.IndexFunc(*list, is)
-	if existed = i >= 0; !existed {
-		i, *list = len(*list), append(*list, fresh)
+	if i := slices.IndexFunc(*list, is); i >= 0 {
+		return &(*list)[i], true
 	}
-	return &(*list)[i], existed
+	*list = append(*list, fresh)
+	return &(*list)[len(*list)-1], false
 }
 
 func findPolicy(r retry.Rules, name string) (int, error) {
@@ -78,7 +79,7 @@ func ruleScopeFlags(cmd *cobra.Command, rule *retry.Rule) {
 	cmd.Flags().StringVar(&rule.Step, "step", "", "the step that the rule is for (default all)")
 }
 
-func (t *storeTool) ruleSet() *cobra.Command {
+func (t *storeCommands) ruleSet() *cobra.Command {
 	var v retry.Rule
 	var itemID int64
 	cmd := &cobra.Command{
@@ -86,9 +87,10 @@ func (t *storeTool) ruleSet() *cobra.Command {
 		Short:   "Make or change the rule for an error code, or for any with *",
 		Example: "  reframe rules set ERP_DOWN --policy patient\n  reframe rules set --from-item 7 --policy patient",
 	}
-	cmd.RunE = t.opening(t.editRules(func(cmd *cobra.Command, s *store.Store, r *retry.Rules, args []string) (string, error) {
-		if v.Code = strings.TrimSpace(strings.Join(args, "")); itemID != 0 {
-			it, err := s.Item(cmd.Context(), itemID)
+	cmd.RunE = t.Opening(editRules(func(s *commands.Session, r *retry.Rules) (string, error) {
+		v.Code = strings.TrimSpace(strings.Join(s.Args, ""))
+		if itemID != 0 {
+			it, err := s.Store.Item(s.Ctx, itemID)
 			switch {
 			case err != nil:
 				return "", err
@@ -108,9 +110,9 @@ func (t *storeTool) ruleSet() *cobra.Command {
 		if !existed && v.Policy == "" {
 			return "", errors.New("a new rule needs --policy; `reframe rules policy set` makes one")
 		}
-		takeFlag(cmd, "policy", &rule.Policy, v.Policy)
-		takeFlag(cmd, "active", &rule.Active, v.Active)
-		takeFlag(cmd, "allow-edit", &rule.AllowEdit, v.AllowEdit)
+		takeFlag(s.Cmd, "policy", &rule.Policy, v.Policy)
+		takeFlag(s.Cmd, "active", &rule.Active, v.Active)
+		takeFlag(s.Cmd, "allow-edit", &rule.AllowEdit, v.AllowEdit)
 		if !rule.Active {
 			return fmt.Sprintf("The %s is switched off.", ruleName(*rule)), nil
 		}
@@ -124,11 +126,12 @@ func (t *storeTool) ruleSet() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) ruleRemove() *cobra.Command {
+func (t *storeCommands) ruleRemove() *cobra.Command {
 	var v retry.Rule
 	cmd := &cobra.Command{Use: "remove CODE", Short: "Remove a rule", Args: cobra.ExactArgs(1)}
-	cmd.RunE = t.opening(t.editRules(func(_ *cobra.Command, _ *store.Store, r *retry.Rules, args []string) (string, error) {
-		if v.Code = args[0]; !slices.ContainsFunc(r.Rules, sameRule(v)) {
+	cmd.RunE = t.Opening(editRules(func(s *commands.Session, r *retry.Rules) (string, error) {
+		v.Code = s.Args[0]
+		if !slices.ContainsFunc(r.Rules, sameRule(v)) {
 			return "", fmt.Errorf("there is no %s; give its --step and --bot as `reframe rules list` shows them", ruleName(v))
 		}
 		r.Rules = slices.DeleteFunc(r.Rules, sameRule(v))
@@ -138,7 +141,7 @@ func (t *storeTool) ruleRemove() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) policySet() *cobra.Command {
+func (t *storeCommands) policySet() *cobra.Command {
 	var v retry.Policy
 	var backoff string
 	cmd := &cobra.Command{
@@ -146,28 +149,30 @@ func (t *storeTool) policySet() *cobra.Command {
 		Example: "  reframe rules policy set patient --max-retries 5 --retry-after 10m --backoff exponential --max-delay 4h \\\n" +
 			"      --days Mon-Fri --hours 08:00-18:00 --time-zone Europe/Berlin",
 	}
-	cmd.RunE = t.creating(t.editRules(func(cmd *cobra.Command, _ *store.Store, r *retry.Rules, args []string) (string, error) {
-		p, existed := entryFor(&r.Policies, samePolicy(args[0]), retry.Policy{Name: strings.TrimSpace(args[0]), Active: true})
-		if !takeFlag(cmd, "max-retries", &p.MaxRetries, v.MaxRetries) && !existed {
+	cmd.RunE = t.Creating(editRules(func(s *commands.Session, r *retry.Rules) (string, error) {
+		p, existed := entryFor(&r.Policies, samePolicy(s.Args[0]), retry.Policy{Name: strings.TrimSpace(s.Args[0]), Active: true})
+		if !takeFlag(s.Cmd, "max-retries", &p.MaxRetries, v.MaxRetries) && !existed {
 			return "", errors.New("a new policy needs --max-retries")
 		}
 		for name, field := range map[string]*time.Duration{"retry-after": &p.RetryAfter, "max-delay": &p.MaxDelay} {
-			text, _ := cmd.Flags().GetString(name)
-			if d, err := transfer.ParseAge(text); takeFlag(cmd, name, field, d) && err != nil {
+			text, _ := s.Cmd.Flags().GetString(name)
+			d, err := transfer.ParseAge(text)
+			if takeFlag(s.Cmd, name, field, d) && err != nil {
 				return "", fmt.Errorf("policy %q: --%s: %w", p.Name, name, err)
 			}
 		}
-		if takeFlag(cmd, "multiplier", &p.Multiplier, v.Multiplier) {
+		if takeFlag(s.Cmd, "multiplier", &p.Multiplier, v.Multiplier) {
 			p.Exponential = p.Multiplier > 1
 		}
-		if kind, err := store.Parse("backoff", backoff, []string{"fixed", "exponential"}); takeFlag(cmd, "backoff", &p.Exponential, kind == "exponential") && err != nil {
+		kind, err := store.Parse("backoff", backoff, []string{"fixed", "exponential"})
+		if takeFlag(s.Cmd, "backoff", &p.Exponential, kind == "exponential") && err != nil {
 			return "", fmt.Errorf("policy %q: %w", p.Name, err)
 		}
-		takeFlag(cmd, "active", &p.Active, v.Active)
-		takeFlag(cmd, "days", &p.Days, v.Days)
-		takeFlag(cmd, "hours", &p.Hours, v.Hours)
-		takeFlag(cmd, "time-zone", &p.TimeZone, v.TimeZone)
-		takeFlag(cmd, "eligible", &p.Eligible, v.Eligible)
+		takeFlag(s.Cmd, "active", &p.Active, v.Active)
+		takeFlag(s.Cmd, "days", &p.Days, v.Days)
+		takeFlag(s.Cmd, "hours", &p.Hours, v.Hours)
+		takeFlag(s.Cmd, "time-zone", &p.TimeZone, v.TimeZone)
+		takeFlag(s.Cmd, "eligible", &p.Eligible, v.Eligible)
 		return fmt.Sprintf("The policy %q: %s.", p.Name, p.Describe()), nil
 	}))
 	f := cmd.Flags()
@@ -185,35 +190,30 @@ func (t *storeTool) policySet() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) policyRemove() *cobra.Command {
-	return &cobra.Command{
-		Use: "remove NAME", Short: "Remove a policy that no rule names", Args: cobra.ExactArgs(1),
-		RunE: t.opening(t.editRules(func(_ *cobra.Command, _ *store.Store, r *retry.Rules, args []string) (string, error) {
-			i, err := findPolicy(*r, args[0])
-			if err != nil {
-				return "", err
-			}
-			for _, rule := range r.Rules {
-				if sameRuleName(rule.Policy, args[0]) {
-					return "", fmt.Errorf("the %s has the policy %q; change or remove that rule first", ruleName(rule), rule.Policy)
-				}
-			}
-			r.Policies = slices.Delete(r.Policies, i, i+1)
-			return fmt.Sprintf("Removed the policy %q.", args[0]), nil
-		})),
+func removePolicy(s *commands.Session, r *retry.Rules) (string, error) {
+	i, err := findPolicy(*r, s.Args[0])
+	if err != nil {
+		return "", err
 	}
+	for _, rule := range r.Rules {
+		if sameRuleName(rule.Policy, s.Args[0]) {
+			return "", fmt.Errorf("the %s has the policy %q; change or remove that rule first", ruleName(rule), rule.Policy)
+		}
+	}
+	r.Policies = slices.Delete(r.Policies, i, i+1)
+	return fmt.Sprintf("Removed the policy %q.", s.Args[0]), nil
 }
 
-func (t *storeTool) definitionSet() *cobra.Command {
+func (t *storeCommands) definitionSet() *cobra.Command {
 	var v retry.Definition
 	cmd := &cobra.Command{
 		Use: "set CODE", Aliases: []string{"add"}, Short: "Define an error code, or change the parts that are given", Args: cobra.ExactArgs(1),
 		Example: `  reframe rules error set ERP_DOWN --type outage --pattern "connection refused|503"`,
-		RunE: t.creating(t.editRules(func(cmd *cobra.Command, _ *store.Store, r *retry.Rules, args []string) (string, error) {
-			d, _ := entryFor(&r.Errors, sameDefinition(args[0]), retry.Definition{Code: strings.TrimSpace(args[0])})
-			takeFlag(cmd, "type", &d.Type, v.Type)
-			takeFlag(cmd, "pattern", &d.Pattern, v.Pattern)
-			takeFlag(cmd, "description", &d.Description, v.Description)
+		RunE: t.Creating(editRules(func(s *commands.Session, r *retry.Rules) (string, error) {
+			d, _ := entryFor(&r.Errors, sameDefinition(s.Args[0]), retry.Definition{Code: strings.TrimSpace(s.Args[0])})
+			takeFlag(s.Cmd, "type", &d.Type, v.Type)
+			takeFlag(s.Cmd, "pattern", &d.Pattern, v.Pattern)
+			takeFlag(s.Cmd, "description", &d.Description, v.Description)
 			return fmt.Sprintf("The error %s is defined.", d.Code), nil
 		})),
 	}
@@ -223,31 +223,26 @@ func (t *storeTool) definitionSet() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) definitionRemove() *cobra.Command {
-	return &cobra.Command{
-		Use: "remove CODE", Short: "Remove an error definition", Args: cobra.ExactArgs(1),
-		RunE: t.opening(t.editRules(func(_ *cobra.Command, _ *store.Store, r *retry.Rules, args []string) (string, error) {
-			if !slices.ContainsFunc(r.Errors, sameDefinition(args[0])) {
-				return "", fmt.Errorf("the error %s is not defined; `reframe rules list` shows those that are", args[0])
-			}
-			r.Errors = slices.DeleteFunc(r.Errors, sameDefinition(args[0]))
-			return fmt.Sprintf("Removed the definition of %s.", args[0]), nil
-		})),
+func removeDefinition(s *commands.Session, r *retry.Rules) (string, error) {
+	if !slices.ContainsFunc(r.Errors, sameDefinition(s.Args[0])) {
+		return "", fmt.Errorf("the error %s is not defined; `reframe rules list` shows those that are", s.Args[0])
 	}
+	r.Errors = slices.DeleteFunc(r.Errors, sameDefinition(s.Args[0]))
+	return fmt.Sprintf("Removed the definition of %s.", s.Args[0]), nil
 }
 
-func (t *storeTool) rulesImport() *cobra.Command {
+func (t *storeCommands) rulesImport() *cobra.Command {
 	var replace bool
 	cmd := &cobra.Command{
 		Use: "import FILE", Short: "Take the sheets Errors, RetryRules and RetryPolicies of a workbook", Args: cobra.ExactArgs(1),
 		Long: "Take the sheets Errors, RetryRules and RetryPolicies of a workbook.\n\nEach row replaces the store's entry of the same name. The store's other entries stay, unless --replace is given.",
-		RunE: t.creating(t.editRules(func(_ *cobra.Command, _ *store.Store, r *retry.Rules, args []string) (string, error) {
-			read, err := retry.ReadSheets(args[0])
+		RunE: t.Creating(editRules(func(s *commands.Session, r *retry.Rules) (string, error) {
+			read, err := retry.ReadSheets(s.Args[0])
 			if err != nil {
 				return "", err
 			}
 			if len(read.Rules)+len(read.Policies)+len(read.Errors) == 0 {
-				return "", fmt.Errorf("%s has no rows in sheets named Errors, RetryRules or RetryPolicies", args[0])
+				return "", fmt.Errorf("%s has no rows in sheets named Errors, RetryRules or RetryPolicies", s.Args[0])
 			}
 			if replace {
 				*r = retry.Rules{}
@@ -255,7 +250,7 @@ func (t *storeTool) rulesImport() *cobra.Command {
 			r.Rules = mergeEntries(r.Rules, read.Rules, sameRule)
 			r.Policies = mergeEntries(r.Policies, read.Policies, func(p retry.Policy) func(retry.Policy) bool { return samePolicy(p.Name) })
 			r.Errors = mergeEntries(r.Errors, read.Errors, func(d retry.Definition) func(retry.Definition) bool { return sameDefinition(d.Code) })
-			return fmt.Sprintf("Imported from %s: rules %d, policies %d, error definitions %d.", args[0], len(read.Rules), len(read.Policies), len(read.Errors)), nil
+			return fmt.Sprintf("Imported from %s: rules %d, policies %d, error definitions %d.", s.Args[0], len(read.Rules), len(read.Policies), len(read.Errors)), nil
 		})),
 	}
 	cmd.Flags().BoolVar(&replace, "replace", false, "also remove what the workbook does not have")

@@ -34,20 +34,20 @@ const (
 	shutdownGrace = 30 * time.Second
 )
 
-type serving struct {
-	place             workspace.Paths
+type serveFlags struct {
+	paths             workspace.Paths
 	listen, cert, key string
 }
 
 func serveCommand() *cobra.Command {
-	var s serving
+	var s serveFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the console, and the store's queues and assets in Orchestrator's protocol",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return s.run(cmd) },
 	}
-	commands.AddStoreFlags(cmd, &s.place)
+	commands.AddStoreFlags(cmd, &s.paths)
 	cmd.Flags().StringVar(&s.listen, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen on; :8080 lets other machines in")
 	cmd.Flags().StringVar(&s.cert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	cmd.Flags().StringVar(&s.key, "tls-key", "", "the certificate's private key, a PEM `FILE`")
@@ -55,7 +55,7 @@ func serveCommand() *cobra.Command {
 	return cmd
 }
 
-func (s *serving) run(cmd *cobra.Command) error {
+func (s *serveFlags) run(cmd *cobra.Command) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	log := serverLog(cmd.ErrOrStderr())
@@ -77,7 +77,7 @@ func (s *serving) run(cmd *cobra.Command) error {
 		return fmt.Errorf("%w; give --listen another address, such as 127.0.0.1:8081", err)
 	}
 	defer listener.Close()
-	db, err := s.place.Create(ctx)
+	db, err := s.paths.Create(ctx)
 	if err != nil {
 		return err
 	}
@@ -122,14 +122,14 @@ func (s *serving) run(cmd *cobra.Command) error {
 }
 
 // storeFlag repeats how the store was named, for a command that a message suggests.
-func (s *serving) storeFlag() string {
+func (s *serveFlags) storeFlag() string {
 	switch {
-	case store.IsURL(s.place.Store):
+	case store.IsURL(s.paths.Store):
 		return " --store URL"
-	case s.place.Store != "":
-		return " --store " + terminal.Quote(s.place.Store)
-	case s.place.Config != "":
-		return " --config " + terminal.Quote(s.place.Config)
+	case s.paths.Store != "":
+		return " --store " + terminal.Quote(s.paths.Store)
+	case s.paths.Config != "":
+		return " --config " + terminal.Quote(s.paths.Config)
 	}
 	return ""
 }

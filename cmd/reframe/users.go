@@ -17,11 +17,19 @@ import (
 )
 
 func usersCommand() *cobra.Command {
-	t := &storeTool{}
-	return t.group("users", "Manage who may use the server: people, API keys and roles",
-		t.userAdd(), t.usersList(), t.userEdit(), t.userRemove(),
-		commands.Group("keys", "Manage API keys, with which programs act as a user", t.keyAdd(), t.keysList(), t.keyRemove()),
-		commands.Group("roles", "Manage roles, which are named sets of rights", t.rolesList(), t.roleSet(), t.roleRemove()))
+	t := &storeCommands{}
+	return t.Group("users", "Manage who may use the server: people, API keys and roles",
+		t.userAdd(),
+		commands.New("list", "List the users", cobra.NoArgs, t.Opening(listUsers)),
+		t.userEdit(),
+		commands.New("remove NAME", "Remove a user, with all API keys", cobra.ExactArgs(1), t.Opening(removeUser)),
+		commands.Group("keys", "Manage API keys, with which programs act as a user", t.keyAdd(),
+			commands.New("list", "List the API keys, without their secrets", cobra.NoArgs, t.Opening(listKeys)),
+			commands.New("remove ID", "Revoke an API key, and the tokens that it gave", cobra.ExactArgs(1), t.Opening(removeKey))),
+		commands.Group("roles", "Manage roles, which are named sets of rights",
+			commands.New("list", "List the roles with their rights", cobra.NoArgs, t.Opening(listRoles)),
+			t.roleSet(),
+			commands.New("remove NAME", "Remove a role that no user has", cobra.ExactArgs(1), t.Opening(removeRole))))
 }
 
 type userJSON struct {
@@ -36,9 +44,9 @@ func userView(u *store.User) userJSON {
 
 // userFlags are those that add and edit share.
 type userFlags struct {
-	role                              string
-	folders                           []string
-	passwordStdin, noPassword, asking bool
+	role                                     string
+	folders                                  []string
+	passwordStdin, noPassword, wantsPassword bool
 }
 
 func (f *userFlags) add(cmd *cobra.Command) {
@@ -55,12 +63,12 @@ func (f *userFlags) apply(cmd *cobra.Command, u *store.User) error {
 	if f.noPassword {
 		u.PasswordHash = ""
 	}
-	if !f.passwordStdin && !f.asking {
+	if !f.passwordStdin && !f.wantsPassword {
 		return nil
 	}
-	password, err := readAssetSecret(cmd, "Password")
+	password, err := readSecret(cmd, "Password")
 	if err == nil && terminal.IsTerminal(cmd.InOrStdin()) {
-		if again, _ := readAssetSecret(cmd, "The same again"); again != password {
+		if again, _ := readSecret(cmd, "The same again"); again != password {
 			return errors.New("the two passwords differ, and nothing was changed")
 		}
 	}
@@ -70,22 +78,23 @@ func (f *userFlags) apply(cmd *cobra.Command, u *store.User) error {
 	return err
 }
 
-func (t *storeTool) userAdd() *cobra.Command {
+func (t *storeCommands) userAdd() *cobra.Command {
 	var f userFlags
 	cmd := &cobra.Command{
 		Use: "add NAME", Short: "Add a person, or a user for a program's API keys", Args: cobra.ExactArgs(1),
 		Example: "  reframe users add admin --role admin\n  reframe users add invoices --role robot --folder Finance --no-password",
-		RunE: t.creating(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			if _, err := s.Role(cmd.Context(), f.role); err != nil {
+		RunE: t.Creating(func(s *commands.Session) error {
+			if _, err := s.Store.Role(s.Ctx, f.role); err != nil {
 				return err
 			}
-			if f.asking = !f.noPassword; f.asking && !f.passwordStdin && !terminal.IsTerminal(cmd.InOrStdin()) {
+			f.wantsPassword = !f.noPassword
+			if f.wantsPassword && !f.passwordStdin && !terminal.IsTerminal(s.Cmd.InOrStdin()) {
 				return errors.New("give --password-stdin for a person, or --no-password for a program that will use an API key")
 			}
-			u := &store.User{Name: args[0]}
-			err := f.apply(cmd, u)
+			u := &store.User{Name: s.Args[0]}
+			err := f.apply(s.Cmd, u)
 			if err == nil {
-				u, err = s.CreateUser(cmd.Context(), workspace.Who(), *u)
+				u, err = s.Store.CreateUser(s.Ctx, workspace.Who(), *u)
 			}
 			if err != nil {
 				return err
@@ -94,7 +103,7 @@ func (t *storeTool) userAdd() *cobra.Command {
 			if f.noPassword {
 				next = " Give it a key with: " + terminal.Program() + " users keys add " + terminal.Quote(u.Name)
 			}
-			return t.tell(cmd, userView(u), "Added the user %q with the role %s.%s", u.Name, u.Role, next)
+			return s.Tell(userView(u), "Added the user %q with the role %s.%s", u.Name, u.Role, next)
 		}),
 	}
 	f.add(cmd)
@@ -102,29 +111,30 @@ func (t *storeTool) userAdd() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) userEdit() *cobra.Command {
+func (t *storeCommands) userEdit() *cobra.Command {
 	var f userFlags
 	var allFolders, disabled bool
 	cmd := &cobra.Command{
 		Use: "edit NAME", Short: "Change a user's role, folders or password, which logs the user out", Args: cobra.ExactArgs(1),
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			u, err := s.User(cmd.Context(), args[0])
+		RunE: t.Opening(func(s *commands.Session) error {
+			u, err := s.Store.User(s.Ctx, s.Args[0])
 			if err == nil {
-				err = f.apply(cmd, u)
+				err = f.apply(s.Cmd, u)
 			}
 			if err != nil {
 				return err
 			}
-			if takeFlag(cmd, "disabled", &u.Disabled, disabled); allFolders {
+			takeFlag(s.Cmd, "disabled", &u.Disabled, disabled)
+			if allFolders {
 				u.Folders = nil
 			}
-			if err = s.UpdateUser(cmd.Context(), workspace.Who(), *u); err == nil {
-				u, err = s.User(cmd.Context(), u.Name)
+			if err = s.Store.UpdateUser(s.Ctx, workspace.Who(), *u); err == nil {
+				u, err = s.Store.User(s.Ctx, u.Name)
 			}
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, userView(u), "Changed the user %q, whose sessions and tokens have ended.", u.Name)
+			return s.Tell(userView(u), "Changed the user %q, whose sessions and tokens have ended.", u.Name)
 		}),
 	}
 	f.add(cmd)
@@ -135,57 +145,31 @@ func (t *storeTool) userEdit() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) userRemove() *cobra.Command {
-	return &cobra.Command{
-		Use: "remove NAME", Short: "Remove a user, with all API keys", Args: cobra.ExactArgs(1),
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			u, err := s.User(cmd.Context(), args[0])
-			if err == nil {
-				err = s.DeleteUser(cmd.Context(), workspace.Who(), u.Name, u.Version)
-			}
-			if err != nil {
-				return err
-			}
-			return t.tell(cmd, map[string]any{"name": u.Name, "removed": true}, "Removed the user %q.", u.Name)
-		}),
+func removeUser(s *commands.Session) error {
+	u, err := s.Store.User(s.Ctx, s.Args[0])
+	if err == nil {
+		err = s.Store.DeleteUser(s.Ctx, workspace.Who(), u.Name, u.Version)
 	}
+	if err != nil {
+		return err
+	}
+	return s.Tell(map[string]any{"name": u.Name, "removed": true}, "Removed the user %q.", u.Name)
 }
 
-// listAccess prints a table, or a line of JSON for each entry.
-func listAccess[T any](t *storeTool, cmd *cobra.Command, entries []T, headers []any, show func(T) (view any, row []any)) error {
-	rows := terminal.NewTable(cmd.OutOrStdout())
-	if !t.json {
-		rows.Row(headers...)
+func listUsers(s *commands.Session) error {
+	users, err := s.Store.Users(s.Ctx)
+	if err != nil {
+		return err
 	}
-	for _, entry := range entries {
-		if view, row := show(entry); !t.json {
-			rows.Row(row...)
-		} else if err := t.tell(cmd, view, ""); err != nil {
-			return err
+	return commands.List(s, users, []any{"USER", "ROLE", "FOLDERS", "LOGIN"}, func(u *store.User) (any, []any) {
+		login := "password or keys"
+		if u.Disabled {
+			login = "disabled"
+		} else if u.PasswordHash == "" {
+			login = "keys"
 		}
-	}
-	return commands.Fault(rows.Flush())
-}
-
-func (t *storeTool) usersList() *cobra.Command {
-	return &cobra.Command{
-		Use: "list", Short: "List the users", Args: cobra.NoArgs,
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
-			users, err := s.Users(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return listAccess(t, cmd, users, []any{"USER", "ROLE", "FOLDERS", "LOGIN"}, func(u *store.User) (any, []any) {
-				login := "password or keys"
-				if u.Disabled {
-					login = "disabled"
-				} else if u.PasswordHash == "" {
-					login = "keys"
-				}
-				return userView(u), []any{u.Name, u.Role, cmp.Or(strings.Join(u.Folders, ", "), "all"), login}
-			})
-		}),
-	}
+		return userView(u), []any{u.Name, u.Role, cmp.Or(strings.Join(u.Folders, ", "), "all"), login}
+	})
 }
 
 func keyView(k store.Key) store.Key {
@@ -193,28 +177,28 @@ func keyView(k store.Key) store.Key {
 	return k
 }
 
-func (t *storeTool) keyAdd() *cobra.Command {
+func (t *storeCommands) keyAdd() *cobra.Command {
 	var note string
 	var days uint16
 	cmd := &cobra.Command{
 		Use: "add USER", Short: "Make an API key, and show its secret this once", Args: cobra.ExactArgs(1),
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
+		RunE: t.Opening(func(s *commands.Session) error {
 			var expires time.Time
 			if days > 0 {
-				expires = s.Now().AddDate(0, 0, int(days))
+				expires = s.Store.Now().AddDate(0, 0, int(days))
 			}
-			key, secret, err := s.CreateKey(cmd.Context(), workspace.Who(), args[0], note, expires)
+			key, secret, err := s.Store.CreateKey(s.Ctx, workspace.Who(), s.Args[0], note, expires)
 			if err != nil {
 				return err
 			}
-			if t.json {
-				return t.tell(cmd, struct {
+			if s.JSON {
+				return s.Tell(struct {
 					store.Key
 					Secret string `json:"secret"`
 				}{keyView(key), secret}, "")
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Made a key for %q. Put these in the program's environment; the secret cannot be shown again.\n", key.User)
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "UIPATH_CLIENT_ID=%s\nUIPATH_CLIENT_SECRET=%s\n", key.ID, secret)
+			fmt.Fprintf(s.Cmd.ErrOrStderr(), "Made a key for %q. Put these in the program's environment; the secret cannot be shown again.\n", key.User)
+			_, err = fmt.Fprintf(s.Cmd.OutOrStdout(), "UIPATH_CLIENT_ID=%s\nUIPATH_CLIENT_SECRET=%s\n", key.ID, secret)
 			return commands.Fault(err)
 		}),
 	}
@@ -223,92 +207,72 @@ func (t *storeTool) keyAdd() *cobra.Command {
 	return cmd
 }
 
-func (t *storeTool) keysList() *cobra.Command {
-	return &cobra.Command{
-		Use: "list", Short: "List the API keys, without their secrets", Args: cobra.NoArgs,
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
-			keys, err := s.Keys(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return listAccess(t, cmd, keys, []any{"ID", "USER", "CREATED", "EXPIRES", "NOTE"}, func(k store.Key) (any, []any) {
-				expires := "never"
-				if !k.Expires.IsZero() {
-					expires = k.Expires.Format(time.DateTime)
-				}
-				return keyView(k), []any{k.ID, k.User, k.Created.Format(time.DateTime), expires, k.Note}
-			})
-		}),
+func listKeys(s *commands.Session) error {
+	keys, err := s.Store.Keys(s.Ctx)
+	if err != nil {
+		return err
 	}
+	return commands.List(s, keys, []any{"ID", "USER", "CREATED", "EXPIRES", "NOTE"}, func(k store.Key) (any, []any) {
+		expires := "never"
+		if !k.Expires.IsZero() {
+			expires = k.Expires.Format(time.DateTime)
+		}
+		return keyView(k), []any{k.ID, k.User, k.Created.Format(time.DateTime), expires, k.Note}
+	})
 }
 
-func (t *storeTool) keyRemove() *cobra.Command {
-	return &cobra.Command{
-		Use: "remove ID", Short: "Revoke an API key, and the tokens that it gave", Args: cobra.ExactArgs(1),
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			if err := s.DeleteKey(cmd.Context(), workspace.Who(), args[0]); err != nil {
-				return err
-			}
-			return t.tell(cmd, map[string]any{"id": args[0], "removed": true}, "Revoked the key %s.", args[0])
-		}),
+func removeKey(s *commands.Session) error {
+	if err := s.Store.DeleteKey(s.Ctx, workspace.Who(), s.Args[0]); err != nil {
+		return err
 	}
+	return s.Tell(map[string]any{"id": s.Args[0], "removed": true}, "Revoked the key %s.", s.Args[0])
 }
 
 func joinRights(rights []store.Right) string { return strings.Trim(fmt.Sprint(rights), "[]") }
 
-func (t *storeTool) rolesList() *cobra.Command {
-	return &cobra.Command{
-		Use: "list", Short: "List the roles with their rights", Args: cobra.NoArgs,
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, _ []string) error {
-			roles, err := s.Roles(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return listAccess(t, cmd, roles, []any{"ROLE", "RIGHTS"}, func(r store.Role) (any, []any) { return r, []any{r.Name, joinRights(r.Rights)} })
-		}),
+func listRoles(s *commands.Session) error {
+	roles, err := s.Store.Roles(s.Ctx)
+	if err != nil {
+		return err
 	}
+	return commands.List(s, roles, []any{"ROLE", "RIGHTS"}, func(r store.Role) (any, []any) { return r, []any{r.Name, joinRights(r.Rights)} })
 }
 
-func (t *storeTool) roleSet() *cobra.Command {
+func (t *storeCommands) roleSet() *cobra.Command {
 	return &cobra.Command{
 		Use: "set NAME RIGHT...", Short: "Make a role, or give it other rights", Args: cobra.MinimumNArgs(2),
 		Long:    "Make a role, or give it other rights. The rights are:\n\n  " + strings.ReplaceAll(joinRights(store.Rights), " ", "\n  "),
 		Example: "  reframe users roles set reviewer queues.read items.read items.update",
-		RunE: t.creating(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			role, err := s.Role(cmd.Context(), args[0])
-			save := s.UpdateRole
+		RunE: t.Creating(func(s *commands.Session) error {
+			role, err := s.Store.Role(s.Ctx, s.Args[0])
+			save := s.Store.UpdateRole
 			if errors.Is(err, store.ErrNotFound) {
-				save = s.CreateRole
+				save = s.Store.CreateRole
 			} else if err != nil {
 				return err
 			}
-			role.Name, role.Rights = args[0], nil
-			for right := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(args[1:], " "), ",", " ")) {
+			role.Name, role.Rights = s.Args[0], nil
+			for right := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(s.Args[1:], " "), ",", " ")) {
 				role.Rights = append(role.Rights, store.Right(right))
 			}
-			if err = save(cmd.Context(), workspace.Who(), role); err == nil {
-				role, err = s.Role(cmd.Context(), role.Name)
+			if err = save(s.Ctx, workspace.Who(), role); err == nil {
+				role, err = s.Store.Role(s.Ctx, role.Name)
 			}
 			if err != nil {
 				return err
 			}
-			return t.tell(cmd, role, "The role %q has the rights: %s", role.Name, joinRights(role.Rights))
+			return s.Tell(role, "The role %q has the rights: %s", role.Name, joinRights(role.Rights))
 		}),
 	}
 }
 
-func (t *storeTool) roleRemove() *cobra.Command {
-	return &cobra.Command{
-		Use: "remove NAME", Short: "Remove a role that no user has", Args: cobra.ExactArgs(1),
-		RunE: t.opening(func(cmd *cobra.Command, s *store.Store, args []string) error {
-			role, err := s.Role(cmd.Context(), args[0])
-			if err == nil {
-				err = s.DeleteRole(cmd.Context(), workspace.Who(), role.Name, role.Version)
-			}
-			if err != nil {
-				return err
-			}
-			return t.tell(cmd, map[string]any{"name": role.Name, "removed": true}, "Removed the role %q.", role.Name)
-		}),
+func removeRole(s *commands.Session) error {
+	role, err := s.Store.Role(s.Ctx, s.Args[0])
+	if err == nil {
+		err = s.Store.DeleteRole(s.Ctx, workspace.Who(), role.Name, role.Version)
 	}
+	if err != nil {
+		return err
+	}
+	return s.Tell(map[string]any{"name": role.Name, "removed": true}, "Removed the role %q.", role.Name)
 }

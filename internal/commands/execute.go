@@ -11,7 +11,6 @@ import (
 
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
-	"github.com/reframe/reframe/internal/workspace"
 )
 
 // Exit is an error with its own exit code. With a nil Err nothing more is printed.
@@ -95,11 +94,4 @@ func Confirm(cmd *cobra.Command, question string) bool {
 	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	return answer == "y" || answer == "yes"
-}
-
-// AddStoreFlags adds --config and --store to cmd and the commands under it.
-func AddStoreFlags(cmd *cobra.Command, p *workspace.Paths) {
-	f := cmd.PersistentFlags()
-	f.StringVar(&p.Config, "config", "", "the Config workbook (default Config.xlsx, here or in Data)")
-	f.StringVar(&p.Store, "store", "", "a SQLite file or postgres:// URL (default $REFRAME_STORE, or .reframe/store.db beside Config)")
 }

@@ -11,15 +11,13 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-// choice holds the flags that choose items.
-type choice struct {
+// itemFilter holds the flags that choose items.
+type itemFilter struct {
 	queue, batch, status, step, code, reference, search string
 	tags                                                []string
 }
 
-var choiceFlags = []string{"queue", "batch", "status", "step", "code", "reference", "search", "tag"}
-
-func (c *choice) addFlags(cmd *cobra.Command) {
+func (c *itemFilter) addFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVar(&c.queue, "queue", "", "the queue (default: the queue or batch of the last job)")
 	f.StringVar(&c.batch, "batch", "", "the batch")
@@ -50,7 +48,7 @@ func texts[T ~string](list []T) []string {
 }
 
 // chosen yields the items of q that c describes, from the oldest.
-func (s *session) chosen(c *choice, q *store.Queue, fallout store.Fallout) iter.Seq2[*store.Item, error] {
+func (s *itemSession) chosen(c *itemFilter, q *store.Queue, fallout store.Fallout) iter.Seq2[*store.Item, error] {
 	return func(yield func(*store.Item, error) bool) {
 		f := store.Filter{QueueIDs: []int64{q.ID}, Fallout: fallout, Reference: strings.TrimSpace(c.reference), Search: c.search, Tags: c.tags}
 		keep, err := c.byStatus(&f)
@@ -58,7 +56,7 @@ func (s *session) chosen(c *choice, q *store.Queue, fallout store.Fallout) iter.
 			yield(nil, err)
 			return
 		}
-		for it, err := range s.store.Items(s.ctx, f) {
+		for it, err := range s.Store.Items(s.Ctx, f) {
 			if err == nil && (!keep(it) || !matches(c.step, it.Step) || !matches(c.code, it.Code, it.Cause, it.Verdict().Code)) {
 				continue
 			}
@@ -74,7 +72,7 @@ func matches(wanted string, values ...string) bool {
 }
 
 // byStatus narrows f as far as the store can, and returns the rest of the test.
-func (c *choice) byStatus(f *store.Filter) (func(*store.Item) bool, error) {
+func (c *itemFilter) byStatus(f *store.Filter) (func(*store.Item) bool, error) {
 	if c.status == "" {
 		return func(*store.Item) bool { return true }, nil
 	}

@@ -51,39 +51,39 @@ func ApplyDraftFlags(cmd *cobra.Command, d *store.Draft, now time.Time) error {
 	return d.Validate()
 }
 
-// change holds the flags that edit an item's data.
-type change struct {
+// dataFlags holds the flags that edit an item's data.
+type dataFlags struct {
 	set  []string
 	data string
 }
 
-func (c *change) addFlags(cmd *cobra.Command) {
+func (c *dataFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&c.set, "set", nil, "change one value of the data, as Name=Value; may be repeated")
 	cmd.Flags().StringVar(&c.data, "data", "", "replace all the data with this JSON object")
 }
 
-func (c *change) given() bool { return len(c.set) > 0 || c.data != "" }
+func (c *dataFlags) given() bool { return len(c.set) > 0 || c.data != "" }
 
 // apply refuses a name that the data lacks, since a misspelt one would leave the wrong value in place.
-func (c *change) apply(data table.Data) (table.Data, error) {
+func (c *dataFlags) apply(data table.Data) (table.Data, error) {
 	if c.data != "" {
 		if err := json.Unmarshal([]byte(c.data), &data); err != nil {
 			return nil, fmt.Errorf("--data: %w", err)
 		}
 	}
-	changes, err := Pairs("--set", c.set)
+	changes, err := parsePairs("--set", c.set)
 	for _, f := range changes {
 		old, ok := data.Get(f.Name)
 		if !ok {
 			return nil, fmt.Errorf("--set: the item has no value %q; it has %s. To add one, give all the data with --data", f.Name, strings.Join(data.Names(), ", "))
 		}
-		data = data.With(f.Name, like(old, f.Value))
+		data = data.With(f.Name, keepKind(old, f.Value))
 	}
 	return data, err
 }
 
-// like gives typed text the kind of the value that it replaces, where it is spelt as one.
-func like(old, typed table.Value) table.Value {
+// keepKind gives typed text the kind of the value that it replaces, where it is spelt as one.
+func keepKind(old, typed table.Value) table.Value {
 	var v table.Value
 	switch old.Kind {
 	case table.Number, table.Bool, table.Nested:
@@ -99,8 +99,8 @@ func like(old, typed table.Value) table.Value {
 	return typed
 }
 
-// Pairs reads a flag's Name=Value pairs as text values.
-func Pairs(flag string, pairs []string) (table.Data, error) {
+// parsePairs reads a flag's Name=Value pairs as text values.
+func parsePairs(flag string, pairs []string) (table.Data, error) {
 	var data table.Data
 	for _, pair := range pairs {
 		name, value, ok := strings.Cut(pair, "=")
@@ -112,14 +112,14 @@ func Pairs(flag string, pairs []string) (table.Data, error) {
 	return data, nil
 }
 
-func (t *tool) edit() *cobra.Command {
-	var c change
+func (t *itemCommands) edit() *cobra.Command {
+	var c dataFlags
 	cmd := &cobra.Command{
 		Use: "edit ID", Short: "Change a queue's item", Args: cobra.ExactArgs(1),
 		Long: "Change a queue's item.\n\nIts description, comment and tags may change at any time, and the rest while it is New.\n" +
 			"--tag replaces all its tags. A failed item's data changes through `items retry --set`.",
-		RunE: t.run(func(s *session, args []string) error {
-			if !slices.ContainsFunc([]string{"reference", "description", "comment", "tag", "priority", "deadline", "postpone", "set", "data"}, s.cmd.Flags().Changed) {
+		RunE: t.run(func(s *itemSession, args []string) error {
+			if !slices.ContainsFunc([]string{"reference", "description", "comment", "tag", "priority", "deadline", "postpone", "set", "data"}, s.Cmd.Flags().Changed) {
 				return errors.New("say what to change, such as --priority High or --set Amount=12.5; see `items edit --help`")
 			}
 			it, err := s.item(args[0])
@@ -127,20 +127,16 @@ func (t *tool) edit() *cobra.Command {
 				return err
 			}
 			d := it.Draft()
-			if err := ApplyDraftFlags(s.cmd, &d, s.store.Now()); err != nil {
+			if err := ApplyDraftFlags(s.Cmd, &d, s.Store.Now()); err != nil {
 				return err
 			}
 			if d.Data, err = c.apply(d.Data); err != nil {
 				return err
 			}
-			if it, err = s.store.Edit(s.ctx, workspace.Who(), store.Target{ID: it.ID, Version: it.Version}, d); err != nil {
+			if it, err = s.Store.Edit(s.Ctx, workspace.Who(), store.Target{ID: it.ID, Version: it.Version}, d); err != nil {
 				return err
 			}
-			if s.json {
-				return Fault(terminal.PrintJSON(s.cmd.OutOrStdout(), s.view(it)))
-			}
-			s.say("%s is changed.", label(it))
-			return nil
+			return s.Tell(s.view(it), "%s is changed.", itemTitle(it))
 		}),
 	}
 	AddDraftFlags(cmd)

@@ -15,37 +15,39 @@ import (
 // alignedRows is how many rows of a table are held back to be aligned together.
 const alignedRows = 2000
 
-func (t *tool) list() *cobra.Command {
-	var c choice
+func (t *itemCommands) list() *cobra.Command {
+	var c itemFilter
 	var limit uint
 	cmd := &cobra.Command{
 		Use: "list", Short: "List items with their attempts, retry copies included", Args: cobra.NoArgs,
-		RunE: t.run(func(s *session, _ []string) error { return s.printList(&c, int(limit)) }),
+		RunE: t.run(func(s *itemSession, _ []string) error { return s.printList(&c, int(limit)) }),
 	}
 	c.addFlags(cmd)
 	cmd.Flags().UintVar(&limit, "limit", 0, "list at most this many, from the oldest (default all)")
 	return cmd
 }
 
-func (s *session) printList(c *choice, limit int) error {
-	q, err := s.scope(c)
+func (s *itemSession) printList(c *itemFilter, limit int) error {
+	q, err := s.findQueue(c)
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(s.cmd.OutOrStdout())
+	out := bufio.NewWriter(s.Cmd.OutOrStdout())
 	defer out.Flush()
 	rows, n := terminal.NewTable(out), 0
 	for it, err := range s.chosen(c, q, "") {
 		if err != nil {
 			return err
 		}
-		if n++; s.json {
+		n++
+		if s.JSON {
 			err = terminal.PrintJSON(out, s.view(it))
 		} else {
 			if n == 1 {
 				rows.Row("ID", "REFERENCE", "STATUS", "RETRY", "STEP", "CODE", "MESSAGE")
 			}
-			if listRow(rows, it); n%alignedRows == 0 {
+			listRow(rows, it)
+			if n%alignedRows == 0 {
 				err = rows.Flush()
 			}
 		}
@@ -56,9 +58,9 @@ func (s *session) printList(c *choice, limit int) error {
 			break
 		}
 	}
-	if !s.json {
+	if !s.JSON {
 		_ = rows.Flush() // out keeps the error
-		fmt.Fprintln(out, terminal.OneLine(fmt.Sprintf("%s of the %s.", terminal.Plural(n, "item"), title(q))))
+		fmt.Fprintln(out, terminal.OneLine(fmt.Sprintf("%s of the %s.", terminal.Plural(n, "item"), queueTitle(q))))
 	}
 	return Fault(out.Flush())
 }
@@ -66,7 +68,7 @@ func (s *session) printList(c *choice, limit int) error {
 // listRow adds an item, and under it its attempts if its own line does not tell them all.
 func listRow(rows terminal.Table, it *store.Item) {
 	v := verdict(it)
-	rows.Row(it.ID, it.Reference, standing(it), retryName(it.Retry), it.Step, v.Code, shorten(v.Message))
+	rows.Row(it.ID, it.Reference, statusText(it), retryName(it.Retry), it.Step, v.Code, shorten(v.Message))
 	if len(it.Attempts) < 2 && (len(it.Attempts) == 0 || it.Attempts[0].Retry == it.Retry) {
 		return
 	}
@@ -86,57 +88,47 @@ type batchJSON struct {
 	Name string `json:"name"`
 	Bot  string `json:"bot"`
 	// Generation counts from 1, and grows with each restart. Only the last is Current.
-	Generation int            `json:"generation"`
-	Current    bool           `json:"current"`
-	File       string         `json:"file,omitempty"`
-	Created    time.Time      `json:"created"`
-	Counts     map[string]int `json:"counts"`
+	Generation int                  `json:"generation"`
+	Current    bool                 `json:"current"`
+	File       string               `json:"file,omitempty"`
+	Created    time.Time            `json:"created"`
+	Counts     map[store.Status]int `json:"counts"`
 }
 
-func (t *tool) batches() *cobra.Command {
-	return &cobra.Command{
-		Use: "batches", Short: "List the batches, from the newest", Args: cobra.NoArgs,
-		RunE: t.run(func(s *session, _ []string) error { return s.printBatches() }),
-	}
-}
-
-func (s *session) printBatches() error {
-	batches, err := s.store.Batches(s.ctx)
+func listBatches(s *itemSession, _ []string) error {
+	batches, err := s.Store.Batches(s.Ctx)
 	if err != nil {
 		return err
 	}
-	rows := terminal.NewTable(s.cmd.OutOrStdout())
-	if !s.json {
-		rows.Row("BATCH", "BOT", "BEGUN", "SUCCESSFUL", "FAILED", "LEFT", "FILE")
-	}
+	var views []batchJSON
 	seen := map[[2]string]bool{}
 	for _, q := range batches {
 		if s.bot != "" && q.Bot != s.bot {
 			continue
 		}
-		counts, err := s.store.Counts(s.ctx, q.ID)
+		counts, err := s.Store.Counts(s.Ctx, q.ID)
 		if err != nil {
 			return err
 		}
 		key := [2]string{q.Bot, strings.ToLower(q.Name)}
-		current, name := !seen[key], q.Name
-		if seen[key] = true; !current {
+		views = append(views, batchJSON{q.Name, q.Bot, q.Generation, !seen[key], q.Sheet.File, q.Created.UTC(), CountsJSON(counts)})
+		seen[key] = true
+	}
+	headers := []any{"BATCH", "BOT", "BEGUN", "SUCCESSFUL", "FAILED", "LEFT", "FILE"}
+	return List(s.Session, views, headers, func(b batchJSON) (any, []any) {
+		name, c := b.Name, b.Counts
+		if !b.Current {
 			name += " (before a restart)"
 		}
-		if !s.json {
-			rows.Row(name, q.Bot, clock(q.Created), counts[store.Successful], counts[store.Failed], counts[store.New]+counts[store.InProgress], q.Sheet.File)
-		} else if err := terminal.PrintJSON(s.cmd.OutOrStdout(), batchJSON{q.Name, q.Bot, q.Generation, current, q.Sheet.File, q.Created.UTC(), CountsJSON(counts)}); err != nil {
-			return Fault(err)
-		}
-	}
-	return Fault(rows.Flush())
+		return b, []any{name, b.Bot, localTime(b.Created), c[store.Successful], c[store.Failed], c[store.New] + c[store.InProgress], b.File}
+	})
 }
 
 // CountsJSON gives a count for every status, under the status's own name.
-func CountsJSON(counts map[store.Status]int) map[string]int {
-	out := map[string]int{}
+func CountsJSON(counts map[store.Status]int) map[store.Status]int {
+	out := map[store.Status]int{}
 	for _, status := range store.Statuses {
-		out[string(status)] = counts[status]
+		out[status] = counts[status]
 	}
 	return out
 }

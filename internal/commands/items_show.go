@@ -5,47 +5,40 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/terminal"
 )
 
-func (t *tool) show() *cobra.Command {
-	return &cobra.Command{
-		Use: "show ID", Short: "Show an item with its data, attempts, retry copies and audit trail", Args: cobra.ExactArgs(1),
-		RunE: t.run(func(s *session, args []string) error {
-			it, err := s.item(args[0])
-			if err != nil {
-				return err
-			}
-			chain, err := s.store.Chain(s.ctx, it)
-			if err != nil {
-				return err
-			}
-			trail, err := s.store.Trail(s.ctx, it)
-			if err != nil {
-				return err
-			}
-			if !s.json {
-				return Fault(s.printItem(it, chain, trail))
-			}
-			whole := struct {
-				itemJSON
-				Chain []itemJSON    `json:"chain"`
-				Audit []store.Entry `json:"audit"`
-			}{itemJSON: s.view(it), Audit: []store.Entry{}}
-			for _, link := range chain {
-				whole.Chain = append(whole.Chain, s.view(link))
-			}
-			for _, e := range trail {
-				e.QueueID, e.At = 0, e.At.UTC()
-				whole.Audit = append(whole.Audit, e)
-			}
-			return Fault(terminal.PrintJSON(s.cmd.OutOrStdout(), whole))
-		}),
+func showItem(s *itemSession, args []string) error {
+	it, err := s.item(args[0])
+	if err != nil {
+		return err
 	}
+	chain, err := s.Store.Chain(s.Ctx, it)
+	if err != nil {
+		return err
+	}
+	trail, err := s.Store.Trail(s.Ctx, it)
+	if err != nil {
+		return err
+	}
+	if !s.JSON {
+		return Fault(s.printItem(it, chain, trail))
+	}
+	whole := struct {
+		itemJSON
+		Chain []itemJSON    `json:"chain"`
+		Audit []store.Entry `json:"audit"`
+	}{itemJSON: s.view(it), Audit: []store.Entry{}}
+	for _, link := range chain {
+		whole.Chain = append(whole.Chain, s.view(link))
+	}
+	for _, e := range trail {
+		e.QueueID, e.At = 0, e.At.UTC()
+		whole.Audit = append(whole.Audit, e)
+	}
+	return s.Tell(whole, "")
 }
 
 // page prints sections of indented columns, and leaves out those with no rows.
@@ -66,8 +59,8 @@ func (p *page) line(cells ...any) {
 }
 
 func (p *page) fact(name, value string) {
-	if value = strings.TrimSpace(value); value != "" {
-		p.line(name, value)
+	if text := strings.TrimSpace(value); text != "" {
+		p.line(name, text)
 	}
 }
 
@@ -78,19 +71,19 @@ func (p *page) data(heading string, data table.Data) {
 	}
 }
 
-func (s *session) printItem(it *store.Item, chain []*store.Item, trail []store.Entry) error {
-	p, v := &page{Table: terminal.NewTable(s.cmd.OutOrStdout())}, s.view(it)
-	p.Row(fmt.Sprintf("%s of the %s", label(it), title(s.queues[it.QueueID])))
-	p.fact("Status", standing(it))
+func (s *itemSession) printItem(it *store.Item, chain []*store.Item, trail []store.Entry) error {
+	p, v := &page{Table: terminal.NewTable(s.Cmd.OutOrStdout())}, s.view(it)
+	p.Row(fmt.Sprintf("%s of the %s", itemTitle(it), queueTitle(s.queues[it.QueueID])))
+	p.fact("Status", statusText(it))
 	p.fact("Retry", retryName(it.Retry))
 	if it.Row > 0 {
 		p.line("Row", it.Row)
 	}
 	for _, f := range [][2]string{
 		{"Step", v.Step}, {"Code", v.Code}, {"Cause", v.Cause}, {"Message", v.Message}, {"Workflow", v.Workflow}, {"Priority", string(v.Priority)},
-		{"Deadline", clock(it.Deadline)}, {"Not before", clock(it.NotBefore)}, {"Tags", strings.Join(it.Tags, ", ")},
+		{"Deadline", localTime(it.Deadline)}, {"Not before", localTime(it.NotBefore)}, {"Tags", strings.Join(it.Tags, ", ")},
 		{"Description", it.Description}, {"Comment", it.Comment}, {"Progress", it.Progress},
-		{"Created", clock(it.Created)}, {"Started", clock(it.Started)}, {"Ended", clock(it.Ended)}, {"GUID", it.GUID},
+		{"Created", localTime(it.Created)}, {"Started", localTime(it.Started)}, {"Ended", localTime(it.Ended)}, {"GUID", it.GUID},
 	} {
 		p.fact(f[0], f[1])
 	}
@@ -105,11 +98,12 @@ func (s *session) printItem(it *store.Item, chain []*store.Item, trail []store.E
 		} else if it.Status == store.InProgress {
 			state = "started"
 		}
-		p.line(c.Step, state, pairs(table.Data(c.Output)))
+		p.line(c.Step, state, formatPairs(table.Data(c.Output)))
 	}
-	if p.section("Retry chain"); len(chain) > 1 {
+	p.section("Retry chain")
+	if len(chain) > 1 {
 		for _, link := range chain {
-			p.line(fmt.Sprintf("item %d", link.ID), retryName(link.Retry), standing(link))
+			p.line(fmt.Sprintf("item %d", link.ID), retryName(link.Retry), statusText(link))
 		}
 	}
 	p.section("Attempts")
@@ -122,7 +116,7 @@ func (s *session) printItem(it *store.Item, chain []*store.Item, trail []store.E
 	}
 	p.section("Audit trail")
 	for _, e := range trail {
-		p.line(clock(e.At), e.Who, e.Action, e.Detail)
+		p.line(localTime(e.At), e.Who, e.Action, e.Detail)
 	}
 	p.section("What you can do")
 	for _, next := range advice(it, chain[len(chain)-1]) {
@@ -139,25 +133,25 @@ func (p *page) attempt(n int, a store.Attempt) {
 	if a.Job != 0 {
 		head += fmt.Sprintf(", job %d", a.Job)
 	}
-	p.line(n, clock(a.Started), head)
-	told := false
+	p.line(n, localTime(a.Started), head)
+	messageShown := false
 	for _, step := range a.Steps {
-		told = told || step.Message == a.Message
+		messageShown = messageShown || step.Message == a.Message
 		p.line("", step.Name, strings.TrimSpace(fmt.Sprintf("%s (%s) %s %s",
 			strings.ReplaceAll(step.Outcome, "_", " "), step.Took.Round(time.Millisecond), step.Code, step.Message)))
 	}
-	if !told && a.Message != "" {
+	if !messageShown && a.Message != "" {
 		p.line("", a.Step, strings.TrimSpace(a.Code+" "+a.Message))
 	}
 	if len(a.Output) > 0 {
-		p.line("", "output", pairs(a.Output))
+		p.line("", "output", formatPairs(a.Output))
 	}
 	if a.Screenshot != "" {
 		p.line("", "screenshot", a.Screenshot)
 	}
 }
 
-func pairs(data table.Data) string {
+func formatPairs(data table.Data) string {
 	var parts []string
 	for _, f := range data {
 		parts = append(parts, f.Name+"="+f.Value.String())

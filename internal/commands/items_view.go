@@ -76,7 +76,7 @@ type checkpointJSON struct {
 	Output table.Data `json:"output,omitempty"`
 }
 
-func (s *session) view(it *store.Item) itemJSON {
+func (s *itemSession) view(it *store.Item) itemJSON {
 	v := verdict(it)
 	j := itemJSON{
 		ID: it.ID, Reference: it.Reference, Status: it.Status, Retry: it.Retry, Outcome: v.Status,
@@ -103,8 +103,8 @@ func (s *session) view(it *store.Item) itemJSON {
 	return j
 }
 
-// standing is the status in a table, with what a person would ask next.
-func standing(it *store.Item) string {
+// statusText is the status in a table, with what a person would ask next.
+func statusText(it *store.Item) string {
 	var notes []string
 	switch v := verdict(it).Status; v {
 	case framework.InDoubt, framework.BusinessException, framework.SystemException, framework.Postponed:
@@ -132,7 +132,7 @@ func retryName(n int) string {
 	return fmt.Sprintf("Retry %d", n)
 }
 
-func clock(t time.Time) string {
+func localTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}

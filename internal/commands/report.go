@@ -17,11 +17,10 @@ import (
 )
 
 type reportOptions struct {
-	paths             workspace.Paths
+	StoreFlags
 	files             batch.Files
 	bot, batch, queue string
 	job               int64
-	json              bool
 }
 
 func reportCommand(bot string) *cobra.Command {
@@ -31,18 +30,18 @@ func reportCommand(bot string) *cobra.Command {
 		Short: "Write the results file again, or an HTML report",
 		Long:  "Write the results file again, or an HTML report, from what the store holds. By default it is for the last job.",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		RunE:  o.Opening(o.run),
 	}
-	AddStoreFlags(cmd, &o.paths)
+	AddStoreFlags(cmd, &o.Paths)
 	f := cmd.Flags()
-	f.StringVar(&o.paths.Input, "input", "", "the input `file` whose last job it is for")
+	f.StringVar(&o.Paths.Input, "input", "", "the input `file` whose last job it is for")
 	f.StringVar(&o.batch, "batch", "", "the batch whose last job it is for")
 	f.StringVar(&o.queue, "queue", "", "the queue whose last job it is for")
 	f.Int64Var(&o.job, "job", 0, "the job it is for")
 	f.StringVar(&o.files.Results, "output", "", "the results `file`, .xlsx or .csv (default where the job wrote it)")
 	f.StringVar(&o.files.HTML, "html", "", "write an HTML report to this `file`")
 	f.BoolVar(&o.files.WriteBack, "write-back", false, "put the result columns in the input itself")
-	f.BoolVar(&o.json, "json", false, "print the files' paths as JSON")
+	f.BoolVar(&o.JSON, "json", false, "print the files' paths as JSON")
 	if bot == "" {
 		f.StringVar(&o.bot, "name", "", "the bot (default any)")
 	}
@@ -50,18 +49,13 @@ func reportCommand(bot string) *cobra.Command {
 	return cmd
 }
 
-func (o reportOptions) run(cmd *cobra.Command) error {
-	ctx := cmd.Context()
-	s, err := o.paths.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
+func (o *reportOptions) run(session *Session) error {
+	ctx, s := session.Ctx, session.Store
 	job, q, err := o.find(ctx, s)
 	if err != nil {
 		return err
 	}
-	if err := o.files.Check(q.Sheet.File, o.paths.ConfigPath()); err != nil {
+	if err := o.files.Check(q.Sheet.File, o.Paths.ConfigPath()); err != nil {
 		return err
 	}
 	settings, err := config.New(job.Config)
@@ -85,18 +79,18 @@ func (o reportOptions) run(cmd *cobra.Command) error {
 		o.files.HTML = cmp.Or(o.files.HTML, "report.html")
 	}
 	done, err := results.Write(ctx, o.files)
-	if o.json {
-		return Fault(errors.Join(err, terminal.PrintJSON(cmd.OutOrStdout(), done)))
+	if o.JSON {
+		return Fault(errors.Join(err, terminal.PrintJSON(session.Cmd.OutOrStdout(), done)))
 	}
 	for _, path := range []string{done.Results, done.Input, done.HTML} {
 		if path != "" {
-			fmt.Fprintln(cmd.OutOrStdout(), "Wrote", terminal.OneLine(nearby(path)))
+			fmt.Fprintln(session.Cmd.OutOrStdout(), "Wrote", terminal.OneLine(shortPath(path)))
 		}
 	}
 	return Fault(err)
 }
 
-func (o reportOptions) find(ctx context.Context, s *store.Store) (*store.Job, *store.Queue, error) {
+func (o *reportOptions) find(ctx context.Context, s *store.Store) (*store.Job, *store.Queue, error) {
 	if o.job != 0 {
 		job, err := s.Job(ctx, o.job)
 		if err != nil {
@@ -112,7 +106,7 @@ func (o reportOptions) find(ctx context.Context, s *store.Store) (*store.Job, *s
 		q, err = s.Batch(ctx, o.bot, o.batch)
 	case o.queue != "":
 		q, err = s.Queue(ctx, o.queue)
-	case o.paths.Input != "":
+	case o.Paths.Input != "":
 		q, err = o.batchOfInput(ctx, s)
 	}
 	if err != nil {
@@ -133,8 +127,8 @@ func (o reportOptions) find(ctx context.Context, s *store.Store) (*store.Job, *s
 	return jobs[0], q, err
 }
 
-func (o reportOptions) batchOfInput(ctx context.Context, s *store.Store) (*store.Queue, error) {
-	path, err := filepath.Abs(o.paths.Input)
+func (o *reportOptions) batchOfInput(ctx context.Context, s *store.Store) (*store.Queue, error) {
+	path, err := filepath.Abs(o.Paths.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -144,5 +138,5 @@ func (o reportOptions) batchOfInput(ctx context.Context, s *store.Store) (*store
 			return q, nil
 		}
 	}
-	return nil, cmp.Or(err, fmt.Errorf("the store %s has no batch from %s; `items batches` shows those that it has", s, o.paths.Input))
+	return nil, cmp.Or(err, fmt.Errorf("the store %s has no batch from %s; `items batches` shows those that it has", s, o.Paths.Input))
 }

@@ -112,7 +112,7 @@ func (j *job) run(ctx context.Context) error {
 	if j.progress.terminal {
 		spec.ShowTotal = j.progress.setTotal
 	}
-	spec.Confirm = func(e *store.RepeatError) bool { return Confirm(j.cmd, capital(e.Error())+". Do them again?") }
+	spec.Confirm = func(e *store.RepeatError) bool { return Confirm(j.cmd, capitalize(e.Error())+". Do them again?") }
 	spec.Machine = func(ctx context.Context, machine states.Job) (states.Reason, error) {
 		j.onSignals(ended, requestStop, abort) // until now nothing was in hand, so a signal ended the process
 		defer j.progress.finish()

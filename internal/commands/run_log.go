@@ -29,7 +29,7 @@ func (j *job) openLog() {
 		folder = filepath.Join(filepath.Dir(location), "logs")
 	}
 	name := batch.FileName(j.Bot.Name) + "-" + j.started.Format(time.DateOnly) + ".jsonl"
-	j.logFile = &logFile{path: filepath.Join(cmp.Or(j.Settings.LogFolder, folder), name), redact: j.Config.Redact, complain: j.progress.println}
+	j.logFile = &logFile{path: filepath.Join(cmp.Or(j.Settings.LogFolder, folder), name), redact: j.Config.Redact, onFailure: j.progress.println}
 	encoder := zapcore.NewJSONEncoder(zapcore.EncoderConfig{
 		TimeKey: "time", LevelKey: "level", MessageKey: "message", NameKey: "logger",
 		EncodeTime: zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z07:00"), EncodeLevel: zapcore.LowercaseLevelEncoder,
@@ -43,10 +43,10 @@ func (j *job) openLog() {
 
 // logFile appends each line at once, so that a crash loses none. If it cannot, the job goes on.
 type logFile struct {
-	path     string
-	logger   *zap.Logger // to the file alone
-	redact   func(string) string
-	complain func(string)
+	path      string
+	logger    *zap.Logger // to the file alone
+	redact    func(string) string
+	onFailure func(string)
 
 	mu     sync.Mutex
 	file   *os.File
@@ -68,7 +68,7 @@ func (f *logFile) Write(line []byte) (int, error) {
 	}
 	if err != nil {
 		f.failed = true
-		f.complain("The log file cannot be written, and the job goes on without it: " + err.Error())
+		f.onFailure("The log file cannot be written, and the job goes on without it: " + err.Error())
 	}
 	return len(line), nil
 }
@@ -122,8 +122,8 @@ func (f *logFile) masked(line []byte) []byte {
 	return append(line, '\n')
 }
 
-// written is the file's path, if it has this job's lines.
-func (f *logFile) written() string {
+// pathIfWritten is the file's path, if it has this job's lines.
+func (f *logFile) pathIfWritten() string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.file == nil || f.failed {

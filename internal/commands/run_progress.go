@@ -23,10 +23,10 @@ type progress struct {
 	mu          sync.Mutex
 	bar         *progressbar.ProgressBar
 	done, total int
-	workers     []doing
+	workers     []workerActivity
 }
 
-type doing struct {
+type workerActivity struct {
 	state states.State
 	item  string
 }
@@ -38,7 +38,8 @@ func newProgress(out io.Writer) *progress {
 func (p *progress) setTotal(total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.total = total; total == 0 {
+	p.total = total
+	if total == 0 {
 		return
 	}
 	p.bar = progressbar.NewOptions(total,
@@ -65,9 +66,9 @@ func (p *progress) listen(event states.Event) {
 	switch e := event.(type) {
 	case states.Entered:
 		for len(p.workers) < e.Worker {
-			p.workers = append(p.workers, doing{})
+			p.workers = append(p.workers, workerActivity{})
 		}
-		p.workers[e.Worker-1] = doing{state: e.State}
+		p.workers[e.Worker-1] = workerActivity{state: e.State}
 	case states.Started:
 		p.workers[e.Worker-1].item = e.Item.Reference
 	case states.Finished:
@@ -75,7 +76,8 @@ func (p *progress) listen(event states.Event) {
 			return
 		}
 		// A queue may hand out more than it held at the start.
-		if p.done++; p.done <= p.total {
+		p.done++
+		if p.done <= p.total {
 			_ = p.bar.Add(1)
 		}
 	}

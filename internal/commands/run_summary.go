@@ -63,7 +63,7 @@ func (s summary) asJSON() any {
 	}{
 		State: s.State, Reason: s.Reason, Counts: s.Counts, Attempts: s.Attempts,
 		DoneEarlier: s.DoneEarlier, NeedPerson: s.NeedPerson, Job: s.JobID, Queue: s.Options.Queue,
-		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.written(), Error: s.Message,
+		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.pathIfWritten(), Error: s.Message,
 	}
 	if s.IsBatch() {
 		out.Batch = s.Queue.Name
@@ -71,7 +71,7 @@ func (s summary) asJSON() any {
 	return out
 }
 
-var reasons = map[states.Reason]string{
+var reasonTexts = map[states.Reason]string{
 	states.NoMoreData:            "it ran to the end",
 	states.Limit:                 "it reached --max-items",
 	states.Stopped:               "it was asked to stop",
@@ -85,32 +85,37 @@ var reasons = map[states.Reason]string{
 func (s summary) text() string {
 	var b strings.Builder
 	c, noun := s.Counts, "item"
-	fmt.Fprintf(&b, "\n%s: %s. %s in %s.\n", s.State, reasons[s.Reason],
+	fmt.Fprintf(&b, "\n%s: %s. %s in %s.\n", s.State, reasonTexts[s.Reason],
 		terminal.Plural(s.Attempts, "attempt"), time.Since(s.started).Round(10*time.Millisecond))
 	if s.IsBatch() {
 		noun = "row"
 		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.Queue.Name, terminal.Plural(c.Total(), noun), s.DoneEarlier)
 	}
 	b.WriteString("\n")
-	for i, n := range []int{c.Success, c.Business, c.System, c.InDoubt, c.Postponed, c.Pending} {
-		status := []framework.Status{framework.Successful, framework.BusinessException, framework.SystemException, framework.InDoubt, framework.Postponed, store.Pending}[i]
-		if n > 0 || i == 0 {
+	count := func(status framework.Status, n int) {
+		if n > 0 || status == framework.Successful {
 			fmt.Fprintf(&b, "  %-20s%6d\n", status, n)
 		}
 	}
+	count(framework.Successful, c.Success)
+	count(framework.BusinessException, c.Business)
+	count(framework.SystemException, c.System)
+	count(framework.InDoubt, c.InDoubt)
+	count(framework.Postponed, c.Postponed)
+	count(store.Pending, c.Pending)
 	b.WriteString("\n")
-	s.attention(&b, noun)
-	s.advice(&b)
-	for _, line := range [][2]string{{"Results", s.Written.Results}, {"Written back", s.Written.Input}, {"Report", s.Written.HTML}, {"Log", s.logFile.written()}} {
+	s.writeAttention(&b, noun)
+	s.writeAdvice(&b)
+	for _, line := range [][2]string{{"Results", s.Written.Results}, {"Written back", s.Written.Input}, {"Report", s.Written.HTML}, {"Log", s.logFile.pathIfWritten()}} {
 		if line[1] != "" {
-			fmt.Fprintf(&b, "%s: %s\n", line[0], nearby(line[1]))
+			fmt.Fprintf(&b, "%s: %s\n", line[0], shortPath(line[1]))
 		}
 	}
 	return b.String()
 }
 
-// attention lists what needs a person, each with its command.
-func (s summary) attention(b *strings.Builder, noun string) {
+// writeAttention lists what needs a person, each with its command.
+func (s summary) writeAttention(b *strings.Builder, noun string) {
 	const shown = 5
 	if s.NeedPerson == 0 {
 		return
@@ -133,12 +138,12 @@ func (s summary) attention(b *strings.Builder, noun string) {
 		}
 	}
 	if s.NeedPerson > shown && s.Queue != nil {
-		fmt.Fprintf(b, "  All of them: %s\n", s.suggest(slices.Concat([]string{"items", "list"}, s.scope(s.Queue), []string{"--status", "waiting"})...))
+		fmt.Fprintf(b, "  All of them: %s\n", s.suggest(slices.Concat([]string{"items", "list"}, s.queueFlags(s.Queue), []string{"--status", "waiting"})...))
 	}
 	b.WriteString("\n")
 }
 
-func (s summary) advice(b *strings.Builder) {
+func (s summary) writeAdvice(b *strings.Builder) {
 	c, before := s.Counts, b.Len()
 	if !s.IsBatch() {
 		return
@@ -160,8 +165,8 @@ func (s summary) advice(b *strings.Builder) {
 	}
 }
 
-// scope is the flags that name the job's batch or queue.
-func (j *job) scope(q *store.Queue) []string {
+// queueFlags is the flags that name the job's batch or queue.
+func (j *job) queueFlags(q *store.Queue) []string {
 	if !q.IsBatch() {
 		return []string{"--queue", q.Name}
 	}
@@ -172,7 +177,7 @@ func (j *job) scope(q *store.Queue) []string {
 }
 
 func (j *job) suggestReport(q *store.Queue) string {
-	args := append([]string{"report"}, j.scope(q)...)
+	args := append([]string{"report"}, j.queueFlags(q)...)
 	if j.Files.WriteBack {
 		args = append(args, "--write-back")
 	}
@@ -197,8 +202,8 @@ func (j *job) suggest(args ...string) string {
 	return text
 }
 
-// nearby shortens a path under the working folder.
-func nearby(path string) string {
+// shortPath shortens a path under the working folder.
+func shortPath(path string) string {
 	if here, err := os.Getwd(); err == nil {
 		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
 			return relative
@@ -207,7 +212,7 @@ func nearby(path string) string {
 	return path
 }
 
-func capital(text string) string {
+func capitalize(text string) string {
 	r, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(r)) + text[size:]
 }

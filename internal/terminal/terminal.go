@@ -56,6 +56,13 @@ func (t Table) Row(cells ...any) {
 	fmt.Fprintln(t.w, strings.Join(texts, "\t"))
 }
 
+// Fact adds a line of a name and its value, unless that is empty.
+func (t Table) Fact(name string, value any) {
+	if value != "" {
+		t.Row(name, value)
+	}
+}
+
 // Flush prints the table.
 func (t Table) Flush() error { return t.w.Flush() }
 
