@@ -57,19 +57,20 @@ func (c *Config) FetchAssets(ctx context.Context, fetch func(context.Context, As
 	s.fetched, s.secrets = nil, slices.Clone(s.secrets)
 	var errs []error
 	for _, a := range s.assets {
-		name := s.spelling(a.Name)
-		k := keyNamed(name)
-		if slices.ContainsFunc(s.entries, func(e entry) bool { return e.override && (e.name == name || k != nil && e.key == k) }) {
+		name := s.settingName(a.Name)
+		setting := entry{name: name, key: keyNamed(name)}
+		if slices.ContainsFunc(s.entries, func(e entry) bool { return e.override && setting.sameSetting(e) }) {
 			continue
 		}
-		value, err := s.fetch(ctx, a.Asset, fetch)
+		v, err := s.fetch(ctx, a.Asset, fetch)
 		var e entry
 		if err == nil {
-			e, err = entryOf(name, value, "asset "+a.Asset.Asset)
+			e, err = entryOf(name, v, "asset "+a.Asset.Asset)
 		}
 		if err != nil {
 			variable := assetPrefix + envName(a.Asset.Asset)
-			errs = append(errs, fmt.Errorf("%s: the asset %q cannot be had: %w; set %s, or for a credential %[4]s_USERNAME and %[4]s_PASSWORD",
+			errs = append(errs, fmt.Errorf("%s: the asset %q cannot be had: %w; "+
+				"set %s, or for a credential %[4]s_USERNAME and %[4]s_PASSWORD",
 				a.origin, a.Asset.Asset, err, variable))
 			continue
 		}
@@ -77,15 +78,15 @@ func (c *Config) FetchAssets(ctx context.Context, fetch func(context.Context, As
 		s.fetched = append(s.fetched, e)
 		s.secrets = append(s.secrets, e.secrets()...)
 	}
-	if err := s.settle(errs); err != nil {
+	if err := s.prepare(errs); err != nil {
 		return err
 	}
 	c.current.Store(&s)
 	return nil
 }
 
-// spelling gives an asset the name of the setting that it replaces, in whatever case that has.
-func (s *state) spelling(name string) string {
+// settingName gives an asset the name of the setting that it replaces, in whatever case that has.
+func (s *state) settingName(name string) string {
 	var near []string
 	for _, e := range s.entries {
 		if strings.EqualFold(e.name, name) {

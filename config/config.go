@@ -7,6 +7,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,7 +17,7 @@ import (
 
 	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/spelling"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Config is a bot's settings. It is safe for concurrent use. The zero value
@@ -40,7 +41,7 @@ type state struct {
 
 type entry struct {
 	name       string
-	value      table.Value
+	value      value.Value
 	credential *Credential
 	origin     string // a cell, flag or variable
 	key        *key   // nil unless it is a framework key
@@ -83,24 +84,28 @@ func entryOf(name string, v any, origin string) (entry, error) {
 	case Credential:
 		return entry{name: name, origin: origin, credential: &x, secret: true}, nil
 	}
-	value, err := table.ValueOf(v)
-	return newEntry(name, value, origin), err
+	converted, err := value.ValueOf(v)
+	return newEntry(name, converted, origin), err
 }
 
-func newEntry(name string, v table.Value, origin string) entry {
+func newEntry(name string, v value.Value, origin string) entry {
 	e := entry{name: name, value: v, origin: origin, key: keyNamed(name)}
-	if e.credential = credentialIn(v); e.credential != nil {
-		e.value, e.secret = table.Value{}, true
+	e.credential = credentialIn(v)
+	if e.credential != nil {
+		e.value, e.secret = value.Value{}, true
 	} else {
-		e.secret = e.key == nil && v.Kind != table.Bool && secret.IsName(name)
+		e.secret = e.key == nil && v.Kind != value.Bool && secret.IsName(name)
 	}
 	return e
 }
 
+// sameSetting reports whether both have one name, or are spellings of one framework key.
+func (e entry) sameSetting(o entry) bool { return e.name == o.name || e.key != nil && e.key == o.key }
+
 // put adds e, or puts it in place of the entry with the same name and returns that.
 func (s *state) put(e entry) (old entry, replaced bool) {
 	s.secrets = append(s.secrets, e.secrets()...)
-	i := slices.IndexFunc(s.entries, func(o entry) bool { return o.name == e.name || e.key != nil && o.key == e.key })
+	i := slices.IndexFunc(s.entries, e.sameSetting)
 	if i < 0 {
 		s.entries = append(s.entries, e)
 		return entry{}, false
@@ -111,7 +116,7 @@ func (s *state) put(e entry) (old entry, replaced bool) {
 
 // finish checks the framework's keys, and reports their faults together with errs.
 func (s *state) finish(errs []error) (*Config, error) {
-	if err := s.settle(errs); err != nil {
+	if err := s.prepare(errs); err != nil {
 		return nil, err
 	}
 	c := &Config{}
@@ -119,7 +124,8 @@ func (s *state) finish(errs []error) (*Config, error) {
 	return c, nil
 }
 
-func (s *state) settle(errs []error) error {
+// prepare derives the redactor and the framework keys from the entries. Its error includes errs.
+func (s *state) prepare(errs []error) error {
 	s.redactor = secret.NewRedactor(s.secrets)
 	errs = append(errs, s.readFramework()...)
 	if len(errs) < 2 {
@@ -134,7 +140,7 @@ func (s *state) effective() []entry {
 		return s.entries
 	}
 	kept := slices.DeleteFunc(slices.Clone(s.entries), func(e entry) bool {
-		return slices.ContainsFunc(s.fetched, func(f entry) bool { return f.name == e.name || f.key != nil && f.key == e.key })
+		return slices.ContainsFunc(s.fetched, e.sameSetting)
 	})
 	return append(kept, s.fetched...)
 }
@@ -182,11 +188,8 @@ func (s *state) lookup(name string) (entry, error) {
 	if a, ok := s.asset(name); ok {
 		return entry{}, fmt.Errorf("%s: %s is an asset, and assets have not been fetched", a.origin, a.Name)
 	}
-	where := "the configuration"
-	if s.file != "" {
-		where = s.file
-	}
-	if other := spelling.Nearest(name, s.names(), table.Fold, max(2, len(name)/3)); other != "" {
+	where := cmp.Or(s.file, "the configuration")
+	if other := spelling.Nearest(name, s.names(), value.Fold, max(2, len(name)/3)); other != "" {
 		return entry{}, fmt.Errorf("%s has no setting %q; did you mean %q?", where, name, other)
 	}
 	return entry{}, fmt.Errorf("%s has no setting %q; add it to the Settings sheet, or pass --set %s=VALUE", where, name, name)
@@ -210,8 +213,8 @@ func (e entry) describe() string {
 	return e.name + " (" + e.origin + ")"
 }
 
-// fault says what is wrong with e, and where it was set.
-func (e entry) fault(format string, args ...any) error {
+// errorf says what is wrong with e, and where it was set.
+func (e entry) errorf(format string, args ...any) error {
 	text := e.name + ": " + fmt.Sprintf(format, args...)
 	if e.origin != "" {
 		text = e.origin + ": " + text
@@ -222,7 +225,7 @@ func (e entry) fault(format string, args ...any) error {
 // plain is e's value in JSON, with secrets showing.
 func (e entry) plain() any {
 	if e.credential != nil {
-		return map[string]any{"username": e.credential.Username, "password": e.credential.Password}
+		return e.credential.plain()
 	}
 	return e.value.Plain()
 }
@@ -230,10 +233,10 @@ func (e entry) plain() any {
 func (s *state) masked(e entry) any {
 	switch {
 	case e.credential != nil:
-		return map[string]any{"username": e.credential.Username, "password": secret.Mask}
+		return Credential{e.credential.Username, secret.Mask}.plain()
 	case e.secret && !e.value.Blank():
 		return secret.Mask
-	case e.value.Kind == table.Text || e.value.Kind == table.Nested:
+	case e.value.Kind == value.Text || e.value.Kind == value.Nested:
 		if text := s.redactor.Redact(secret.MaskEmbedded(e.value.Text)); text != e.value.Text {
 			return text
 		}

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Framework holds the keys that the runtime itself reads, checked and with
@@ -62,7 +62,7 @@ type Framework struct {
 type key struct {
 	name  string
 	value any // the default, as it would stand in a cell
-	parse func(table.Value) (any, error)
+	parse func(value.Value) (any, error)
 }
 
 const configSheets = "ConfigSheets"
@@ -108,16 +108,16 @@ var keys = []key{
 var keyIndex = sync.OnceValue(func() map[string]*key {
 	index := map[string]*key{}
 	for i := range keys {
-		index[table.Fold(keys[i].name)] = &keys[i]
+		index[value.Fold(keys[i].name)] = &keys[i]
 	}
 	return index
 })
 
 // keyNamed finds a framework key in any letter case or spacing.
-func keyNamed(name string) *key { return keyIndex()[table.Fold(name)] }
+func keyNamed(name string) *key { return keyIndex()[value.Fold(name)] }
 
 func (k *key) entry() entry {
-	v, _ := table.ValueOf(k.value) // scalars cannot fail
+	v, _ := value.ValueOf(k.value) // scalars cannot fail
 	return entry{name: k.name, value: v, origin: "default", key: k}
 }
 
@@ -126,7 +126,7 @@ func (k *key) field(f *Framework) reflect.Value {
 	return reflect.ValueOf(f).Elem().FieldByName(strings.ReplaceAll(strings.TrimPrefix(k.name, "logF_"), "_", ""))
 }
 
-func (k *key) set(f *Framework, v table.Value) error {
+func (k *key) set(f *Framework, v value.Value) error {
 	field := k.field(f)
 	if v.Blank() || !field.IsValid() {
 		return nil
@@ -154,17 +154,17 @@ func (s *state) readFramework() (errs []error) {
 			continue
 		}
 		if err := e.key.set(&f, e.value); err != nil {
-			errs = append(errs, s.wrong(e, err))
+			errs = append(errs, s.valueError(e, err))
 		}
 	}
 	if f.HeartbeatInterval == 0 {
 		e, _ := s.lookup("HeartbeatInterval")
-		errs = append(errs, e.fault("it must be above 0"))
+		errs = append(errs, e.errorf("it must be above 0"))
 	}
 	if f.HeartbeatTimeout <= f.HeartbeatInterval {
 		timeout, _ := s.lookup("HeartbeatTimeout")
 		interval, _ := s.lookup("HeartbeatInterval")
-		errs = append(errs, timeout.fault("%s must be longer than the %s of %s, or a working robot would count as dead",
+		errs = append(errs, timeout.errorf("%s must be longer than the %s of %s, or a working robot would count as dead",
 			f.HeartbeatTimeout, f.HeartbeatInterval, interval.describe()))
 	}
 	s.framework = f
@@ -196,14 +196,14 @@ func (c *Config) FrameworkValues() map[string]any {
 	return values
 }
 
-func asText(v table.Value) (any, error) { return decode[string](v) }
+func asText(v value.Value) (any, error) { return decode[string](v) }
 
-func asName(v table.Value) (any, error) {
+func asName(v value.Value) (any, error) {
 	s, err := decode[string](v)
 	return strings.TrimSpace(s), err
 }
 
-func asPath(v table.Value) (any, error) {
+func asPath(v value.Value) (any, error) {
 	s, err := decode[string](v)
 	return nativePath(s), err
 }
@@ -217,10 +217,10 @@ func nativePath(s string) string {
 	return filepath.FromSlash(strings.ReplaceAll(s, `\`, "/"))
 }
 
-func asBool(v table.Value) (any, error) { return decode[bool](v) }
+func asBool(v value.Value) (any, error) { return decode[bool](v) }
 
-func asCount(least int) func(table.Value) (any, error) {
-	return func(v table.Value) (any, error) {
+func asCount(least int) func(value.Value) (any, error) {
+	return func(v value.Value) (any, error) {
 		n, err := decode[int](v)
 		if err != nil || n < 0 {
 			err = fmt.Errorf("%q is not a count; enter a whole number, 0 or more", v.Text)
@@ -229,7 +229,7 @@ func asCount(least int) func(table.Value) (any, error) {
 	}
 }
 
-func asMultiplier(v table.Value) (any, error) {
+func asMultiplier(v value.Value) (any, error) {
 	n, err := decode[float64](v)
 	if err == nil && n < 1 {
 		err = fmt.Errorf("%v is too low; 1 keeps the wait fixed and 2 doubles it", n)
@@ -237,7 +237,7 @@ func asMultiplier(v table.Value) (any, error) {
 	return n, err
 }
 
-func asDuration(v table.Value) (any, error) {
+func asDuration(v value.Value) (any, error) {
 	d, err := decode[time.Duration](v)
 	if err == nil && d < 0 {
 		err = errors.New("a duration cannot be negative")
@@ -246,15 +246,15 @@ func asDuration(v table.Value) (any, error) {
 }
 
 // asLimit is a duration for which 0 means none, and may be spelt so.
-func asLimit(v table.Value) (any, error) {
-	if slices.Contains([]string{"none", "off"}, table.Fold(v.Text)) {
+func asLimit(v value.Value) (any, error) {
+	if slices.Contains([]string{"none", "off"}, value.Fold(v.Text)) {
 		return time.Duration(0), nil
 	}
 	return asDuration(v)
 }
 
-func asChoice(a, b string) func(table.Value) (any, error) {
-	return func(v table.Value) (any, error) {
+func asChoice(a, b string) func(value.Value) (any, error) {
+	return func(v value.Value) (any, error) {
 		for _, choice := range []string{a, b} {
 			if strings.EqualFold(strings.TrimSpace(v.Text), choice) {
 				return choice, nil

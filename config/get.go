@@ -13,7 +13,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Has reports whether name has a value that is not empty, or is an asset.
@@ -62,7 +62,7 @@ func (c *Config) Credential(name string) (user, password string, err error) {
 		return user, password, nil
 	}
 	if err == nil {
-		err = e.fault("it is not a credential; list it on the Assets sheet, and keep the user name and password in an asset")
+		err = e.errorf("it is not a credential; list it on the Assets sheet, and keep the user name and password in an asset")
 	}
 	return "", "", err
 }
@@ -75,32 +75,31 @@ func get[T any](c *Config, name string) (T, error) {
 		return zero, err
 	}
 	if e.credential != nil {
-		return zero, e.fault("it is a credential; read it with Credential")
+		return zero, e.errorf("it is a credential; read it with Credential")
 	}
 	v, err := decode[T](e.value)
 	if err != nil {
-		return zero, s.wrong(e, err)
+		return zero, s.valueError(e, err)
 	}
 	return v, nil
 }
 
-func decode[T any](v table.Value) (T, error) {
+func decode[T any](v value.Value) (T, error) {
 	var out T
 	err := v.Decode(&out)
 	return out, err
 }
 
-// wrong places an error about e's value, and keeps a secret out of it.
-func (s *state) wrong(e entry, err error) error {
+// valueError says where e was set and what is wrong with its value, without showing a secret.
+func (s *state) valueError(e entry, err error) error {
 	text := err.Error()
-	var cell table.CellError
-	if errors.As(err, &cell) && cell.Ambiguous {
+	if cell, ok := errors.AsType[value.CellError](err); ok && cell.Ambiguous {
 		text = cell.Advising("Enter it as a true number or date, not as text").Problem
 	}
 	if len(e.secrets()) > 0 {
 		text = "its value, which is secret, is not of the type that the bot asks for"
 	}
-	return e.fault("%s", s.redactor.Redact(text))
+	return e.errorf("%s", s.redactor.Redact(text))
 }
 
 // Decode fills the struct that target points to. A field takes the setting
@@ -111,25 +110,23 @@ func (s *state) wrong(e entry, err error) error {
 func (c *Config) Decode(target any) error {
 	s := c.state()
 	entries := s.all()
-	data := make(table.Data, len(entries))
+	data := make(value.Data, len(entries))
 	for i, e := range entries {
-		data[i] = table.Field{Name: e.name, Value: e.value}
+		data[i] = value.Field{Name: e.name, Value: e.value}
 		if e.credential != nil {
-			raw, _ := json.Marshal(e.plain()) // two strings cannot fail
-			data[i].Value = table.Value{Kind: table.Nested, Text: string(raw)}
+			data[i].Value = e.credential.nested()
 		}
 	}
-	for _, name := range table.Columns(target) {
+	for _, name := range value.Columns(target) {
 		if _, set := data.Get(name); set {
 			continue
 		}
 		if user, password, err := c.Credential(name); err == nil {
-			raw, _ := json.Marshal(map[string]string{"username": user, "password": password})
-			data = append(data, table.Field{Name: name, Value: table.Value{Kind: table.Nested, Text: string(raw)}})
+			data = append(data, value.Field{Name: name, Value: Credential{user, password}.nested()})
 		}
 	}
-	err := data.Decode(target, table.Origin{})
-	var cells table.CellErrors
+	err := data.Decode(target, value.Origin{})
+	var cells value.CellErrors
 	if !errors.As(err, &cells) {
 		if err == nil {
 			restoreSpaces(target, data)
@@ -138,16 +135,22 @@ func (c *Config) Decode(target any) error {
 	}
 	errs := make([]error, len(cells))
 	for i, cell := range cells {
-		errs[i] = s.explain(cell, entries, table.Columns(target))
+		errs[i] = s.explain(cell, entries, value.Columns(target))
 	}
 	return errors.Join(errs...)
 }
 
+// nested is c as a value that decodes into a Credential.
+func (c Credential) nested() value.Value {
+	raw, _ := json.Marshal(c.plain()) // two strings cannot fail
+	return value.Value{Kind: value.Nested, Text: string(raw)}
+}
+
 // explain words a fault that Decode found in terms of the workbook.
-func (s *state) explain(cell table.CellError, entries []entry, wanted []string) error {
-	if i := slices.IndexFunc(entries, func(e entry) bool { return table.Origin{}.Cell(e.name) == cell.Where }); i >= 0 {
+func (s *state) explain(cell value.CellError, entries []entry, wanted []string) error {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return value.Origin{}.Cell(e.name) == cell.Where }); i >= 0 {
 		cell.Where = ""
-		return s.wrong(entries[i], cell)
+		return s.valueError(entries[i], cell)
 	}
 	for _, name := range wanted {
 		if strings.HasPrefix(cell.Problem, "there is no field "+strconv.Quote(name)) {
@@ -161,7 +164,7 @@ func (s *state) explain(cell table.CellError, entries []entry, wanted []string) 
 
 // restoreSpaces undoes the trimming that suits a row's cells: a log prefix or
 // a password may end in a space.
-func restoreSpaces(target any, data table.Data) {
+func restoreSpaces(target any, data value.Data) {
 	v := reflect.ValueOf(target)
 	for v.Kind() == reflect.Pointer {
 		v = v.Elem()
@@ -173,11 +176,12 @@ func restoreSpaces(target any, data table.Data) {
 		col, _, _ := strings.Cut(f.Tag.Get("col"), ",")
 		jsonName, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 		field, err := v.FieldByIndexErr(f.Index)
-		if field = reflect.Indirect(field); err != nil || field.Kind() != reflect.String || !field.CanSet() {
+		field = reflect.Indirect(field)
+		if err != nil || field.Kind() != reflect.String || !field.CanSet() {
 			continue
 		}
-		if value, ok := data.Get(cmp.Or(col, jsonName, f.Name)); ok && strings.TrimSpace(value.Text) == field.String() {
-			field.SetString(value.Text)
+		if v, ok := data.Get(cmp.Or(col, jsonName, f.Name)); ok && strings.TrimSpace(v.Text) == field.String() {
+			field.SetString(v.Text)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Load reads the workbook at path and applies the overrides. An empty path
@@ -38,66 +39,56 @@ func Load(path string, o Overrides) (*Config, error) {
 
 type loader struct {
 	*state
-	book   *table.Book
-	sheets []string
-	done   []string
-	errs   []error
-}
-
-// sheet finds a sheet in any case or spacing.
-func (l *loader) sheet(name string) (string, bool) {
-	i := slices.Index(l.sheets, name)
-	if i < 0 {
-		i = slices.IndexFunc(l.sheets, func(s string) bool { return table.Fold(s) == table.Fold(name) })
-	}
-	if i < 0 {
-		return "", false
-	}
-	return l.sheets[i], true
+	book    *table.Book
+	sheets  []string
+	visited []string // the sheets that were read
+	errs    []error
 }
 
 func (l *loader) read(overrides []override) {
 	for _, name := range []string{"Settings", "Constants"} {
-		if sheet, ok := l.sheet(name); ok {
+		if sheet, ok := l.book.FindSheet(name); ok {
 			l.readValues(sheet)
 		}
 	}
-	l.readFurther(overrides)
-	if sheet, ok := l.sheet("Assets"); ok {
+	l.readExtraSheets(overrides)
+	if sheet, ok := l.book.FindSheet("Assets"); ok {
 		l.readAssets(sheet)
 	}
-	if len(l.done) == 0 {
+	if len(l.visited) == 0 {
 		has := "it is a text file"
 		if names := strings.Join(l.sheets, ", "); names != "" {
 			has = "its sheets are " + names
 		}
-		l.errs = append(l.errs, fmt.Errorf("%s is not a Config workbook: it needs a sheet called Settings, Constants or Assets, and %s", l.file, has))
+		l.errs = append(l.errs, fmt.Errorf("%s is not a Config workbook: "+
+			"it needs a sheet called Settings, Constants or Assets, and %s", l.file, has))
 		return
 	}
 	for _, sheet := range l.sheets {
-		meant := spelling.Nearest(sheet, []string{"Settings", "Constants", "Assets"}, table.Fold, 1)
-		if meant != "" && !slices.Contains(l.done, sheet) {
+		meant := spelling.Nearest(sheet, []string{"Settings", "Constants", "Assets"}, value.Fold, 1)
+		if meant != "" && !slices.Contains(l.visited, sheet) {
 			l.warn("%s: the sheet %s is not read; did you mean %s?", l.file, sheet, meant)
 		}
 	}
 }
 
-// readFurther reads the sheets that ConfigSheets names, which an override may set too.
-func (l *loader) readFurther(overrides []override) {
+// readExtraSheets reads the sheets that ConfigSheets names, which an override may set too.
+func (l *loader) readExtraSheets(overrides []override) {
 	e, _ := l.lookup(configSheets)
 	for _, o := range overrides {
 		if keyNamed(o.name) == e.key {
-			e.value, e.origin = table.TextValue(o.value), o.origin
+			e.value, e.origin = value.TextValue(o.value), o.origin
 		}
 	}
 	for _, name := range strings.FieldsFunc(e.value.Text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			continue
 		}
-		switch sheet, ok := l.sheet(name); {
+		switch sheet, ok := l.book.FindSheet(name); {
 		case !ok:
-			l.errs = append(l.errs, e.fault("there is no sheet %q; the sheets are %s", name, strings.Join(l.sheets, ", ")))
-		case !slices.Contains(l.done, sheet) && table.Fold(sheet) != "assets":
+			l.errs = append(l.errs, e.errorf("there is no sheet %q; the sheets are %s", name, strings.Join(l.sheets, ", ")))
+		case !slices.Contains(l.visited, sheet) && value.Fold(sheet) != "assets":
 			l.readValues(sheet)
 		}
 	}
@@ -105,8 +96,8 @@ func (l *loader) readFurther(overrides []override) {
 
 // table reads a sheet and finds two columns in it. It is nil if the sheet is empty or wrong.
 func (l *loader) table(sheet, first, second string) (t *table.Table, a, b int) {
-	l.done = append(l.done, sheet)
-	t, err := l.book.Table(table.Options{Sheet: sheet, HiddenRows: "include", TotalsRows: "include", Expect: []string{first, second}})
+	l.visited = append(l.visited, sheet)
+	t, err := l.book.Table(table.EveryRow(sheet, first, second))
 	if errors.Is(err, table.ErrEmpty) {
 		return nil, 0, 0
 	}
@@ -123,12 +114,8 @@ func (l *loader) table(sheet, first, second string) (t *table.Table, a, b int) {
 	return t, a, b
 }
 
-func cellOf(t *table.Table, row table.Row, column int) string {
-	return fmt.Sprintf("%s, sheet %s, cell %s", t.File, t.Sheet, table.CellName(t.ColumnNumbers[column], row.Number))
-}
-
-// nameIn also drops the invisible characters that come along with pasted text.
-func nameIn(v table.Value) string {
+// cleanName also drops the invisible characters that come along with pasted text.
+func cleanName(v value.Value) string {
 	return strings.TrimSpace(strings.NewReplacer("\u200B", "", "\uFEFF", "").Replace(v.Text))
 }
 
@@ -138,18 +125,19 @@ func (l *loader) readValues(sheet string) {
 		return
 	}
 	for _, row := range t.Rows {
-		name, value, origin := nameIn(row.Values[nameAt]), row.Values[valueAt], cellOf(t, row, valueAt)
+		name, v := cleanName(row.Values[nameAt]), row.Values[valueAt]
+		origin := t.CellPlace(t.ColumnNumbers[valueAt], row.Number)
 		if name == "" {
-			if !value.Blank() {
+			if !v.Blank() {
 				l.warn("%s: this value has no name, so it is not used", origin)
 			}
 			continue
 		}
-		if value.Kind == table.Text {
-			// Settings are unrelated, so the spelling of one number or date says nothing of another.
-			value = table.TextValue(value.Text)
+		if v.Kind == value.Text {
+			// Drop the column's hint: settings are unrelated, so one number or date says nothing of another.
+			v = value.TextValue(v.Text)
 		}
-		e := newEntry(name, value, origin)
+		e := newEntry(name, v, origin)
 		if old, replaced := l.put(e); replaced {
 			l.warn("%s: %s is also set at %s; this later one wins", origin, name, strings.TrimPrefix(old.origin, l.file+", "))
 		}
@@ -157,7 +145,7 @@ func (l *loader) readValues(sheet string) {
 			continue
 		}
 		if meant := misspelt(name); meant != "" {
-			l.warn("%s: %s is not a framework key; did you mean %s?", cellOf(t, row, nameAt), name, meant)
+			l.warn("%s: %s is not a framework key; did you mean %s?", t.CellPlace(t.ColumnNumbers[nameAt], row.Number), name, meant)
 		}
 	}
 }
@@ -167,10 +155,10 @@ func (l *loader) readAssets(sheet string) {
 	if t == nil {
 		return
 	}
-	folderAt := slices.IndexFunc(t.Columns, func(c string) bool { return strings.HasSuffix(table.Fold(c), "folder") })
+	folderAt := slices.IndexFunc(t.Columns, func(c string) bool { return strings.HasSuffix(value.Fold(c), "folder") })
 	for _, row := range t.Rows {
-		name, asset := nameIn(row.Values[nameAt]), nameIn(row.Values[assetAt])
-		a := assetRow{Asset{Name: name, Asset: cmp.Or(asset, name)}, cellOf(t, row, assetAt)}
+		name, asset := cleanName(row.Values[nameAt]), cleanName(row.Values[assetAt])
+		a := assetRow{Asset{Name: name, Asset: cmp.Or(asset, name)}, t.CellPlace(t.ColumnNumbers[assetAt], row.Number)}
 		if name == "" {
 			if asset != "" {
 				l.warn("%s: this asset has no name, so it is not used", a.origin)
@@ -178,7 +166,7 @@ func (l *loader) readAssets(sheet string) {
 			continue
 		}
 		if folderAt >= 0 {
-			a.Folder = nameIn(row.Values[folderAt])
+			a.Folder = cleanName(row.Values[folderAt])
 		}
 		if i := slices.IndexFunc(l.assets, func(o assetRow) bool { return o.Name == name }); i >= 0 {
 			l.warn("%s: %s is also set at %s; this later one wins", a.origin, name, strings.TrimPrefix(l.assets[i].origin, l.file+", "))

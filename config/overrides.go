@@ -9,7 +9,7 @@ import (
 
 	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/spelling"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 const configPrefix = "REFRAME_CONFIG_"
@@ -38,7 +38,8 @@ func (o Overrides) parse() (list []override, assets map[string]string, errs []er
 	}
 	for _, pair := range o.Set {
 		name, value, ok := strings.Cut(pair, "=")
-		if name = strings.TrimSpace(name); ok && name != "" {
+		name = strings.TrimSpace(name)
+		if ok && name != "" {
 			list = append(list, override{name, value, "--set " + name})
 			continue
 		}
@@ -68,38 +69,42 @@ func (s *state) override(o override) error {
 	if !slices.Contains(names, name) {
 		near := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !same(n) })
 		slices.Sort(near)
-		switch near = slices.Compact(near); {
+		near = slices.Compact(near)
+		switch {
 		case len(near) > 1:
 			return fmt.Errorf("%s could mean %s; use the exact name with --set", o.origin, strings.Join(near, " or "))
 		case len(near) == 1:
 			name = near[0]
 		case keyNamed(name) == nil:
 			// Another override may be the misspelt one.
-			names = slices.DeleteFunc(names, func(n string) bool { e, _ := s.lookup(n); return e.override && e.key == nil })
-			if other := spelling.Nearest(name, names, table.Fold, min(2, len(name)/4)); other != "" {
+			names = slices.DeleteFunc(names, func(n string) bool {
+				e, _ := s.lookup(n)
+				return e.override && e.key == nil
+			})
+			if other := spelling.Nearest(name, names, value.Fold, min(2, len(name)/4)); other != "" {
 				s.warn("%s: there is no setting %s to override; did you mean %s?", o.origin, name, other)
 			}
 		}
 	}
-	e := newEntry(name, table.TextValue(o.value), o.origin)
+	e := newEntry(name, value.TextValue(o.value), o.origin)
 	e.override = true
 	if a, ok := s.asset(name); ok && secret.IsName(a.Asset.Asset) {
 		e.secret = true
 	}
-	if old, _ := s.lookup(name); !e.secret && old.value.Kind != table.Text {
-		e.value = typed(e.value, old.value.Kind)
+	if old, _ := s.lookup(name); !e.secret && old.value.Kind != value.Text {
+		e.value = inferKind(e.value, old.value.Kind)
 	}
 	s.put(e)
 	return nil
 }
 
-// typed reads an override as a cell would, so that a plugin gets 500 and not
+// inferKind reads an override as a cell would, so that a plugin gets 500 and not
 // "500". Text such as 007 stays text.
-func typed(v table.Value, replaces table.Kind) table.Value {
-	if b, err := decode[bool](v); err == nil && !v.Blank() && (replaces == table.Bool || strings.EqualFold(v.Text, strconv.FormatBool(b))) {
-		return table.Value{Kind: table.Bool, Text: strconv.FormatBool(b)}
+func inferKind(v value.Value, replaces value.Kind) value.Value {
+	if b, err := decode[bool](v); err == nil && !v.Blank() && (replaces == value.Bool || strings.EqualFold(v.Text, strconv.FormatBool(b))) {
+		return value.Value{Kind: value.Bool, Text: strconv.FormatBool(b)}
 	}
-	if n, err := table.ValueOf(json.Number(v.Text)); err == nil && len(v.Text) <= 15 && !strings.ContainsAny(v.Text, "eE") {
+	if n, err := value.ValueOf(json.Number(v.Text)); err == nil && len(v.Text) <= 15 && !strings.ContainsAny(v.Text, "eE") {
 		return n
 	}
 	return v
@@ -111,11 +116,11 @@ func (s *state) warn(format string, args ...any) {
 
 // misspelt returns the framework key that name was probably meant to be.
 func misspelt(name string) string {
-	folded := table.Fold(name)
+	folded := value.Fold(name)
 	if folded == "businessprocessname" {
 		return "logF_BusinessProcessName"
 	}
-	// Match is not a slip for Batch, nor InputFile2 for InputFile.
+	// Match is no misspelling of Batch, nor InputFile2 for InputFile.
 	if len(folded) < 8 || strings.TrimRight(folded, "0123456789") != folded {
 		return ""
 	}
@@ -123,12 +128,12 @@ func misspelt(name string) string {
 	for i, k := range keys {
 		names[i] = k.name
 	}
-	best := spelling.Nearest(name, names, table.Fold, 2+len(folded)/24)
-	// In a short name two edits are a slip only if they swap letters: InputFiel, but not InputTitle.
-	if len(folded) < 12 && spelling.Nearest(name, names, table.Fold, 1) == "" && letters(folded) != letters(table.Fold(best)) {
+	best := spelling.Nearest(name, names, value.Fold, 2+len(folded)/24)
+	// In a short name two edits are a misspelling only if they swap letters: InputFiel, but not InputTitle.
+	if len(folded) < 12 && spelling.Nearest(name, names, value.Fold, 1) == "" && sortedLetters(folded) != sortedLetters(value.Fold(best)) {
 		return ""
 	}
 	return best
 }
 
-func letters(s string) string { return string(slices.Sorted(slices.Values([]rune(s)))) }
+func sortedLetters(s string) string { return string(slices.Sorted(slices.Values([]rune(s)))) }

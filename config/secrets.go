@@ -24,7 +24,12 @@ func (c Credential) Format(f fmt.State, _ rune) { _, _ = fmt.Fprint(f, c.String(
 
 // MarshalJSON writes the user name and a mask.
 func (c Credential) MarshalJSON() ([]byte, error) {
-	return json.Marshal(map[string]string{"username": c.Username, "password": secret.Mask})
+	return json.Marshal(Credential{c.Username, secret.Mask}.plain())
+}
+
+// plain is c as a JSON value, with the password showing.
+func (c Credential) plain() map[string]any {
+	return map[string]any{"username": c.Username, "password": c.Password}
 }
 
 func credentialIn(v value.Value) *Credential {

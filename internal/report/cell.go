@@ -9,7 +9,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // style is how a cell is shown. The statuses' styles follow styleStatus, in order.
@@ -38,35 +38,35 @@ type calendar struct{ zero, first time.Time }
 
 var (
 	// Excel counts a 29 February 1900, so earlier days have no number that all programs agree on.
-	calendar1900 = calendar{time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC), time.Date(1900, 3, 1, 0, 0, 0, 0, time.UTC)}
+	calendar1900 = calendar{value.DayZero, time.Date(1900, 3, 1, 0, 0, 0, 0, time.UTC)}
 	calendar1904 = calendar{time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(1904, 1, 2, 0, 0, 0, 0, time.UTC)}
 )
 
 // cell keeps v's type where a workbook can hold it, and is text where not.
-func (c calendar) cell(v table.Value) cell {
+func (c calendar) cell(v value.Value) cell {
 	switch v.Kind {
-	case table.Empty:
+	case value.Empty:
 		return cell{}
-	case table.Bool:
+	case value.Bool:
 		return cell{value: v.Text == "true"}
-	case table.Number:
+	case value.Number:
 		if n, ok := exactNumber(v.Text); ok {
 			if (n >= 1e11 || n <= -1e11) && n == float64(int64(n)) {
 				return cell{n, styleWhole}
 			}
 			return cell{value: n}
 		}
-	case table.Date, table.DateTime:
+	case value.Date, value.DateTime:
 		t, ok := v.Time()
 		_, offset := t.Zone()
 		if wall := t.Add(time.Duration(offset) * time.Second); ok && !wall.Before(c.first) {
 			days := (float64(wall.Unix()-c.zero.Unix()) + float64(wall.Nanosecond())/1e9) / 86400
-			if v.Kind == table.Date {
+			if v.Kind == value.Date {
 				return cell{days, styleDate}
 			}
 			return cell{days, styleDateTime}
 		}
-	case table.Time:
+	case value.Time:
 		if d, ok := v.Duration(); ok && d >= 24*time.Hour {
 			return cell{d.Seconds() / 86400, styleDuration}
 		} else if ok && d >= 0 {
@@ -81,9 +81,9 @@ func textCell(s string) cell {
 	case s == "":
 		return cell{}
 	case strings.IndexByte("=+-@0123456789", s[0]) >= 0:
-		return cell{fit(s), styleText}
+		return cell{fitCell(s), styleText}
 	}
-	return cell{value: fit(s)}
+	return cell{value: fitCell(s)}
 }
 
 func statusCell(name string) cell {
@@ -111,8 +111,8 @@ func exactNumber(s string) (float64, bool) {
 
 const cutMark = " [... cut: too long for a cell]"
 
-// fit cuts text that is too long for a cell, and says so.
-func fit(s string) string {
+// fitCell cuts text that is too long for a cell, and says so.
+func fitCell(s string) string {
 	if len(s) <= excelize.TotalCellChars {
 		return s
 	}
@@ -121,7 +121,8 @@ func fit(s string) string {
 		if units <= excelize.TotalCellChars-len(cutMark) {
 			keep = i
 		}
-		if units += utf16.RuneLen(r); units > excelize.TotalCellChars {
+		units += utf16.RuneLen(r)
+		if units > excelize.TotalCellChars {
 			return s[:keep] + cutMark
 		}
 	}
@@ -132,17 +133,17 @@ var negativeNumber = regexp.MustCompile(`^-[0-9.,]*$`)
 
 // csvText is v for a CSV file. An apostrophe goes before text that a
 // spreadsheet would run as a formula.
-func csvText(v table.Value) string {
+func csvText(v value.Value) string {
 	switch v.Kind {
-	case table.Empty, table.Number, table.Date:
+	case value.Empty, value.Number, value.Date:
 		return v.Text
-	case table.Bool:
+	case value.Bool:
 		return strings.ToUpper(v.Text)
-	case table.DateTime:
+	case value.DateTime:
 		return strings.Replace(v.Text, "T", " ", 1)
 	}
 	if s := strings.TrimLeft(v.Text, " \t\r\n"); s != "" && strings.IndexByte("=+-@", s[0]) >= 0 && !negativeNumber.MatchString(s) {
-		return fit("'" + v.Text)
+		return fitCell("'" + v.Text)
 	}
-	return fit(v.Text)
+	return fitCell(v.Text)
 }

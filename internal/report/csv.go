@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // writeCSV begins with a byte order mark, without which Excel misreads UTF-8.
@@ -18,12 +18,12 @@ func writeCSV(w io.Writer, r Results) error {
 	out.UseCRLF = true
 	record := slices.Concat(r.Columns, r.resultHeaders())
 	for i, header := range record {
-		record[i] = csvText(table.TextValue(header))
+		record[i] = csvText(value.TextValue(header))
 	}
 	if err := out.Write(record); err != nil {
 		return err
 	}
-	var values []table.Value
+	var values []value.Value
 	for row, err := range r.rows() {
 		if err != nil {
 			return err

@@ -59,7 +59,7 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 		err = errors.Join(w.Flush(), f.Sync(), f.Close())
 	}
 	if own, ok := errors.AsType[*fs.PathError](err); ok && own.Path == name {
-		return own.Err // the passing file's name would only confuse
+		return own.Err // the temporary file's name would only confuse
 	} else if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 		}
 	}
 	if err := atomic.ReplaceFile(name, path); err != nil {
-		return explainHeld(err)
+		return explainLocked(err)
 	}
 	if d, err := os.Open(dir); err == nil {
 		_ = d.Sync() // Windows cannot sync a folder, and its rename writes through
@@ -78,11 +78,11 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 	return nil
 }
 
-// explainHeld words the errors that Windows gives for a file that is open elsewhere.
-func explainHeld(err error) error {
+// explainLocked words the errors that Windows gives for a file that is open elsewhere.
+func explainLocked(err error) error {
 	const accessDenied, sharingViolation, lockViolation = 5, 32, 33
-	var errno syscall.Errno
-	if runtime.GOOS == "windows" && errors.As(err, &errno) && (errno == accessDenied || errno == sharingViolation || errno == lockViolation) {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	if runtime.GOOS == "windows" && (errno == accessDenied || errno == sharingViolation || errno == lockViolation) {
 		return fmt.Errorf("another program holds it open; close it in Excel and try again (%w)", errno)
 	}
 	return err

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
@@ -107,14 +108,14 @@ func urgency(row Row) int {
 
 func newPage(r Results) (*page, error) {
 	var counts tally
-	var history history
+	var attempts attemptsByJob
 	var ranked [5][]*item
 	for row, err := range r.rows() {
 		if err != nil {
 			return nil, err
 		}
 		counts.add(row)
-		history.add(row)
+		attempts.add(row)
 		if list := &ranked[urgency(row)]; len(*list) < maxItems {
 			it := &item{Row: row, Place: counts.total, Label: label(row, counts.total)}
 			it.Data, it.Output = slices.Clone(row.Data), slices.Clone(row.Output)
@@ -124,10 +125,7 @@ func newPage(r Results) (*page, error) {
 			*list = append(*list, it)
 		}
 	}
-	p := &page{Title: r.Title, Facts: r.Facts, Total: counts.total, Items: slices.Concat(ranked[:]...)}
-	if p.Title == "" {
-		p.Title = "Bot report"
-	}
+	p := &page{Title: cmp.Or(r.Title, "Bot report"), Facts: r.Facts, Total: counts.total, Items: slices.Concat(ranked[:]...)}
 	p.Items = p.Items[:min(len(p.Items), maxItems)]
 	budget := int64(maxImageTotal)
 	for _, it := range p.Items {
@@ -152,7 +150,7 @@ func newPage(r Results) (*page, error) {
 		}
 		p.Failures = append(p.Failures, view)
 	}
-	p.Timelines, p.EarlierJobs = history.timelines()
+	p.Timelines, p.EarlierJobs = attempts.timelines()
 	return p, nil
 }
 
@@ -192,12 +190,15 @@ func embedImage(path string, budget *int64) (template.URL, string) {
 	return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(data)), ""
 }
 
-func statusClass(name string) string {
+// colourIndex is statusIndex, with Pending's colour for a status that has none.
+func colourIndex(name string) int {
 	if i := statusIndex(name); i >= 0 {
-		return "s" + strconv.Itoa(i)
+		return i
 	}
-	return "s" + strconv.Itoa(pending)
+	return pending
 }
+
+func statusClass(name string) string { return "s" + strconv.Itoa(colourIndex(name)) }
 
 func clip(s string) string {
 	if n := utf8.RuneCountInString(s); n > maxText {

@@ -66,5 +66,5 @@ func TestHTMLOfALargeJob(t *testing.T) {
 	assert.Equal(t, 100, strings.Count(page, `data-status="System exception"`), "the last failures are listed too")
 	assert.Contains(t, page, "holds 2,000 of 5,000 items. The other 3,000")
 	assert.Contains(t, page, "<b>4,900</b>Successful")
-	assert.LessOrEqual(t, strings.Count(page, "<rect"), 2*slots)
+	assert.LessOrEqual(t, strings.Count(page, "<rect"), 2*chartColumns)
 }

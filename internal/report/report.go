@@ -3,7 +3,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -13,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Attempt is one try at a row.
@@ -38,7 +37,7 @@ type StepRun struct {
 type Row struct {
 	Number              int // in the input sheet; 0 if it has none
 	Key, Reference      string
-	Data, Output        table.Data
+	Data, Output        value.Data
 	Status              string // Successful, Business exception, System exception, In doubt, Postponed or Pending
 	Retries             int
 	Step, Code, Message string
@@ -82,17 +81,7 @@ const (
 
 // statusIndex is -1 for a status that has no colour.
 func statusIndex(name string) int {
-	for i := range statuses {
-		if statuses[i].name == name {
-			return i
-		}
-	}
-	return -1
-}
-
-func failed(status string) bool {
-	i := statusIndex(status)
-	return i == business || i == system || i == inDoubt
+	return slices.IndexFunc(statuses[:], func(s status) bool { return s.name == name })
 }
 
 // OutputHeader is the header of an output's column: its name, or
@@ -109,8 +98,8 @@ func OutputHeader(name string, columns []string) string {
 }
 
 func indexFold(names []string, name string) int {
-	name = table.Fold(name)
-	return slices.IndexFunc(names, func(n string) bool { return table.Fold(n) == name })
+	name = value.Fold(name)
+	return slices.IndexFunc(names, func(n string) bool { return value.Fold(n) == name })
 }
 
 // Write writes the results as a workbook or as CSV, by the name of path, and
@@ -118,7 +107,7 @@ func indexFold(names []string, name string) int {
 func Write(path string, r Results) error {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".xlsx":
-		return replaceFile(path, func(w io.Writer) error { return WriteXLSX(w, r) }, nil)
+		return replaceFile(path, func(w io.Writer) error { return writeXLSX(w, r) }, nil)
 	case ".csv":
 		return replaceFile(path, func(w io.Writer) error { return writeCSV(w, r) }, nil)
 	}
@@ -147,24 +136,29 @@ func (r Results) resultHeaders() []string {
 }
 
 // appendInputs adds the row's value for each of Columns.
-func (r Results) appendInputs(values []table.Value, row Row) []table.Value {
+func (r Results) appendInputs(values []value.Value, row Row) []value.Value {
 	return appendNamed(values, r.Columns, row.Data)
 }
 
 // appendResults adds the row's value for each of resultHeaders.
-func (r Results) appendResults(values []table.Value, row Row) []table.Value {
-	var finished table.Value
-	if !row.Finished.IsZero() {
-		finished = table.Value{Kind: table.DateTime, Text: row.Finished.Local().Format("2006-01-02T15:04:05")}
-	}
-	values = append(values, table.TextValue(row.Status), table.Value{Kind: table.Number, Text: strconv.Itoa(row.Retries)},
-		table.TextValue(row.Code), table.TextValue(row.Message), finished)
+func (r Results) appendResults(values []value.Value, row Row) []value.Value {
+	retries := value.Value{Kind: value.Number, Text: strconv.Itoa(row.Retries)}
+	values = append(values, value.TextValue(row.Status), retries,
+		value.TextValue(row.Code), value.TextValue(row.Message), LocalTime(row.Finished))
 	return appendNamed(values, r.Outputs, row.Output)
 }
 
-func appendNamed(values []table.Value, names []string, data table.Data) []table.Value {
+// LocalTime returns t as a cell shows it: in the local zone, to the second, and empty for the zero time.
+func LocalTime(t time.Time) value.Value {
+	if t.IsZero() {
+		return value.Value{}
+	}
+	return value.Value{Kind: value.DateTime, Text: t.Local().Format("2006-01-02T15:04:05")}
+}
+
+func appendNamed(values []value.Value, names []string, data value.Data) []value.Value {
 	for i, name := range names {
-		var v table.Value
+		var v value.Value
 		if i < len(data) && data[i].Name == name {
 			v = data[i].Value
 		} else if len(data) > 0 {
@@ -173,61 +167,4 @@ func appendNamed(values []table.Value, names []string, data table.Data) []table.
 		values = append(values, v)
 	}
 	return values
-}
-
-// tally counts rows by status, and failures by code.
-type tally struct {
-	total    int
-	byStatus map[string]int
-	byCode   map[[2]string]*failure
-}
-
-// failure is the rows that ended with one status and code.
-type failure struct {
-	Status, Code  string
-	Step, Message string // of the first of them
-	Count         int
-}
-
-func (t *tally) add(row Row) {
-	if t.byStatus == nil {
-		t.byStatus, t.byCode = map[string]int{}, map[[2]string]*failure{}
-	}
-	t.total++
-	t.byStatus[row.Status]++
-	if !failed(row.Status) {
-		return
-	}
-	key := [2]string{row.Status, row.Code}
-	if t.byCode[key] == nil {
-		t.byCode[key] = &failure{Status: row.Status, Code: row.Code, Step: row.Step, Message: row.Message}
-	}
-	t.byCode[key].Count++
-}
-
-// names lists the usual statuses, then any other that was counted.
-func (t *tally) names() []string {
-	var names []string
-	for _, s := range statuses {
-		names = append(names, s.name)
-	}
-	for name := range t.byStatus {
-		if statusIndex(name) < 0 {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names[len(statuses):])
-	return names
-}
-
-// failures lists the commonest first.
-func (t *tally) failures() []failure {
-	out := make([]failure, 0, len(t.byCode))
-	for _, f := range t.byCode {
-		out = append(out, *f)
-	}
-	slices.SortFunc(out, func(a, b failure) int {
-		return cmp.Or(b.Count-a.Count, strings.Compare(a.Code, b.Code), strings.Compare(a.Status, b.Status))
-	})
-	return out
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/testenv"
+	"github.com/reframe/reframe/internal/value"
 )
 
 var finished = time.Date(2026, 3, 4, 14, 30, 5, 0, time.Local)
@@ -30,10 +31,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func text(s string) table.Value   { return table.TextValue(s) }
-func number(s string) table.Value { return table.Value{Kind: table.Number, Text: s} }
+func text(s string) value.Value   { return value.TextValue(s) }
+func number(s string) value.Value { return value.Value{Kind: value.Number, Text: s} }
 
-func field(name string, v table.Value) table.Data { return table.Data{{Name: name, Value: v}} }
+func field(name string, v value.Value) value.Data { return value.Data{{Name: name, Value: v}} }
 
 func seq(rows ...Row) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
@@ -60,7 +61,7 @@ func cells(t *table.Table, column string) (out []string) {
 
 // valueCases pairs values with how a workbook gives them back.
 var valueCases = []struct {
-	value table.Value
+	value value.Value
 	want  string
 }{
 	{number("1234.5"), "number 1234.5"},
@@ -72,16 +73,16 @@ var valueCases = []struct {
 	{text("00501"), "text 00501"},
 	{text("=1+1"), "text =1+1"},
 	{text(" <a> & _x0041_\n"), "text  <a> & _x0041_\n"},
-	{table.Value{}, "empty"},
-	{table.Value{Kind: table.Bool, Text: "false"}, "bool false"},
-	{table.Value{Kind: table.Date, Text: "2026-03-04"}, "date 2026-03-04"},
-	{table.Value{Kind: table.Date, Text: "9999-12-31"}, "date 9999-12-31"},
-	{table.Value{Kind: table.Date, Text: "1850-01-01"}, "text 1850-01-01"},
-	{table.Value{Kind: table.DateTime, Text: "2026-03-04T14:30:05+02:00"}, "datetime 2026-03-04T14:30:05"},
-	{table.Value{Kind: table.Time, Text: "14:30:00"}, "time 14:30:00"},
-	{table.Value{Kind: table.Time, Text: "36:00:00"}, "time 36:00:00"},
-	{table.Value{Kind: table.Time, Text: "-00:15:00"}, "text -00:15:00"},
-	{table.Value{Kind: table.Nested, Text: `{"a":1}`}, `text {"a":1}`},
+	{value.Value{}, "empty"},
+	{value.Value{Kind: value.Bool, Text: "false"}, "bool false"},
+	{value.Value{Kind: value.Date, Text: "2026-03-04"}, "date 2026-03-04"},
+	{value.Value{Kind: value.Date, Text: "9999-12-31"}, "date 9999-12-31"},
+	{value.Value{Kind: value.Date, Text: "1850-01-01"}, "text 1850-01-01"},
+	{value.Value{Kind: value.DateTime, Text: "2026-03-04T14:30:05+02:00"}, "datetime 2026-03-04T14:30:05"},
+	{value.Value{Kind: value.Time, Text: "14:30:00"}, "time 14:30:00"},
+	{value.Value{Kind: value.Time, Text: "36:00:00"}, "time 36:00:00"},
+	{value.Value{Kind: value.Time, Text: "-00:15:00"}, "text -00:15:00"},
+	{value.Value{Kind: value.Nested, Text: `{"a":1}`}, `text {"a":1}`},
 }
 
 func TestWorkbookKeepsValuesTrue(t *testing.T) {
@@ -138,9 +139,9 @@ func TestCSV(t *testing.T) {
 
 func TestLongTextIsCutVisibly(t *testing.T) {
 	whole := strings.Repeat("é", excelize.TotalCellChars)
-	assert.Equal(t, whole, fit(whole))
+	assert.Equal(t, whole, fitCell(whole))
 	for _, long := range []string{whole + "x", strings.Repeat("😀", 20000)} {
-		cut := fit(long)
+		cut := fitCell(long)
 		assert.True(t, strings.HasSuffix(cut, cutMark))
 		assert.InDelta(t, excelize.TotalCellChars-0.5, len(utf16.Encode([]rune(cut))), 0.5)
 	}
@@ -193,8 +194,8 @@ func many(n int) Results {
 			id := fmt.Sprint(i)
 			row := Row{Number: i + 2, Reference: "INV-" + id, Status: "Successful", Finished: finished, Output: field("Receipt", text("R-"+id))}
 			for c, name := range r.Columns {
-				v := [...]table.Value{text("Vendor " + id), number(id + ".25"), {Kind: table.Date, Text: "2026-03-04"}}[c%3]
-				row.Data = append(row.Data, table.Field{Name: name, Value: v})
+				v := [...]value.Value{text("Vendor " + id), number(id + ".25"), {Kind: value.Date, Text: "2026-03-04"}}[c%3]
+				row.Data = append(row.Data, value.Field{Name: name, Value: v})
 			}
 			if i%50 == 49 {
 				row.Status, row.Code, row.Message = "System exception", "TIMEOUT", "the page did not load"
@@ -211,7 +212,7 @@ func many(n int) Results {
 
 func BenchmarkWorkbook(b *testing.B) {
 	for b.Loop() {
-		require.NoError(b, WriteXLSX(io.Discard, many(100_000)))
+		require.NoError(b, writeXLSX(io.Discard, many(100_000)))
 	}
 }
 

@@ -16,17 +16,17 @@ const (
 	maxTimelines = 5    // the latest jobs
 	maxBars      = 600  // above this, or maxLanes, attempts are counted in columns
 	maxLanes     = 16   // workers
-	slots        = 90   // columns across a counted timeline
+	chartColumns = 90   // columns across a counted timeline
 	plotLeft     = 70.0 // the drawing is 1,000 units wide
 	plotWidth    = 920.0
 	laneHeight   = 26.0
 	countsHeight = 120.0
 )
 
-// history is when each attempt ran, by job.
-type history struct{ jobs map[int64][]run }
+// attemptsByJob is when each attempt of each job ran.
+type attemptsByJob struct{ jobs map[int64][]timedAttempt }
 
-type run struct {
+type timedAttempt struct {
 	start, end     int64 // Unix nanoseconds
 	worker, status int
 	label          string // kept for the first maxBars only
@@ -50,20 +50,17 @@ type tick struct {
 	Text, Anchor string
 }
 
-func (h *history) add(row Row) {
+func (h *attemptsByJob) add(row Row) {
 	for _, a := range row.Attempts {
 		if a.Started.IsZero() {
 			continue
 		}
 		if h.jobs == nil {
-			h.jobs = map[int64][]run{}
+			h.jobs = map[int64][]timedAttempt{}
 		}
-		r := run{start: a.Started.UnixNano(), end: a.Started.UnixNano(), worker: a.Worker, status: statusIndex(a.Status)}
+		r := timedAttempt{start: a.Started.UnixNano(), end: a.Started.UnixNano(), worker: a.Worker, status: colourIndex(a.Status)}
 		if a.Ended.After(a.Started) {
 			r.end = a.Ended.UnixNano()
-		}
-		if r.status < 0 {
-			r.status = pending
 		}
 		if len(h.jobs[a.Job]) < maxBars {
 			r.label = fmt.Sprintf("%.80s: %s %.80s", cmp.Or(row.Reference, row.Key), a.Status, a.Code)
@@ -73,7 +70,7 @@ func (h *history) add(row Row) {
 }
 
 // timelines draws each job on its own, since days may lie between two of them.
-func (h *history) timelines() (drawn []timeline, earlier int) {
+func (h *attemptsByJob) timelines() (drawn []timeline, earlier int) {
 	jobs := slices.Sorted(maps.Keys(h.jobs))
 	earlier = max(len(jobs)-maxTimelines, 0)
 	for _, job := range jobs[earlier:] {
@@ -82,7 +79,7 @@ func (h *history) timelines() (drawn []timeline, earlier int) {
 	return drawn, earlier
 }
 
-func draw(job int64, runs []run) timeline {
+func draw(job int64, runs []timedAttempt) timeline {
 	first, last := runs[0].start, runs[0].end
 	seen := map[int]bool{}
 	for _, r := range runs {
@@ -101,7 +98,7 @@ func draw(job int64, runs []run) timeline {
 			t.Lanes = append(t.Lanes, tick{At: laneHeight*float64(i) + 17, Text: fmt.Sprintf("Worker %d", w)})
 		}
 		// Failures are drawn last, so that a short one is not covered.
-		slices.SortStableFunc(runs, func(a, b run) int { return a.status - b.status })
+		slices.SortStableFunc(runs, func(a, b timedAttempt) int { return a.status - b.status })
 		for _, r := range runs {
 			t.Bars = append(t.Bars, bar{
 				X: tenths(plotLeft + plotWidth*along(r.start)), W: tenths(max(plotWidth*(along(r.end)-along(r.start))-0.6, 1.5)),
@@ -110,7 +107,7 @@ func draw(job int64, runs []run) timeline {
 			})
 		}
 	} else {
-		t.Caption += "; each column counts those that ended in " + duration.Brief(length/slots)
+		t.Caption += "; each column counts those that ended in " + duration.Brief(length/chartColumns)
 		t.countColumns(runs, along)
 	}
 
@@ -121,16 +118,17 @@ func draw(job int64, runs []run) timeline {
 		layout = "2 Jan 15:04"
 	}
 	for i, anchor := range []string{"start", "middle", "middle", "middle", "end"} {
-		t.Ticks = append(t.Ticks, tick{plotLeft + plotWidth*float64(i)/4, time.Unix(0, first).Add(length / 4 * time.Duration(i)).Format(layout), anchor})
+		at := time.Unix(0, first).Add(length / 4 * time.Duration(i))
+		t.Ticks = append(t.Ticks, tick{plotLeft + plotWidth*float64(i)/4, at.Format(layout), anchor})
 	}
 	return t
 }
 
-func (t *timeline) countColumns(runs []run, along func(int64) float64) {
-	var counts [slots][len(statuses)]int
-	var sums [slots]int
+func (t *timeline) countColumns(runs []timedAttempt, along func(int64) float64) {
+	var counts [chartColumns][len(statuses)]int
+	var sums [chartColumns]int
 	for _, r := range runs {
-		slot := min(int(along(r.end)*slots), slots-1)
+		slot := min(int(along(r.end)*chartColumns), chartColumns-1)
 		counts[slot][r.status]++
 		sums[slot]++
 	}
@@ -146,7 +144,7 @@ func (t *timeline) countColumns(runs []run, along func(int64) float64) {
 			height := max((countsHeight-10)*float64(n)/float64(tallest), 2)
 			y -= height
 			t.Bars = append(t.Bars, bar{
-				X: tenths(plotLeft + plotWidth*float64(slot)/slots), W: tenths(plotWidth/slots - 1), Y: tenths(y), H: tenths(height),
+				X: tenths(plotLeft + plotWidth*float64(slot)/chartColumns), W: tenths(plotWidth/chartColumns - 1), Y: tenths(y), H: tenths(height),
 				Status: statuses[status].name, Tip: statuses[status].name + ": " + wording.Thousands(n),
 			})
 		}

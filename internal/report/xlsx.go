@@ -2,6 +2,7 @@ package report
 
 import (
 	"archive/zip"
+	"cmp"
 	"compress/flate"
 	"errors"
 	"fmt"
@@ -12,7 +13,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 const (
@@ -26,25 +28,25 @@ const (
 	resultColour = "1F6F78"
 )
 
-// WriteXLSX writes the results workbook: the rows, then a summary sheet.
-func WriteXLSX(w io.Writer, r Results) error {
-	b := &workbook{file: excelize.NewFile()}
-	defer b.file.Close()
-	b.file.SetZipWriter(func(w io.Writer) excelize.ZipWriter { return fastZip(w) })
-	b.keep(b.file.SetSheetName("Sheet1", resultsSheet))
-	_, err := b.file.NewSheet(summarySheet)
-	b.keep(err)
-	b.keep(b.file.SetDocProps(&excelize.DocProperties{Creator: "reframe", Title: r.Title}))
+// writeXLSX writes the results workbook: the rows, then a summary sheet.
+func writeXLSX(w io.Writer, r Results) error {
+	b := &workbook{Builder: xlsx.Builder{File: excelize.NewFile()}}
+	defer b.File.Close()
+	b.File.SetZipWriter(func(w io.Writer) excelize.ZipWriter { return fastZip(w) })
+	b.Record(b.File.SetSheetName("Sheet1", resultsSheet))
+	_, err := b.File.NewSheet(summarySheet)
+	b.Record(err)
+	b.Record(b.File.SetDocProps(&excelize.DocProperties{Creator: "reframe", Title: r.Title}))
 	b.addStyles()
 	counts, err := b.writeRows(r.withoutBotColumns())
 	if err != nil {
 		return err
 	}
 	b.writeSummary(r, counts)
-	if b.err != nil {
-		return b.err
+	if b.Err != nil {
+		return b.Err
 	}
-	return b.file.Write(w)
+	return b.File.Write(w)
 }
 
 // fastZip compresses at the lowest level, since compression is much of the time that a large sheet takes.
@@ -54,35 +56,15 @@ func fastZip(w io.Writer) *zip.Writer {
 	return z
 }
 
-// workbook keeps the first error, so that layout code reads straight.
+// workbook is a results file that is being made.
 type workbook struct {
-	file   *excelize.File
+	xlsx.Builder
 	styles [styleCount]int
-	err    error
-}
-
-func (b *workbook) keep(err error) {
-	if b.err == nil {
-		b.err = err
-	}
-}
-
-func (b *workbook) style(s excelize.Style) int {
-	id, err := b.file.NewStyle(&s)
-	b.keep(err)
-	return id
-}
-
-func fill(colour string) excelize.Fill {
-	return excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{colour}}
-}
-
-func font(colour string, bold bool) *excelize.Font {
-	return &excelize.Font{Family: "Calibri", Size: 11, Color: colour, Bold: bold}
 }
 
 func (b *workbook) headerStyle(colour, align string) int {
-	return b.style(excelize.Style{Font: font("FFFFFF", true), Fill: fill(colour), Alignment: &excelize.Alignment{Horizontal: align, Vertical: "center"}})
+	alignment := &excelize.Alignment{Horizontal: align, Vertical: "center"}
+	return b.Style(excelize.Style{Font: xlsx.Font("FFFFFF", true), Fill: xlsx.Fill(colour), Alignment: alignment})
 }
 
 func (b *workbook) addStyles() {
@@ -95,11 +77,11 @@ func (b *workbook) addStyles() {
 			look.Alignment = &excelize.Alignment{Horizontal: "left"}
 		}
 		if format != "" {
-			b.styles[s] = b.style(look)
+			b.styles[s] = b.Style(look)
 		}
 	}
 	for i, s := range statuses {
-		b.styles[styleStatus+style(i)] = b.style(excelize.Style{Font: font(s.ink, false), Fill: fill(s.fill)})
+		b.styles[styleStatus+style(i)] = b.Style(excelize.Style{Font: xlsx.Font(s.ink, false), Fill: xlsx.Fill(s.fill)})
 	}
 }
 
@@ -115,9 +97,8 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 	if len(headers) > excelize.MaxColumns {
 		return nil, fmt.Errorf("%d columns are more than a sheet holds; write the results to a .csv file", len(headers))
 	}
-	b.keep(b.file.SetSheetProps(resultsSheet, &excelize.SheetPropsOptions{FitToPage: new(true)}))
-	b.keep(b.file.SetPageLayout(resultsSheet, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
-	stream, err := b.file.NewStreamWriter(resultsSheet)
+	b.FitToPage(resultsSheet)
+	stream, err := b.File.NewStreamWriter(resultsSheet)
 	if err != nil {
 		return nil, err
 	}
@@ -126,10 +107,11 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 	written := 0
 	put := func(row []any, opts ...excelize.RowOpts) {
 		written++
-		b.keep(stream.SetRow("A"+strconv.Itoa(written), row, opts...))
+		b.Record(stream.SetRow("A"+strconv.Itoa(written), row, opts...))
 	}
+	// begin sizes the columns, and writes the header and the rows that were held back.
 	begin := func() {
-		b.keep(stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}))
+		b.Record(stream.SetPanes(xlsx.FrozenHeader()))
 		row := make([]any, len(headers))
 		input, result := b.headerStyle(inputColour, "left"), b.headerStyle(resultColour, "left")
 		for i, header := range headers {
@@ -137,11 +119,12 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 			if i >= len(r.Columns) && i-len(r.Columns) < len(botWidths) {
 				width = max(width, botWidths[i-len(r.Columns)])
 			}
-			b.keep(stream.SetColWidth(i+1, i+1, float64(min(width, maxWidth))))
-			row[i] = excelize.Cell{StyleID: input, Value: fit(header)}
+			b.Record(stream.SetColWidth(i+1, i+1, float64(min(width, maxWidth))))
+			style := input
 			if i >= len(r.Columns) {
-				row[i] = excelize.Cell{StyleID: result, Value: fit(header)}
+				style = result
 			}
+			row[i] = excelize.Cell{StyleID: style, Value: fitCell(header)}
 		}
 		put(row, excelize.RowOpts{Height: 22})
 		for _, row := range held {
@@ -149,15 +132,16 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 		}
 	}
 
-	centred := b.style(excelize.Style{Alignment: &excelize.Alignment{Horizontal: "center"}})
+	centred := b.Style(excelize.Style{Alignment: &excelize.Alignment{Horizontal: "center"}})
 	counts := &tally{}
-	var values []table.Value
+	var values []value.Value
 	out := make([]any, len(headers))
 	for row, err := range r.rows() {
 		if err != nil {
 			return nil, err
 		}
-		if counts.add(row); counts.total >= excelize.TotalRows {
+		counts.add(row)
+		if counts.total >= excelize.TotalRows {
 			return nil, errors.New("there are more rows than a sheet holds; write the results to a .csv file")
 		}
 		values = r.appendResults(r.appendInputs(values[:0], row), row)
@@ -171,19 +155,22 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 		out[len(r.Columns)+1] = excelize.Cell{StyleID: centred, Value: row.Retries}
 		if written > 0 {
 			put(out)
-		} else if held = append(held, slices.Clone(out)); len(held) == sampleRows {
+		} else {
+			held = append(held, slices.Clone(out))
+		}
+		if written == 0 && len(held) == sampleRows {
 			begin()
 		}
-		if b.err != nil {
-			return nil, b.err
+		if b.Err != nil {
+			return nil, b.Err
 		}
 	}
 	if written == 0 {
 		begin()
 	}
-	b.keep(b.file.AutoFilter(resultsSheet, "A1:"+table.CellName(len(headers), written), nil))
-	b.keep(stream.Flush())
-	return counts, b.err
+	b.Record(b.File.AutoFilter(resultsSheet, "A1:"+value.CellName(len(headers), written), nil))
+	b.Record(stream.Flush())
+	return counts, b.Err
 }
 
 const maxWidth = 60
@@ -195,36 +182,38 @@ var botWidths = [...]int{19, 14, 20, 40, 20}
 func headerWidth(header string) int { return max(utf8.RuneCountInString(header)+5, 12) }
 
 func (b *workbook) writeSummary(r Results, counts *tally) {
-	b.keep(b.file.SetSheetView(summarySheet, 0, &excelize.ViewOptions{ShowGridLines: new(false)}))
-	b.keep(b.file.SetSheetProps(summarySheet, &excelize.SheetPropsOptions{FitToPage: new(true)}))
-	b.keep(b.file.SetPageLayout(summarySheet, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
-	stream, err := b.file.NewStreamWriter(summarySheet)
+	b.Record(b.File.SetSheetView(summarySheet, 0, &excelize.ViewOptions{ShowGridLines: new(false)}))
+	b.FitToPage(summarySheet)
+	stream, err := b.File.NewStreamWriter(summarySheet)
 	if err != nil {
-		b.keep(err)
+		b.Record(err)
 		return
 	}
 	for i, width := range []float64{26, 12, 21, 18, 70} {
-		b.keep(stream.SetColWidth(i+1, i+1, width))
+		b.Record(stream.SetColWidth(i+1, i+1, width))
 	}
 	n := 0
 	put := func(row ...any) {
 		n++
-		b.keep(stream.SetRow("A"+strconv.Itoa(n), row))
+		b.Record(stream.SetRow("A"+strconv.Itoa(n), row))
 	}
 	with := func(style int, v any) any { return excelize.Cell{StyleID: style, Value: v} }
 	text := func(s string) any { return b.value(textCell(s)) }
 	indent := &excelize.Alignment{Horizontal: "right", Indent: 1}
-	left, right := b.headerStyle(inputColour, "left"), b.style(excelize.Style{Font: font("FFFFFF", true), Fill: fill(inputColour), Alignment: indent})
-	count, share := b.style(excelize.Style{NumFmt: 3, Alignment: indent}), b.style(excelize.Style{CustomNumFmt: new("0.0%"), Alignment: indent})
+	left := b.headerStyle(inputColour, "left")
+	right := b.Style(excelize.Style{Font: xlsx.Font("FFFFFF", true), Fill: xlsx.Fill(inputColour), Alignment: indent})
+	count := b.Style(excelize.Style{NumFmt: 3, Alignment: indent})
+	share := b.Style(excelize.Style{CustomNumFmt: new("0.0%"), Alignment: indent})
 	rule := []excelize.Border{{Type: "top", Style: 1, Color: inputColour}}
 
 	if r.Title != "" {
-		put(with(b.style(excelize.Style{Font: &excelize.Font{Family: "Calibri", Size: 16, Bold: true, Color: inputColour}}), fit(r.Title)))
+		large := &excelize.Font{Family: "Calibri", Size: 16, Bold: true, Color: inputColour}
+		put(with(b.Style(excelize.Style{Font: large}), fitCell(r.Title)))
 		put()
 	}
-	label := b.style(excelize.Style{Font: font("5A6473", false)})
+	label := b.Style(excelize.Style{Font: xlsx.Font("5A6473", false)})
 	for _, fact := range r.Facts {
-		put(with(label, fit(fact[0])), text(fact[1]))
+		put(with(label, fitCell(fact[0])), text(fact[1]))
 	}
 	if len(r.Facts) > 0 {
 		put()
@@ -234,18 +223,16 @@ func (b *workbook) writeSummary(r Results, counts *tally) {
 		rows := counts.byStatus[name]
 		put(b.value(statusCell(name)), with(count, rows), with(share, float64(rows)/float64(max(counts.total, 1))))
 	}
-	total := b.style(excelize.Style{Font: font("000000", true), Border: rule})
-	put(with(total, "Total"), with(b.style(excelize.Style{Font: font("000000", true), Border: rule, NumFmt: 3, Alignment: indent}), counts.total), with(total, nil))
+	total := b.Style(excelize.Style{Font: xlsx.Font("000000", true), Border: rule})
+	totalCount := b.Style(excelize.Style{Font: xlsx.Font("000000", true), Border: rule, NumFmt: 3, Alignment: indent})
+	put(with(total, "Total"), with(totalCount, counts.total), with(total, nil))
 
 	if failures := counts.failures(); len(failures) > 0 {
 		put()
 		put(with(left, "Error code"), with(right, "Rows"), with(left, "Status"), with(left, "Step"), with(left, "First message"))
 		for _, f := range failures[:min(len(failures), excelize.TotalRows-n)] {
-			if f.Code == "" {
-				f.Code = "(no code)"
-			}
-			put(text(f.Code), with(count, f.Count), b.value(statusCell(f.Status)), text(f.Step), text(f.Message))
+			put(text(cmp.Or(f.Code, "(no code)")), with(count, f.Count), b.value(statusCell(f.Status)), text(f.Step), text(f.Message))
 		}
 	}
-	b.keep(stream.Flush())
+	b.Record(stream.Flush())
 }

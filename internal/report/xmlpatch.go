@@ -1,21 +1,23 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // element is where an XML element stands in its document.
 type element struct {
-	name       xml.Name // Space holds the prefix
-	attrs      []xml.Attr
-	start, end int // the whole element
-	open, shut int // its content; both equal end if it closes itself
+	name                     xml.Name // Space holds the prefix
+	attrs                    []xml.Attr
+	start, end               int // the whole element
+	contentStart, contentEnd int // both equal end if it closes itself
 }
 
 // walk visits each element after its children. Parents holds those around it, outermost first.
@@ -32,13 +34,13 @@ func walk(doc []byte, visit func(e *element, parents []element)) error {
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			stack = append(stack, element{name: t.Name, attrs: t.Attr, start: at, open: int(dec.InputOffset())})
+			stack = append(stack, element{name: t.Name, attrs: t.Attr, start: at, contentStart: int(dec.InputOffset())})
 		case xml.EndElement:
 			last := len(stack) - 1
 			if last < 0 || stack[last].name != t.Name {
 				return errors.New("its XML is not well formed")
 			}
-			stack[last].shut, stack[last].end = at, int(dec.InputOffset())
+			stack[last].contentEnd, stack[last].end = at, int(dec.InputOffset())
 			visit(&stack[last], stack[:last])
 			stack = stack[:last]
 		}
@@ -50,14 +52,7 @@ func (e *element) is(parents []element, depth int, parent, name string) bool {
 	return len(parents) == depth && e.name.Local == name && (parent == "" || parents[depth-1].name.Local == parent)
 }
 
-func (e *element) attr(name string) string {
-	for _, a := range e.attrs {
-		if a.Name.Local == name && a.Name.Space == "" {
-			return a.Value
-		}
-	}
-	return ""
-}
+func (e *element) attr(name string) string { return xlsx.Attribute(e.attrs, name) }
 
 // number is an attribute as a number, or otherwise if it is absent.
 func (e *element) number(name string, otherwise int) int {
@@ -67,7 +62,7 @@ func (e *element) number(name string, otherwise int) int {
 	return otherwise
 }
 
-func (e *element) selfClosing() bool { return e.open == e.end }
+func (e *element) selfClosing() bool { return e.contentStart == e.end }
 
 // prefix is what goes before the names of e's children: "" or such as "x:".
 func (e *element) prefix() string {
@@ -79,28 +74,17 @@ func (e *element) prefix() string {
 
 func (e *element) endTag() string { return "</" + e.prefix() + e.name.Local + ">" }
 
-// startTag writes e's opening tag with some attributes set, given as name and
-// value. An empty value removes one.
-func (e *element) startTag(set ...string) string {
+// startTag writes e's opening tag with one attribute set to text, or removed if text is empty.
+func (e *element) startTag(attribute, text string) string {
 	var b strings.Builder
 	b.WriteString("<" + e.prefix() + e.name.Local)
-	for i := 0; i < len(set); i += 2 {
-		if set[i+1] != "" {
-			b.WriteString(" " + set[i] + `="` + escape(set[i+1]) + `"`)
-		}
+	if text != "" {
+		b.WriteString(" " + attribute + `="` + escape(text) + `"`)
 	}
-attrs:
 	for _, a := range e.attrs {
-		name := a.Name.Local
-		if a.Name.Space != "" {
-			name = a.Name.Space + ":" + name
+		if name := strings.TrimPrefix(a.Name.Space+":"+a.Name.Local, ":"); name != attribute {
+			b.WriteString(" " + name + `="` + escape(a.Value) + `"`)
 		}
-		for i := 0; i < len(set); i += 2 {
-			if set[i] == name {
-				continue attrs
-			}
-		}
-		b.WriteString(" " + name + `="` + escape(a.Value) + `"`)
 	}
 	return b.String() + ">"
 }
@@ -111,49 +95,38 @@ func escape(s string) string {
 	return b.String()
 }
 
-var looksEscaped = regexp.MustCompile(`_(x[0-9A-Fa-f]{4})`)
-
-// guardEscapes keeps text such as _x0041_ from being read as the character it names.
-func guardEscapes(s string) string {
-	if !strings.Contains(s, "_x") {
-		return s
-	}
-	return looksEscaped.ReplaceAllString(s, "_x005F_$1")
-}
-
 // splicer copies a document, with changes made from front to back.
 type splicer struct {
 	doc []byte
-	w   io.Writer
-	at  int
-	err error
+	w   *bufio.Writer // keeps the first error, for finish
+	at  int           // how far doc has been copied
+}
+
+func newSplicer(doc []byte, w io.Writer) *splicer {
+	return &splicer{doc: doc, w: bufio.NewWriterSize(w, 64<<10)}
 }
 
 func (s *splicer) replace(start, end int, text string) {
-	if s.err == nil {
-		_, s.err = s.w.Write(s.doc[s.at:start])
-	}
-	if s.err == nil {
-		_, s.err = io.WriteString(s.w, text)
-	}
+	_, _ = s.w.Write(s.doc[s.at:start])
+	_, _ = s.w.WriteString(text)
 	s.at = end
 }
 
-// retag sets attributes of e.
-func (s *splicer) retag(e *element, set ...string) {
-	tag := e.startTag(set...)
+// setAttribute rewrites e's opening tag.
+func (s *splicer) setAttribute(e *element, attribute, text string) {
+	tag := e.startTag(attribute, text)
 	if e.selfClosing() {
 		tag += e.endTag()
 	}
-	s.replace(e.start, e.open, tag)
+	s.replace(e.start, e.contentStart, tag)
 }
 
 // extend adds children to the end of e, and sets its count.
 func (s *splicer) extend(e *element, count int, children string) {
-	s.replace(e.start, e.end, e.startTag("count", strconv.Itoa(count))+string(s.doc[e.open:e.shut])+children+e.endTag())
+	s.replace(e.start, e.end, e.startTag("count", strconv.Itoa(count))+string(s.doc[e.contentStart:e.contentEnd])+children+e.endTag())
 }
 
 func (s *splicer) finish() error {
 	s.replace(len(s.doc), len(s.doc), "")
-	return s.err
+	return s.w.Flush()
 }

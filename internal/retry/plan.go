@@ -13,7 +13,7 @@ type Plan struct {
 	Bot      string
 	Rules    Rules
 	Fallback Policy
-	// Local is true when the robot owns retries. It then sits out a wait of up to MaxWait.
+	// Local is true when the robot owns retries. It then keeps the item through a wait of up to MaxWait.
 	Local   bool
 	MaxWait time.Duration
 }

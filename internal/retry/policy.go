@@ -3,6 +3,7 @@
 package retry
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,13 +43,13 @@ type Policy struct {
 	Eligible []string `json:"eligible,omitempty"`
 }
 
-// problem is a fault in one field, named as the sheets name it.
-type problem struct{ field, text string }
+// fieldProblem is a fault in one field, named as the sheets name it.
+type fieldProblem struct{ field, text string }
 
-func (p Policy) problems() []problem {
-	var out []problem
+func (p Policy) problems() []fieldProblem {
+	var out []fieldProblem
 	add := func(field, format string, args ...any) {
-		out = append(out, problem{field, fmt.Sprintf(format, args...)})
+		out = append(out, fieldProblem{field, fmt.Sprintf(format, args...)})
 	}
 	if p.MaxRetries < 0 || p.MaxRetries > MaxRetries {
 		add(colMaxRetries, "max retries is %d; it must be from 0 to %d", p.MaxRetries, MaxRetries)
@@ -165,17 +166,14 @@ func (p Policy) Describe() string {
 			s += " each"
 		}
 	default:
-		s += fmt.Sprintf(", after %s and then %s times as long each time", duration.Words(first), strconv.FormatFloat(p.factor(), 'f', -1, 64))
+		s += fmt.Sprintf(", after %s and then %s times as long each time",
+			duration.Words(first), strconv.FormatFloat(p.factor(), 'f', -1, 64))
 		if p.MaxDelay > 0 {
 			s += ", at most " + duration.Words(p.MaxDelay)
 		}
 	}
 	if when := strings.TrimSpace(p.Days + " " + p.Hours); when != "" {
-		zone := p.TimeZone
-		if zone == "" {
-			zone = "local time"
-		}
-		s += fmt.Sprintf("; only %s (%s)", when, zone)
+		s += fmt.Sprintf("; only %s (%s)", when, cmp.Or(p.TimeZone, "local time"))
 	}
 	if len(p.Eligible) > 0 {
 		s += "; for " + strings.Join(p.Eligible, " or ") + " errors"

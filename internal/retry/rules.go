@@ -123,20 +123,20 @@ func fold(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
 
 // scope is a rule's field in the form that is compared: empty for all.
 func scope(field string) string {
-	if field = fold(field); field != "*" {
-		return field
+	if fold(field) == "*" {
+		return ""
 	}
-	return ""
+	return fold(field)
 }
 
-func covers(field, value string) bool { return scope(field) == "" || scope(field) == fold(value) }
+func covers(field, name string) bool { return scope(field) == "" || scope(field) == fold(name) }
 
 // Decide says what follows a failure at now, when the item has already used
 // spent retries. A matching rule replaces fallback and never adds to it.
 func (r Rules) Decide(f Failure, spent int, fallback Policy, now time.Time) Decision {
 	f.Code = r.Name(f)
 	var d Decision
-	policy, who := fallback, "the default"
+	policy, decider := fallback, "the default"
 	if rule, ok := r.Match(f); ok {
 		d.Rule = &rule
 		i := slices.IndexFunc(r.Policies, func(p Policy) bool { return fold(p.Name) == fold(rule.Policy) })
@@ -145,22 +145,22 @@ func (r Rules) Decide(f Failure, spent int, fallback Policy, now time.Time) Deci
 			return d
 		}
 		policy = r.Policies[i]
-		who = fmt.Sprintf("%s (by %s)", policy.label(), rule.label())
+		decider = fmt.Sprintf("%s (by %s)", policy.label(), rule.label())
 	}
 	kind, own := r.types(f)
 	switch {
-	case !policy.takes(kind, own):
-		d.Why = fmt.Sprintf("no retry: %s does not retry %s errors", who, describeType(kind, own))
+	case !policy.retriesType(kind, own):
+		d.Why = fmt.Sprintf("no retry: %s does not retry %s errors", decider, describeType(kind, own))
 	case policy.MaxRetries <= 0:
-		d.Why = "no retry: " + who + " allows none"
+		d.Why = "no retry: " + decider + " allows none"
 	case !policy.Active:
-		d.Why = "no retry: " + who + " is switched off"
+		d.Why = "no retry: " + decider + " is switched off"
 	case spent >= policy.MaxRetries:
 		d.Exhausted = true
-		d.Why = fmt.Sprintf("no retry left: %s allows %d", who, policy.MaxRetries)
+		d.Why = fmt.Sprintf("no retry left: %s allows %d", decider, policy.MaxRetries)
 	default:
 		d.Retry, d.At = true, policy.Due(spent+1, now)
-		d.Why = fmt.Sprintf("retry %d of %d under %s", spent+1, policy.MaxRetries, who)
+		d.Why = fmt.Sprintf("retry %d of %d under %s", spent+1, policy.MaxRetries, decider)
 		if wait := d.At.Sub(now); wait > 0 {
 			precision := time.Millisecond
 			if wait > time.Minute {
@@ -195,12 +195,12 @@ func describeType(kind, own string) string {
 	return own + " (" + kind + ")"
 }
 
-var typeNoise = strings.NewReplacer(" ", "", "exceptions", "", "exception", "")
+var typeSuffixes = strings.NewReplacer(" ", "", "exceptions", "", "exception", "")
 
 // errorType folds the spellings of the two built-in types.
 func errorType(name string) string {
 	name = fold(name)
-	switch typeNoise.Replace(name) {
+	switch typeSuffixes.Replace(name) {
 	case "business", "businessrule":
 		return typeBusiness
 	case "system", "application":
@@ -209,7 +209,7 @@ func errorType(name string) string {
 	return name
 }
 
-func (p Policy) takes(kind, own string) bool {
+func (p Policy) retriesType(kind, own string) bool {
 	if len(p.Eligible) == 0 {
 		return kind != typeBusiness
 	}

@@ -3,10 +3,12 @@ package retry
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // ReadSheets reads the optional sheets Errors, RetryRules and RetryPolicies of
@@ -20,7 +22,7 @@ func ReadSheets(path string) (Rules, error) {
 		return Rules{}, err
 	}
 	defer book.Close()
-	rd := &reader{book: book, origins: map[string][]row{}}
+	rd := &reader{book: book, rowsOf: map[string][]row{}}
 	var r Rules
 
 	for _, row := range rd.rows(sheetRules, []string{colCode, colPolicy}, colActive, colBot, colStep, colAllowEdit) {
@@ -45,7 +47,7 @@ func ReadSheets(path string) (Rules, error) {
 
 	// A sheet that could not be read would make the others seem wrong too.
 	if !rd.unreadable || !hasRules {
-		r.check(func(sheet string, i int, field, text string) { rd.origins[sheet][i].fault(field, text) })
+		r.check(func(sheet string, i int, field, text string) { rd.rowsOf[sheet][i].addError(field, text) })
 	}
 	if len(rd.errs) > 0 {
 		return Rules{}, errors.Join(rd.errs...)
@@ -69,9 +71,12 @@ var otherHeaders = map[string][]string{
 	colEligible:   {"eligibleerrors", "eligibletypes", "eligibleerrortypes", "errortypes"},
 }
 
+// noteHeader matches the folded header of a column for people only, or of one that has no header.
+var noteHeader = regexp.MustCompile(`^(?:description|note|comment|column)`)
+
 type reader struct {
 	book       *table.Book
-	origins    map[string][]row
+	rowsOf     map[string][]row
 	errs       []error
 	unreadable bool
 }
@@ -79,13 +84,12 @@ type reader struct {
 // rows reads a sheet, if the book has it. A column that is not known is
 // refused, since a misspelt one would silently widen a rule.
 func (rd *reader) rows(sheet string, required []string, optional ...string) []row {
-	sheets := rd.book.Sheets()
-	i := slices.IndexFunc(sheets, func(s string) bool { return table.Fold(s) == table.Fold(sheet) })
-	if i < 0 {
+	name, ok := rd.book.FindSheet(sheet)
+	if !ok {
 		return nil
 	}
 	known := slices.Concat(required, optional, []string{colDescription})
-	t, err := rd.book.Table(table.Options{Sheet: sheets[i], HiddenRows: "include", TotalsRows: "include", Expect: known})
+	t, err := rd.book.Table(table.EveryRow(name, known...))
 	if errors.Is(err, table.ErrEmpty) {
 		return nil
 	}
@@ -94,41 +98,42 @@ func (rd *reader) rows(sheet string, required []string, optional ...string) []ro
 		columns, err = findColumns(t, known, required, sheet != sheetErrors)
 	}
 	if err != nil {
-		rd.errs, rd.unreadable = append(rd.errs, err), true
+		rd.errs = append(rd.errs, err)
+		rd.unreadable = true
 		return nil
 	}
 	for i := range t.Rows {
 		r := row{rd, t, columns, i}
-		// A row with only a note or a tick in it says nothing.
+		// A row with only a note or a tick in it counts as blank.
 		if slices.ContainsFunc(known, func(c string) bool {
 			return c != colDescription && c != colActive && c != colAllowEdit && !r.value(c).Blank()
 		}) {
-			rd.origins[sheet] = append(rd.origins[sheet], r)
+			rd.rowsOf[sheet] = append(rd.rowsOf[sheet], r)
 		}
 	}
-	return rd.origins[sheet]
+	return rd.rowsOf[sheet]
 }
 
 func findColumns(t *table.Table, known, required []string, strict bool) (map[string]int, error) {
 	columns := map[string]int{}
 	var errs []error
 	for i, header := range t.Columns {
-		folded := table.Fold(header)
-		k := slices.IndexFunc(known, func(c string) bool { return table.Fold(c) == folded || slices.Contains(otherHeaders[c], folded) })
-		where := table.Origin{File: t.File, Sheet: t.Sheet}.String() + ", cell " + table.CellName(t.ColumnNumbers[i], t.HeaderRow)
-		isNote := slices.ContainsFunc([]string{"description", "note", "comment", "column"}, func(p string) bool { return strings.HasPrefix(folded, p) })
+		folded := value.Fold(header)
+		k := slices.IndexFunc(known, func(c string) bool { return value.Fold(c) == folded || slices.Contains(otherHeaders[c], folded) })
+		where := t.CellPlace(t.ColumnNumbers[i], t.HeaderRow)
 		if k >= 0 {
 			if first, twice := columns[known[k]]; twice {
 				errs = append(errs, fmt.Errorf("%s: %q and %q both give %s; remove one", where, t.Columns[first], header, known[k]))
 			}
 			columns[known[k]] = i
-		} else if strict && !isNote {
+		} else if strict && !noteHeader.MatchString(folded) {
 			errs = append(errs, fmt.Errorf("%s: the column %q is not known; the columns are %s", where, header, strings.Join(known, ", ")))
 		}
 	}
 	for _, name := range required {
 		if _, ok := columns[name]; !ok {
-			errs = append(errs, fmt.Errorf("%s: there is no column %s; add it", table.Origin{File: t.File, Sheet: t.Sheet, Row: t.HeaderRow}, name))
+			errs = append(errs, fmt.Errorf("%s: there is no column %s; add it",
+				value.Origin{File: t.File, Sheet: t.Sheet, Row: t.HeaderRow}, name))
 		}
 	}
 	return columns, errors.Join(errs...)
@@ -141,14 +146,14 @@ type row struct {
 	index   int
 }
 
-func (r row) value(column string) table.Value {
+func (r row) value(column string) value.Value {
 	if c, ok := r.columns[column]; ok {
 		return r.table.Rows[r.index].Values[c]
 	}
-	return table.Value{}
+	return value.Value{}
 }
 
-func (r row) fault(column, text string) {
+func (r row) addError(column, text string) {
 	if c, ok := r.columns[column]; ok {
 		column = r.table.Columns[c]
 	}
@@ -159,7 +164,7 @@ func (r row) fault(column, text string) {
 func (r row) decode(column string, target any) {
 	if v := r.value(column); !v.Blank() {
 		if err := v.Decode(target); err != nil {
-			r.fault(column, err.Error())
+			r.addError(column, err.Error())
 		}
 	}
 }
@@ -178,7 +183,7 @@ func (r row) policy() Policy {
 	r.decode(colMultiplier, &p.Multiplier)
 	r.decode(colMaxRetries, &p.MaxRetries)
 	if r.value(colMaxRetries).Blank() {
-		r.fault(colMaxRetries, fmt.Sprintf("it is empty; give a number from 0 to %d", MaxRetries))
+		r.addError(colMaxRetries, fmt.Sprintf("it is empty; give a number from 0 to %d", MaxRetries))
 	}
 	switch backoff := r.text(colBackoff); fold(backoff) {
 	case "":
@@ -187,10 +192,11 @@ func (r row) policy() Policy {
 		p.Exponential = true
 	case "fixed", "false", "no":
 	default:
-		r.fault(colBackoff, fmt.Sprintf("%q is not a choice; write fixed or exponential", backoff))
+		r.addError(colBackoff, fmt.Sprintf("%q is not a choice; write fixed or exponential", backoff))
 	}
 	for name := range strings.FieldsFuncSeq(r.text(colEligible), func(c rune) bool { return strings.ContainsRune(",;\n", c) }) {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			p.Eligible = append(p.Eligible, name)
 		}
 	}

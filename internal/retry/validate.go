@@ -61,7 +61,7 @@ func (r Rules) check(report func(sheet string, index int, field, text string)) {
 			types = append(types, t)
 		}
 		if _, err := compile(d.Pattern); err != nil {
-			if se := new(syntax.Error); errors.As(err, &se) {
+			if se, ok := errors.AsType[*syntax.Error](err); ok {
 				err = errors.New(se.Code.String())
 			}
 			report(sheetErrors, i, colPattern, fmt.Sprintf(

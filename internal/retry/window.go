@@ -28,7 +28,7 @@ func (w window) next(t time.Time) time.Time {
 		t = t.In(w.zone)
 		_, offset := t.Zone()
 		wall := t.UTC().Add(time.Duration(offset) * time.Second)
-		at := t.Add(w.nextWall(wall).Sub(wall))
+		at := t.Add(w.nextOnWallClock(wall).Sub(wall))
 		// The answer holds only while the offset does: look again from a change of the clocks.
 		_, change := t.ZoneBounds()
 		if !change.After(t) || at.Before(change) {
@@ -38,8 +38,8 @@ func (w window) next(t time.Time) time.Time {
 	}
 }
 
-// nextWall is next on a clock that never changes.
-func (w window) nextWall(wall time.Time) time.Time {
+// nextOnWallClock is next on a clock that never changes.
+func (w window) nextOnWallClock(wall time.Time) time.Time {
 	var best time.Time
 	found := false
 	for d := -1; d <= 7; d++ {
@@ -64,9 +64,9 @@ func (w window) nextWall(wall time.Time) time.Time {
 }
 
 var (
-	rangeMark = regexp.MustCompile(`\s*(?:[-–—]|\.\.|\bto\b|\bthrough\b)\s*`)
-	listMark  = regexp.MustCompile(`\s*(?:[,;/&+]|\band\b)\s*`)
-	clockText = regexp.MustCompile(`^(\d{1,2})(?:[:.h]?(\d{2})(?::00)?)?\s*(am|pm|h)?$`)
+	rangeSeparator = regexp.MustCompile(`\s*(?:[-–—]|\.\.|\bto\b|\bthrough\b)\s*`)
+	listSeparator  = regexp.MustCompile(`\s*(?:[,;/&+]|\band\b)\s*`)
+	clockText      = regexp.MustCompile(`^(\d{1,2})(?:[:.h]?(\d{2})(?::00)?)?\s*(am|pm|h)?$`)
 
 	dayWords = strings.NewReplacer(
 		"every day", "mon-sun", "everyday", "mon-sun", "daily", "mon-sun", "always", "mon-sun", "all", "mon-sun",
@@ -81,7 +81,7 @@ func parseDays(text string) (days [7]bool, err error) {
 	bad := func() error {
 		return fmt.Errorf("the days %q are not understood; write them like Mon-Fri or Mon, Wed, Sat", text)
 	}
-	parts := strings.Fields(listMark.ReplaceAllString(rangeMark.ReplaceAllString(dayWords.Replace(s), "-"), " "))
+	parts := strings.Fields(listSeparator.ReplaceAllString(rangeSeparator.ReplaceAllString(dayWords.Replace(s), "-"), " "))
 	if len(parts) == 0 {
 		return days, bad()
 	}
@@ -90,7 +90,7 @@ func parseDays(text string) (days [7]bool, err error) {
 		if !isRange {
 			last = first
 		}
-		from, to := weekday(first), weekday(last)
+		from, to := parseWeekday(first), parseWeekday(last)
 		if from < 0 || to < 0 {
 			return days, bad()
 		}
@@ -102,8 +102,8 @@ func parseDays(text string) (days [7]bool, err error) {
 	return days, nil
 }
 
-// weekday takes an English day name or its first two letters or more, and gives -1 for anything else.
-func weekday(name string) int {
+// parseWeekday takes an English day name or its first two letters or more, and gives -1 for anything else.
+func parseWeekday(name string) int {
 	name = strings.TrimSuffix(name, ".")
 	for d := time.Sunday; d <= time.Saturday; d++ {
 		if len(name) >= 2 && strings.HasPrefix(strings.ToLower(d.String())+"s", name) {
@@ -119,19 +119,21 @@ func parseHours(text string) ([]span, error) {
 		return []span{{0, duration.Day}}, nil
 	}
 	var spans []span
-	for _, part := range listMark.Split(rangeMark.ReplaceAllString(s, "-"), -1) {
+	for _, part := range listSeparator.Split(rangeSeparator.ReplaceAllString(s, "-"), -1) {
 		first, last, _ := strings.Cut(part, "-")
-		from, ok1 := clock(first)
-		to, ok2 := clock(last)
+		from, ok1 := parseTimeOfDay(first)
+		to, ok2 := parseTimeOfDay(last)
 		switch {
 		case !ok1 || !ok2 || from == duration.Day:
 			return nil, fmt.Errorf("the hours %q are not understood; write them like 08:00-18:00 or 22:00-06:00", text)
 		case from == to:
 			return nil, fmt.Errorf("the hours %q start and end together; leave them empty for all day", text)
 		case to < from && from <= 12*time.Hour && to > 0 && len(last) == 1:
-			return nil, fmt.Errorf("the hours %q could end in the afternoon or the next morning; use the 24-hour clock, like 09:00-17:00", text)
+			return nil, fmt.Errorf("the hours %q could end in the afternoon or the next morning; "+
+				"use the 24-hour clock, like 09:00-17:00", text)
 		case strings.HasSuffix(last, "pm") && !strings.HasSuffix(first, "m") && from+12*time.Hour < to:
-			return nil, fmt.Errorf("the hours %q could start in the morning or the afternoon; use the 24-hour clock, like 13:00-17:00", text)
+			return nil, fmt.Errorf("the hours %q could start in the morning or the afternoon; "+
+				"use the 24-hour clock, like 13:00-17:00", text)
 		case to < from:
 			to += duration.Day
 		}
@@ -140,7 +142,7 @@ func parseHours(text string) ([]span, error) {
 	return spans, nil
 }
 
-func clock(text string) (time.Duration, bool) {
+func parseTimeOfDay(text string) (time.Duration, bool) {
 	m := clockText.FindStringSubmatch(text)
 	if m == nil {
 		return 0, false
@@ -160,7 +162,7 @@ func clock(text string) (time.Duration, bool) {
 	return d, minute < 60 && d <= duration.Day
 }
 
-// zones spares Due the reading of a zone file on each call.
+// zones caches locations by name, so that Due does not read a zone file on each call.
 var zones sync.Map
 
 func parseZone(name string) (*time.Location, error) {

@@ -14,25 +14,25 @@ import (
 
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // The limits, past which a file is refused. The manual states them.
 const (
-	maxFileBytes     = 256 << 20
-	maxUnzippedBytes = 512 << 20
-	maxRows          = 1 << 20 // Excel's own
-	maxColumns       = 1000    // that hold something
-	maxCells         = 10_000_000
-	maxRowBytes      = 500 << 10 // as for a queue's item
-	maxCellChars     = 32767     // Excel's own
+	maxFileBytes = 256 << 20
+	maxRows      = 1 << 20 // Excel's own
+	maxColumns   = 1000    // that hold something
+	maxCells     = 10_000_000
+	maxRowBytes  = 500 << 10 // as for a queue's item
+	maxCellChars = 32767     // Excel's own
 )
 
 // Book is an open workbook or text file. The file itself is read at once and
 // not held open. A Book is for one goroutine.
 type Book struct {
-	path string
-	xlsx *workbook // nil for a text file
-	text string
+	path     string
+	workbook *workbook // nil for a text file
+	text     string
 }
 
 // Open reads an xlsx, xlsm, CSV, TSV or txt file.
@@ -87,26 +87,25 @@ func readFile(path string) ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
-const saveAsXLSX = "Open it in Excel and save it as an Excel Workbook (.xlsx)"
-
 var (
 	markup   = regexp.MustCompile(`(?i)^\s*(?:<(?:\?xml|!doctype|!--|html|head|body|meta|style|table|div)|MIME-Version:)`)
 	jsonText = regexp.MustCompile(`^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:`)
 )
 
-// load goes by what the file holds, and then by what its name claims.
+// load tells the kind of file by its content, and refuses one whose name says otherwise.
 func (b *Book) load(raw []byte) (err error) {
 	starts := func(prefix string) bool { return bytes.HasPrefix(raw, []byte(prefix)) }
 	switch {
 	case len(raw) == 0:
 		return errors.New("the file is empty (0 bytes). Save or download it again")
 	case starts("PK\x03\x04") || starts("PK\x05\x06"):
-		b.xlsx, err = openWorkbook(raw)
+		b.workbook, err = openWorkbook(raw)
 		return err
 	case starts("\xD0\xCF\x11\xE0") && bytes.Contains(raw, []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00")):
-		return errors.New("the workbook is encrypted with a password or a sensitivity label. Save a copy without it (in Excel: File, Info, Protect Workbook)")
+		return errors.New("the workbook is encrypted with a password or a sensitivity label. " +
+			"Save a copy without it (in Excel: File, Info, Protect Workbook)")
 	case starts("\xD0\xCF\x11\xE0"):
-		return errors.New("this is an old Excel 97-2003 (.xls) file. " + saveAsXLSX)
+		return errors.New("this is an old Excel 97-2003 (.xls) file. " + xlsx.SaveAs)
 	case strings.HasPrefix(filepath.Base(b.path), "~$"):
 		return errors.New("this is the lock file that Excel keeps beside an open workbook. Name the workbook itself, without ~$")
 	case starts("%PDF-"):
@@ -117,7 +116,8 @@ func (b *Book) load(raw []byte) (err error) {
 	ext := strings.ToLower(filepath.Ext(b.path))
 	switch {
 	case markup.MatchString(head):
-		return errors.New("this is a web page (HTML) or XML file, not a workbook or CSV file. If it shows the data: " + saveAsXLSX + ". If not, download it again")
+		return errors.New("this is a web page (HTML) or XML file, not a workbook or CSV file. If it shows the data: " +
+			xlsx.SaveAs + ". If not, download it again")
 	case jsonText.MatchString(head):
 		return errors.New("this is JSON, not a workbook or CSV file. Export the data as one of those")
 	case !strings.HasPrefix(ext, ".xl") && ext != ".ods":
@@ -130,21 +130,35 @@ func (b *Book) load(raw []byte) (err error) {
 
 // Close frees what the Book holds. Its tables stay valid.
 func (b *Book) Close() error {
-	b.xlsx, b.text = nil, ""
+	b.workbook, b.text = nil, ""
 	return nil
 }
 
 // Sheets returns the worksheets' names in order, hidden ones included.
 // A text file has none.
 func (b *Book) Sheets() []string {
-	if b.xlsx == nil {
+	if b.workbook == nil {
 		return nil
 	}
-	names := make([]string, len(b.xlsx.sheets))
-	for i, s := range b.xlsx.sheets {
-		names[i] = s.name
+	names := make([]string, len(b.workbook.Sheets))
+	for i, s := range b.workbook.Sheets {
+		names[i] = s.Name
 	}
 	return names
+}
+
+// FindSheet returns a sheet's own spelling of a name in any case or spacing.
+func (b *Book) FindSheet(name string) (string, bool) {
+	sheets := b.Sheets()
+	if slices.Contains(sheets, name) {
+		return name, true
+	}
+	for _, sheet := range sheets {
+		if value.Fold(sheet) == value.Fold(name) {
+			return sheet, true
+		}
+	}
+	return "", false
 }
 
 // ErrEmpty is in the chain of the error for a sheet or file that holds nothing.
@@ -158,7 +172,7 @@ func (b *Book) Table(o Options) (*Table, error) {
 	}
 	var g *grid
 	switch {
-	case b.xlsx == nil:
+	case b.workbook == nil:
 		g, err = readDelimited(b.path, b.text)
 	case value.Trim(o.Sheet) == "":
 		g, err = b.defaultSheet(o.Expect)
@@ -167,7 +181,7 @@ func (b *Book) Table(o Options) (*Table, error) {
 		if len(found) != 1 {
 			return nil, fmt.Errorf("%s: %s", b.path, value.NoMatch("sheet", o.Sheet, b.Sheets(), found))
 		}
-		g, err = b.xlsx.read(b.path, found[0])
+		g, err = b.workbook.read(b.path, found[0])
 	}
 	if err != nil {
 		return nil, err
@@ -180,11 +194,11 @@ func (b *Book) Table(o Options) (*Table, error) {
 func (b *Book) defaultSheet(expect []string) (*grid, error) {
 	var table, notes *grid
 	var passed []string
-	for i, sheet := range b.xlsx.sheets {
-		if sheet.hidden {
+	for i, sheet := range b.workbook.Sheets {
+		if sheet.Hidden {
 			continue
 		}
-		g, err := b.xlsx.read(b.path, i)
+		g, err := b.workbook.read(b.path, i)
 		if err != nil && table != nil {
 			break
 		} else if err != nil {
@@ -200,11 +214,12 @@ func (b *Book) defaultSheet(expect []string) (*grid, error) {
 				g.warnf(0, "this sheet was read, and %s passed over. Set InputSheet or --sheet to choose", wording.QuoteAll(passed))
 			}
 			if others := b.Sheets()[i+1:]; header == len(g.rows)-1 && len(others) > 0 {
-				g.warnf(0, "this sheet has no rows under its header. To read another (%s), set InputSheet or --sheet", wording.QuoteAll(others))
+				g.warnf(0, "this sheet has no rows under its header. To read another (%s), set InputSheet or --sheet",
+					wording.QuoteAll(others))
 			}
 			return g, nil
 		}
-		passed = append(passed, sheet.name)
+		passed = append(passed, sheet.Name)
 		if isTable && table == nil {
 			table = g
 		} else if notes == nil {
@@ -216,8 +231,9 @@ func (b *Book) defaultSheet(expect []string) (*grid, error) {
 		return table, nil
 	case notes != nil:
 		return notes, nil
-	case slices.ContainsFunc(b.xlsx.sheets, func(s sheetPart) bool { return s.hidden }):
-		return nil, fmt.Errorf("%s: %w, but for hidden sheets. Name one of %s with InputSheet or --sheet", b.path, ErrEmpty, wording.QuoteAll(b.Sheets()))
+	case slices.ContainsFunc(b.workbook.Sheets, func(s xlsx.Sheet) bool { return s.Hidden }):
+		return nil, fmt.Errorf("%s: %w, but for hidden sheets. Name one of %s with InputSheet or --sheet",
+			b.path, ErrEmpty, wording.QuoteAll(b.Sheets()))
 	}
 	return nil, fmt.Errorf("%s: %w. Put column names in the first row of a sheet, and the data below them", b.path, ErrEmpty)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,7 +15,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/reframe/reframe/internal/value"
-	"github.com/reframe/reframe/internal/wording"
 )
 
 // decodeText returns the text, as far as it goes, even with an error.
@@ -66,7 +64,8 @@ func findSeparator(text string) rune {
 			}
 			n := len(record)
 			widths = append(widths, n)
-			if count[n]++; n > 1 && count[n] > count[usual] || n > 1 && usual == 0 {
+			count[n]++
+			if n > 1 && count[n] > count[usual] || n > 1 && usual == 0 {
 				usual = n
 			}
 		}
@@ -110,10 +109,11 @@ func readDelimited(path, text string) (*grid, error) {
 	} else {
 		g.Separator = findSeparator(text)
 	}
-	g.cutLine = !strings.HasSuffix(text, "\n")
+	g.unterminated = !strings.HasSuffix(text, "\n")
 	number := skipped
 	for line := range strings.Lines(text) {
-		if number++; len(line) > maxLineBytes {
+		number++
+		if len(line) > maxLineBytes {
 			return nil, g.errorf(0, "line %d is longer than the limit of %d MB. Check that this is a CSV file", number, maxLineBytes>>20)
 		}
 	}
@@ -129,15 +129,18 @@ func readDelimited(path, text string) (*grid, error) {
 			break
 		}
 		source := text[start:r.InputOffset()]
-		if row += strings.Count(blank, "\n"); len(source) > len(blank)+maxLineBytes {
-			return nil, g.errorf(row, "a quoted value makes the row longer than the limit of %d MB. Check that its quote is closed", maxLineBytes>>20)
+		row += strings.Count(blank, "\n")
+		if len(source) > len(blank)+maxLineBytes {
+			return nil, g.errorf(row, "a quoted value makes the row longer than the limit of %d MB. "+
+				"Check that its quote is closed", maxLineBytes>>20)
 		}
 		var bad *csv.ParseError
 		if errors.As(err, &bad) && errors.Is(err, csv.ErrBareQuote) {
 			// A quote within a value, as in 5" pipe, is only a character.
 			lazy := newCSVReader(strings.NewReader(source), g.Separator)
 			lazy.LazyQuotes = true
-			if record, err = lazy.Read(); err == nil && strings.HasSuffix(record[len(record)-1], "\n") {
+			record, err = lazy.Read()
+			if err == nil && strings.HasSuffix(record[len(record)-1], "\n") {
 				err = csv.ErrQuote
 			}
 		}
@@ -161,7 +164,7 @@ func readDelimited(path, text string) (*grid, error) {
 	return g, g.spreadMerges()
 }
 
-// checkLines refuses lines whose values may have slipped into other columns.
+// checkLines refuses lines whose values may have shifted into other columns.
 // want is the number of fields in the header, or 0 for a workbook.
 func (g *grid) checkLines(want int) error {
 	if !slices.ContainsFunc(g.rows, func(r gridRow) bool { return r.fields != want }) {
@@ -169,39 +172,41 @@ func (g *grid) checkLines(want int) error {
 	}
 	columns := g.profiles(len(g.columns), func(r gridRow) bool { return r.fields == want })
 	alike := !slices.ContainsFunc(g.rows, func(r gridRow) bool { return r.fields != g.rows[0].fields })
-	var short []string
+	var short []gridRow
 	for i, r := range g.rows {
 		if r.fields == want {
 			continue
 		}
-		slipped := false
+		shifted := false
 		for c, v := range r.Values {
 			switch p := columns[c]; {
 			case g.columns[c] > want:
-				slipped = slipped || !v.Blank()
+				shifted = shifted || !v.Blank()
 			case g.columns[c] > r.fields:
-				slipped = slipped || p.rows > 1 && p.filled == p.rows
+				shifted = shifted || p.rows > 1 && p.filled == p.rows
 			case !v.Blank() && p.filled > 0:
-				slipped = slipped || p.typed == p.filled && !isTyped(v) || p.typed == 0 && isTyped(v)
+				shifted = shifted || p.typed == p.filled && !isTyped(v) || p.typed == 0 && isTyped(v)
 			}
 		}
 		if r.fields > want {
 			// An empty extra field is harmless if it cannot be the last column's own.
 			last, named := g.slots[want]
-			if slipped || !alike && (!named || columns[last].filled < columns[last].rows) {
-				return g.errorf(r.Number, "the line has %d values and the header has %d. If a value contains %q, put it in double quotes; if a column has no name, add one",
+			if shifted || !alike && (!named || columns[last].filled < columns[last].rows) {
+				return g.errorf(r.Number, "the line has %d values and the header has %d. "+
+					"If a value contains %q, put it in double quotes; if a column has no name, add one",
 					r.fields, want, string(g.Separator))
 			}
 			continue
 		}
-		if slipped || g.cutLine && i == len(g.rows)-1 && short == nil {
-			return g.errorf(r.Number, "the line has only %d of the header's %d values, so one is missing or the file is cut off. Give every line a %q for each column",
+		if shifted || g.unterminated && i == len(g.rows)-1 && short == nil {
+			return g.errorf(r.Number, "the line has only %d of the header's %d values, "+
+				"so one is missing or the file is cut off. Give every line a %q for each column",
 				r.fields, want, string(g.Separator))
 		}
-		short = append(short, strconv.Itoa(r.Number))
+		short = append(short, r)
 	}
 	if short != nil {
-		g.warnf(0, "some lines have fewer values than the header, and their last columns are read as empty: row %s", wording.List(short, 8, ", "))
+		g.warnf(0, "some lines have fewer values than the header, and their last columns are read as empty: row %s", rowNumbers(short))
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // To calculate, excelize loads whole sheets at many times their size.
@@ -29,6 +30,10 @@ const recalculate = "Open the workbook in Excel or LibreOffice and save it, whic
 
 type position struct{ column, row int }
 
+func (p position) area() xlsx.Area {
+	return xlsx.Area{Left: p.column, Top: p.row, Right: p.column, Bottom: p.row}
+}
+
 // uncachedCell is a formula with no saved result, as libraries write them.
 type uncachedCell struct {
 	position
@@ -41,17 +46,17 @@ type uncachedCell struct {
 // depends on, because excelize takes a circular reference, or a failure in
 // another cell, for a value.
 type calculator struct {
-	book     *workbook
-	file     *excelize.File
-	deadline time.Time
-	formulas map[string][]position     // and error cells, by sheet, in row order
-	settled  map[sheetArea]bool        // false while it is being walked
-	results  map[sheetArea]value.Value // of a range, only an error in it
+	book       *workbook
+	file       *excelize.File
+	deadline   time.Time
+	formulas   map[string][]position     // and error cells, by sheet, in row order
+	calculated map[sheetArea]bool        // false while it is being walked
+	results    map[sheetArea]value.Value // of a range, only an error in it
 }
 
 type sheetArea struct {
 	sheet string
-	area
+	xlsx.Area
 }
 
 func (s *sheetReader) calculate() error {
@@ -60,7 +65,7 @@ func (s *sheetReader) calculate() error {
 	}
 	c := &calculator{
 		book: s.book, deadline: time.Now().Add(maxCalculationTime),
-		formulas: map[string][]position{}, settled: map[sheetArea]bool{}, results: map[sheetArea]value.Value{},
+		formulas: map[string][]position{}, calculated: map[sheetArea]bool{}, results: map[sheetArea]value.Value{},
 	}
 	defer func() {
 		if c.file != nil {
@@ -74,7 +79,8 @@ func (s *sheetReader) calculate() error {
 			if cell.formula != "" {
 				formula += " " + wording.Quote("="+cell.formula)
 			}
-			return s.cellErrorf(cell.column, cell.row, "%s has no saved result and cannot be calculated here (%v). %s", formula, err, recalculate)
+			return s.cellErrorf(cell.column, cell.row,
+				"%s has no saved result and cannot be calculated here (%v). %s", formula, err, recalculate)
 		}
 		i, _ := s.rowIndex(cell.row)
 		s.rows[i].Values[s.slots[cell.column]] = v
@@ -91,26 +97,28 @@ func (c *calculator) value(sheet string, cell uncachedCell) (v value.Value, err 
 	switch {
 	case cell.spills:
 		return v, errors.New("it fills several cells")
-	case c.book.unzipped > maxCalculatedBytes:
+	case c.book.Unzipped > maxCalculatedBytes:
 		return v, errors.New("the workbook is too large")
 	case c.file == nil:
-		if c.file, err = excelize.OpenReader(bytes.NewReader(c.book.raw), excelize.Options{UnzipSizeLimit: maxCalculatedBytes}); err != nil {
+		limit := excelize.Options{UnzipSizeLimit: maxCalculatedBytes}
+		if c.file, err = excelize.OpenReader(bytes.NewReader(c.book.raw), limit); err != nil {
 			return v, err
 		}
 	}
-	at := sheetArea{sheet, area{cell.column, cell.row, cell.column, cell.row}}
-	if err := c.settle(at); err != nil {
+	at := sheetArea{sheet, cell.area()}
+	if err := c.calculateArea(at); err != nil {
 		return v, err
 	}
-	if v = c.results[at]; v.Kind == value.Number {
-		return cell.format.value(v.Text, c.book.date1904)
+	v = c.results[at]
+	if v.Kind == value.Number {
+		return cell.format.value(v.Text, c.book.Date1904)
 	}
 	return v, nil
 }
 
-// settle calculates every formula in an area, after those that it depends on.
-func (c *calculator) settle(a sheetArea) error {
-	switch done, seen := c.settled[a]; {
+// calculateArea calculates every formula in an area, after those that it depends on.
+func (c *calculator) calculateArea(a sheetArea) error {
+	switch done, seen := c.calculated[a]; {
 	case done:
 		return nil
 	case seen:
@@ -118,22 +126,23 @@ func (c *calculator) settle(a sheetArea) error {
 	case time.Now().After(c.deadline):
 		return errors.New("the sheet's formulas take too long")
 	}
-	c.settled[a] = false
+	c.calculated[a] = false
 	formulas, err := c.formulasOf(a.sheet)
-	first, _ := slices.BinarySearchFunc(formulas, a.top, func(p position, row int) int { return p.row - row })
+	first, _ := slices.BinarySearchFunc(formulas, a.Top, func(p position, row int) int { return p.row - row })
 	for _, p := range formulas[first:] {
-		if p.row > a.bottom || err != nil {
+		if p.row > a.Bottom || err != nil {
 			break
 		}
-		if cell := (sheetArea{a.sheet, area{p.column, p.row, p.column, p.row}}); cell == a {
+		if cell := (sheetArea{a.sheet, p.area()}); cell == a {
 			c.results[a], err = c.evaluate(a.sheet, value.CellName(p.column, p.row))
-		} else if a.left <= p.column && p.column <= a.right {
-			if err = c.settle(cell); c.results[cell].Kind == value.Error {
+		} else if a.Left <= p.column && p.column <= a.Right {
+			err = c.calculateArea(cell)
+			if c.results[cell].Kind == value.Error {
 				c.results[a] = c.results[cell]
 			}
 		}
 	}
-	c.settled[a] = true
+	c.calculated[a] = true
 	return err
 }
 
@@ -141,9 +150,9 @@ func (c *calculator) formulasOf(sheet string) ([]position, error) {
 	if known, ok := c.formulas[sheet]; ok {
 		return known, nil
 	}
-	part := c.book.sheets[slices.IndexFunc(c.book.sheets, func(s sheetPart) bool { return s.name == sheet })]
+	part := c.book.Sheets[slices.IndexFunc(c.book.Sheets, func(s xlsx.Sheet) bool { return s.Name == sheet })]
 	s := &sheetReader{grid: newGrid("", sheet), book: c.book}
-	if err := c.book.scan(part.path, s.visit); err != nil {
+	if err := c.book.scan(part.Part, s.visit); err != nil {
 		return nil, err
 	}
 	if s.extent+s.column > maxCalculatedCells {
@@ -169,7 +178,7 @@ func (c *calculator) evaluate(sheet, cell string) (value.Value, error) {
 	if kind, _ := c.file.GetCellType(sheet, cell); formula == "" && kind == excelize.CellTypeError {
 		return value.Value{Kind: value.Error}, nil
 	}
-	if formula == "" || c.book.date1904 && dateFunction.MatchString(formula) {
+	if formula == "" || c.book.Date1904 && dateFunction.MatchString(formula) {
 		return value.Value{}, fmt.Errorf("%s!%s is of a kind that is not supported", sheet, cell)
 	}
 	parser, empty := efp.ExcelParser(), ""
@@ -177,7 +186,7 @@ func (c *calculator) evaluate(sheet, cell string) (value.Value, error) {
 		if token.TSubType == efp.TokenSubTypeRange {
 			a, err := c.resolve(sheet, token.TValue)
 			if err == nil {
-				err = c.settle(a)
+				err = c.calculateArea(a)
 			}
 			if err != nil {
 				return value.Value{}, err
@@ -186,8 +195,8 @@ func (c *calculator) evaluate(sheet, cell string) (value.Value, error) {
 			if c.results[a].Kind == value.Error {
 				return value.Value{}, fmt.Errorf("it depends on an error in %s", token.TValue)
 			}
-			if a.left == a.right && a.top == a.bottom && c.results[a].Kind == value.Empty {
-				if raw, _ := c.file.GetCellValue(a.sheet, value.CellName(a.left, a.top), excelize.Options{RawCellValue: true}); raw == "" {
+			if a.Left == a.Right && a.Top == a.Bottom && c.results[a].Kind == value.Empty {
+				if raw, _ := c.file.GetCellValue(a.sheet, value.CellName(a.Left, a.Top), excelize.Options{RawCellValue: true}); raw == "" {
 					empty = token.TValue
 				}
 			}
@@ -232,20 +241,20 @@ func (c *calculator) resolve(sheet, ref string) (sheetArea, error) {
 	ref = cmp.Or(target, global, ref)
 	if i := strings.LastIndexByte(ref, '!'); i >= 0 {
 		name := strings.Trim(ref[:i], "'")
-		found := slices.IndexFunc(c.book.sheets, func(s sheetPart) bool { return strings.EqualFold(s.name, name) })
+		found := slices.IndexFunc(c.book.Sheets, func(s xlsx.Sheet) bool { return strings.EqualFold(s.Name, name) })
 		if found < 0 {
 			return sheetArea{}, unknown
 		}
-		sheet, ref = c.book.sheets[found].name, ref[i+1:]
+		sheet, ref = c.book.Sheets[found].Name, ref[i+1:]
 	}
 	ref = strings.ReplaceAll(ref, "$", "")
 	columns := wholeColumns.MatchString(ref) // which excelize cuts to the rows in use
 	ref = wholeColumns.ReplaceAllString(ref, "${1}1:${2}1048576")
-	a, err := parseArea(wholeRows.ReplaceAllString(ref, "A${1}:XFD${2}"))
+	a, err := xlsx.ParseArea(wholeRows.ReplaceAllString(ref, "A${1}:XFD${2}"))
 	if err != nil {
 		return sheetArea{}, unknown
 	}
-	if (a.right-a.left+1)*(a.bottom-a.top+1) > maxCalculatedCells && (!columns || a.right-a.left > 100) {
+	if (a.Right-a.Left+1)*(a.Bottom-a.Top+1) > maxCalculatedCells && (!columns || a.Right-a.Left > 100) {
 		return sheetArea{}, errors.New("its range is too large")
 	}
 	return sheetArea{sheet, a}, nil

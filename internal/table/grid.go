@@ -8,33 +8,32 @@ import (
 
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // grid is a sheet before its header is known. Only the rows and columns that
 // hold something take memory, so a far-away cell costs no more than a near one.
 type grid struct {
 	*Table
-	columns []int       // the sheet column of each slot
-	slots   map[int]int // and the reverse
-	rows    []gridRow
-	merges  []area
-	cutLine bool // a text file's last line has no line end
+	columns      []int       // the sheet column of each slot
+	slots        map[int]int // and the reverse
+	rows         []gridRow
+	merges       []xlsx.Area
+	unterminated bool // a text file's last line has no line end
 }
 
 type gridRow struct {
-	Row         // with a value for each slot
-	fields int  // on the line of a text file
-	sums   bool // a formula adds up its own column
+	Row             // with a value for each slot
+	fields     int  // on the line of a text file
+	sumsColumn bool // a formula adds up its own column
 }
-
-type area struct{ left, top, right, bottom int }
 
 func newGrid(file, sheet string) *grid {
 	return &grid{Table: &Table{File: file, Sheet: sheet}, slots: map[int]int{}}
 }
 
 func (g *grid) cellErrorf(column, row int, format string, args ...any) error {
-	return fmt.Errorf("%s, cell %s: %s", g.at(0), value.CellName(column, row), fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %s", g.CellPlace(column, row), fmt.Sprintf(format, args...))
 }
 
 // put stores a value. Rows must come in order.
@@ -45,7 +44,8 @@ func (g *grid) put(column, row int, v value.Value) error {
 	slot := column - 1
 	if slot >= len(g.columns) || g.columns[slot] != column {
 		var known bool
-		if slot, known = g.slots[column]; !known {
+		slot, known = g.slots[column]
+		if !known {
 			slot = len(g.columns)
 			g.slots[column], g.columns = slot, append(g.columns, column)
 		}
@@ -57,9 +57,11 @@ func (g *grid) put(column, row int, v value.Value) error {
 	case row > maxRows:
 		return g.errorf(0, "there are more than the limit of %d rows. Split the file into several", maxRows)
 	case len(g.columns) > maxColumns:
-		return g.cellErrorf(column, row, "more than the limit of %d columns are in use. Delete those that the bot does not need", maxColumns)
+		return g.cellErrorf(column, row, "more than the limit of %d columns are in use. "+
+			"Delete those that the bot does not need", maxColumns)
 	case len(g.columns)*len(g.rows) > maxCells:
-		return g.errorf(row, "the table has passed the limit of %d cells (rows times columns). Split it, or delete columns that the bot does not need", maxCells)
+		return g.errorf(row, "the table has passed the limit of %d cells (rows times columns). "+
+			"Split it, or delete columns that the bot does not need", maxCells)
 	}
 	r := &g.rows[len(g.rows)-1]
 	if slot >= len(r.Values) {
@@ -69,8 +71,8 @@ func (g *grid) put(column, row int, v value.Value) error {
 	return nil
 }
 
-// keep leaves every row with exactly these slots, in this order.
-func (g *grid) keep(slots []int) {
+// keepSlots leaves every row with exactly these slots, in this order.
+func (g *grid) keepSlots(slots []int) {
 	columns := make([]int, len(slots))
 	inPlace := true
 	clear(g.slots)
@@ -101,7 +103,7 @@ func (g *grid) sortColumns() {
 	for _, column := range slices.Sorted(slices.Values(g.columns)) {
 		slots = append(slots, g.slots[column])
 	}
-	g.keep(slots)
+	g.keepSlots(slots)
 }
 
 func (g *grid) rowIndex(number int) (int, bool) {
@@ -114,11 +116,12 @@ func (g *grid) spreadMerges() error {
 	var fills []func()
 	work := 0
 	for _, m := range g.merges {
-		top, anchored := g.rowIndex(m.top)
-		end, _ := g.rowIndex(m.bottom + 1)
-		left, inUse := slices.BinarySearch(g.columns, m.left)
-		right, _ := slices.BinarySearch(g.columns, m.right+1)
-		if work += (end - top) * max(right-left, 1); work > 2*maxCells {
+		top, anchored := g.rowIndex(m.Top)
+		end, _ := g.rowIndex(m.Bottom + 1)
+		left, inUse := slices.BinarySearch(g.columns, m.Left)
+		right, _ := slices.BinarySearch(g.columns, m.Right+1)
+		work += (end - top) * max(right-left, 1)
+		if work > 2*maxCells {
 			return g.errorf(0, "its merged cells overlap, so the workbook is damaged. Open it in Excel and save it again")
 		}
 		var v value.Value
@@ -148,7 +151,7 @@ func (g *grid) spreadMerges() error {
 	for _, fill := range fills {
 		fill()
 	}
-	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return r.Values == nil || isRule(r.Values) })
+	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return r.Values == nil || isDashedLine(r.Values) })
 	return g.checkSize()
 }
 
@@ -161,29 +164,29 @@ func (g *grid) checkSize() error {
 			size += len(v.Text)
 		}
 		if size > maxRowBytes {
-			return g.errorf(r.Number, "the row holds more than the limit of %d KB. Keep large content in a file, and put its path in the sheet", maxRowBytes>>10)
+			return g.errorf(r.Number, "the row holds more than the limit of %d KB. "+
+				"Keep large content in a file, and put its path in the sheet", maxRowBytes>>10)
 		}
-		if total += size; total > maxUnzippedBytes {
-			return g.errorf(r.Number, "the table has passed the limit of %d MB of text. Split it, or delete columns that the bot does not need", maxUnzippedBytes>>20)
+		total += size
+		if total > xlsx.MaxUnzippedBytes {
+			return g.errorf(r.Number, "the table has passed the limit of %d MB of text. "+
+				"Split it, or delete columns that the bot does not need", xlsx.MaxUnzippedBytes>>20)
 		}
 	}
 	return nil
 }
 
-// isRule reports a line drawn with dashes or equals signs.
-func isRule(values []value.Value) bool {
-	for _, v := range values {
-		if !v.Blank() && !ruleText.MatchString(v.Text) {
-			return false
-		}
-	}
-	return true
+// isDashedLine reports a line drawn with dashes or equals signs.
+func isDashedLine(values []value.Value) bool {
+	return !slices.ContainsFunc(values, func(v value.Value) bool { return !v.Blank() && !dashedLine.MatchString(v.Text) })
 }
 
-func filled(values []value.Value) int {
+func filled(values []value.Value) int { return len(values) - countFunc(values, value.Value.Blank) }
+
+func countFunc[T any](list []T, test func(T) bool) int {
 	n := 0
-	for _, v := range values {
-		if !v.Blank() {
+	for _, x := range list {
+		if test(x) {
 			n++
 		}
 	}
@@ -197,12 +200,13 @@ func (g *grid) table(o Options) (*Table, error) {
 	}
 	header, hits := g.findHeader(o.Expect)
 	if hits == 0 && g.isData(header) {
-		return nil, g.errorf(g.rows[header].Number, "this looks like data (%s), and no row above it names the columns. Add a header row of text",
-			preview(g.rows[header].Values))
+		return nil, g.errorf(g.rows[header].Number,
+			"this looks like data (%s), and no row above it names the columns. Add a header row of text",
+			quoteRow(g.rows[header].Values))
 	}
 	fields := g.rows[header].fields
 	g.takeHeader(header)
-	if own := g.ownColumns(); own < len(g.Columns) {
+	if own := g.inputColumns(); own < len(g.Columns) {
 		// A row that was cleared but for a bot's results is blank.
 		g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return filled(r.Values[:own]) == 0 && !r.Values[own].Blank() })
 	}
@@ -221,24 +225,24 @@ func (g *grid) table(o Options) (*Table, error) {
 	}
 	g.numbers = g.columnNumbers()
 	for c := range g.Columns {
-		g.attachReadings(c, o)
+		g.addHints(c, o)
 	}
 	return g.Table, nil
 }
 
 func (g *grid) applyHiddenRows(setting string) error {
-	var hidden []string
+	var hidden []gridRow
 	for _, r := range g.rows {
 		if r.Hidden {
-			hidden = append(hidden, strconv.Itoa(r.Number))
+			hidden = append(hidden, r)
 		}
 	}
 	if hidden == nil || setting == "include" {
 		return nil
 	}
-	which := "row " + hidden[0] + " is"
+	which := "row " + rowNumbers(hidden) + " is"
 	if len(hidden) > 1 {
-		which = "rows " + wording.List(hidden, 8, ", ") + " are"
+		which = "rows " + rowNumbers(hidden) + " are"
 	}
 	if setting == "" {
 		return g.errorf(0, "%s hidden or filtered out. Show all rows, or set HiddenRows to skip or include", which)
@@ -248,7 +252,7 @@ func (g *grid) applyHiddenRows(setting string) error {
 	return nil
 }
 
-func preview(values []value.Value) string {
+func quoteRow(values []value.Value) string {
 	var texts []string
 	for _, v := range values {
 		if !v.Blank() {
@@ -256,4 +260,13 @@ func preview(values []value.Value) string {
 		}
 	}
 	return wording.List(texts, 4, ", ")
+}
+
+// rowNumbers lists the first few rows for a message.
+func rowNumbers(rows []gridRow) string {
+	numbers := make([]string, len(rows))
+	for i, r := range rows {
+		numbers[i] = strconv.Itoa(r.Number)
+	}
+	return wording.List(numbers, 8, ", ")
 }

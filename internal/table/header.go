@@ -4,24 +4,24 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // headerWindow is how many rows that hold something are searched for the header.
 const headerWindow = 50
 
 var (
-	ruleText  = regexp.MustCompile(`^\s*[-=_]{3,}\s*$`)
-	notesName = regexp.MustCompile(`(?i)^(?:read ?me|notes?|cover|instructions?|info|about|help|title|contents)\b`)
-	address   = regexp.MustCompile(`\w@\w|://`)
-	yearText  = regexp.MustCompile(`^(?:19|20)\d\d$`)
+	dashedLine = regexp.MustCompile(`^\s*[-=_]{3,}\s*$`)
+	notesName  = regexp.MustCompile(`(?i)^(?:read ?me|notes?|cover|instructions?|info|about|help|title|contents)\b`)
+	address    = regexp.MustCompile(`\w@\w|://`)
+	yearText   = regexp.MustCompile(`^(?:19|20)\d\d$`)
 )
 
-// isLabel reports text that is not a number, date or time in disguise.
+// isLabel reports text that is not a number, date or time typed as text.
 func isLabel(v value.Value) bool {
 	if v.Kind != value.Text || v.Blank() {
 		return false
@@ -42,15 +42,7 @@ func isDate(v value.Value) bool {
 // isPeriod reports a year or date, which may head a column.
 func isPeriod(v value.Value) bool { return yearText.MatchString(v.Text) || isDate(v) }
 
-func labels(values []value.Value) int {
-	n := 0
-	for _, v := range values {
-		if isLabel(v) {
-			n++
-		}
-	}
-	return n
-}
+func labels(values []value.Value) int { return countFunc(values, isLabel) }
 
 func firstFilled(values []value.Value) int {
 	return slices.IndexFunc(values, func(v value.Value) bool { return !v.Blank() })
@@ -63,7 +55,8 @@ func isCaption(values []value.Value) bool {
 		return false
 	}
 	s := value.Trim(values[first].Text)
-	return strings.HasSuffix(s, ":") || len(s) > 2 && (strings.HasPrefix(s, "# ") || strings.HasPrefix(s, "//")) && !strings.HasPrefix(s, "# of ")
+	isComment := len(s) > 2 && (strings.HasPrefix(s, "# ") || strings.HasPrefix(s, "//"))
+	return strings.HasSuffix(s, ":") || isComment && !strings.HasPrefix(s, "# of ")
 }
 
 // below returns some of the rows after row i.
@@ -76,7 +69,7 @@ func (g *grid) gapAbove(i int) bool { return i > 0 && g.rows[i-1].Number+1 < g.r
 func (g *grid) findHeader(expect []string) (header, hits int) {
 	window := g.rows[:min(len(g.rows), headerWindow)]
 	for i := 1; i < len(window); i++ {
-		if g.displaces(i, header) {
+		if g.isBetterHeader(i, header) {
 			header = i
 		}
 	}
@@ -96,20 +89,22 @@ func (g *grid) findHeader(expect []string) (header, hits int) {
 	hits = count(window[header])
 	for i, r := range window {
 		// One name alone may be a value, unless it stands above the best guess.
-		if n := count(r); n > hits && (n > 1 || i < header || len(wanted) == 1 && labels(r.Values) == filled(r.Values) && g.contrasts(i, isTyped)) {
+		if n := count(r); n > hits && (n > 1 || i < header ||
+			len(wanted) == 1 && labels(r.Values) == filled(r.Values) && g.hasLabelOver(i, isTyped)) {
 			header, hits = i, n
 		}
 	}
 	return header, hits
 }
 
-// displaces reports whether row i is the header rather than the earlier row
+// isBetterHeader reports whether row i is the header rather than the earlier row
 // best. It takes evidence, because every row above the header is dropped.
-func (g *grid) displaces(i, best int) bool {
+func (g *grid) isBetterHeader(i, best int) bool {
 	row := g.rows[i].Values
 	width, names := filled(row), labels(row)
 	bestWidth, caption := filled(g.rows[best].Values), isCaption(g.rows[best].Values)
-	if names == 0 || isCaption(row) && width <= 2 || slices.ContainsFunc(row, func(v value.Value) bool { return address.MatchString(v.Text) }) {
+	if names == 0 || isCaption(row) && width <= 2 ||
+		slices.ContainsFunc(row, func(v value.Value) bool { return address.MatchString(v.Text) }) {
 		return false
 	}
 	if names < width && (bestWidth > 1 || !g.gapAbove(i) && names < 2 || g.isData(i)) {
@@ -118,8 +113,9 @@ func (g *grid) displaces(i, best int) bool {
 	if width == 1 {
 		// A title over a single column is set off by a blank row.
 		title := g.rows[best].Values[firstFilled(g.rows[best].Values)].Text
-		return i == best+1 && best == 0 && bestWidth == 1 && len(g.columns) == 1 && (caption || g.gapAbove(i) && len(strings.Fields(title)) > 1) &&
-			!strings.ContainsAny(row[0].Text, "0123456789@/") && g.contrasts(i, hasDigits)
+		return i == best+1 && best == 0 && bestWidth == 1 && len(g.columns) == 1 &&
+			(caption || g.gapAbove(i) && len(strings.Fields(title)) > 1) &&
+			!strings.ContainsAny(row[0].Text, "0123456789@/") && g.hasLabelOver(i, hasDigits)
 	}
 	for _, above := range g.rows[best:i] {
 		n := filled(above.Values)
@@ -127,14 +123,9 @@ func (g *grid) displaces(i, best int) bool {
 			return false
 		}
 	}
-	wider := 0
-	for _, r := range g.below(i) {
-		if filled(r.Values) > bestWidth {
-			wider++
-		}
-	}
+	wider := countFunc(g.below(i), func(r gridRow) bool { return filled(r.Values) > bestWidth })
 	mostlyWider := 2*wider > len(g.below(i))
-	return caption || g.contrasts(i, isTyped) || g.isGroupRow(g.rows[i-1], i) ||
+	return caption || g.hasLabelOver(i, isTyped) || g.isGroupRow(g.rows[i-1], i) ||
 		mostlyWider && i-best <= 8 && (g.gapAbove(i) || 2*bestWidth <= width) ||
 		i == len(g.rows)-1 && bestWidth == 1 && g.gapAbove(i) && (i == best+1 || width > 2)
 }
@@ -144,28 +135,32 @@ func (g *grid) isGroupRow(upper gridRow, i int) bool {
 	if upper.Number+1 != g.rows[i].Number || filled(upper.Values) < 2 {
 		return false
 	}
-	return slices.ContainsFunc(g.merges, func(m area) bool {
-		next, inUse := g.slots[m.left+1]
-		return m.top == upper.Number && m.bottom == m.top && m.right > m.left && inUse && !g.rows[i].Values[next].Blank()
-	}) && (g.contrasts(i, isTyped) || slices.ContainsFunc(g.merges, func(m area) bool { return m.top == upper.Number && m.bottom == m.top+1 }))
+	spansColumns := func(m xlsx.Area) bool {
+		next, inUse := g.slots[m.Left+1]
+		return m.Top == upper.Number && m.Bottom == m.Top && m.Right > m.Left && inUse && !g.rows[i].Values[next].Blank()
+	}
+	spansBothRows := func(m xlsx.Area) bool { return m.Top == upper.Number && m.Bottom == m.Top+1 }
+	return slices.ContainsFunc(g.merges, spansColumns) &&
+		(g.hasLabelOver(i, isTyped) || slices.ContainsFunc(g.merges, spansBothRows))
 }
 
 func isTyped(v value.Value) bool   { return !isLabel(v) }
 func hasDigits(v value.Value) bool { return strings.ContainsAny(v.Text, "0123456789@") }
 
-// contrasts reports whether row i has a label over a column of other values.
-func (g *grid) contrasts(i int, other func(value.Value) bool) bool {
+// hasLabelOver reports whether row i has a label over a column in which most values pass the test other.
+func (g *grid) hasLabelOver(i int, other func(value.Value) bool) bool {
 	for c, v := range g.rows[i].Values {
 		if !isLabel(v) || isPlaceholder(v) {
 			continue
 		}
 		balance := 0
 		for _, r := range g.below(i) {
-			if r.Values[c].Blank() {
-				continue
-			}
-			if balance--; other(r.Values[c]) {
-				balance += 2
+			switch {
+			case r.Values[c].Blank():
+			case other(r.Values[c]):
+				balance++
+			default:
+				balance--
 			}
 		}
 		if balance > 0 {
@@ -179,7 +174,7 @@ func (g *grid) contrasts(i int, other func(value.Value) bool) bool {
 // dates just as the next row does. Years and dates may head columns of amounts.
 func (g *grid) isData(i int) bool {
 	row := g.rows[i].Values
-	if labels(row) == filled(row) || g.contrasts(i, isTyped) {
+	if labels(row) == filled(row) || g.hasLabelOver(i, isTyped) {
 		return false
 	}
 	for c, v := range row {
@@ -199,12 +194,9 @@ func (g *grid) isNotes(header int) bool {
 	if notesName.MatchString(g.Sheet) {
 		return true
 	}
-	sentences := 0
-	for _, r := range append(slices.Clone(g.below(header)), g.rows[header]) {
-		if s := r.Values[firstFilled(r.Values)].Text; len(strings.Fields(s)) > 3 || isCaption(r.Values) {
-			sentences++
-		}
-	}
+	sentences := countFunc(append(slices.Clone(g.below(header)), g.rows[header]), func(r gridRow) bool {
+		return len(strings.Fields(r.Values[firstFilled(r.Values)].Text)) > 3 || isCaption(r.Values)
+	})
 	return 3*sentences > len(g.below(header))
 }
 
@@ -220,13 +212,10 @@ func (g *grid) takeHeader(h int) {
 		addGroups(names, g.rows[h-1].Values)
 	}
 	if len(above) > 0 {
-		numbers := make([]string, len(above))
-		for i, r := range above {
-			numbers[i] = strconv.Itoa(r.Number)
-		}
-		// A plain title needs no word; more than that could be someone's data.
-		if len(above) > 3 || !g.gapAbove(h) && !g.contrasts(h, isTyped) || slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }) {
-			g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over", wording.List(numbers, 8, ", "))
+		// A plain title needs no warning; more than that could be someone's data.
+		if len(above) > 3 || !g.gapAbove(h) && !g.hasLabelOver(h, isTyped) ||
+			slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }) {
+			g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over", rowNumbers(above))
 		}
 	}
 	g.rows = g.rows[h+1:]
@@ -241,14 +230,14 @@ func (g *grid) takeHeader(h int) {
 	for _, name := range names {
 		taken[value.Fold(name)] = -1
 	}
-	g.twins = map[int]int{}
+	g.repeatedAt = map[int]int{}
 	for i, c := range slots {
 		name := names[c]
 		first, seen := taken[value.Fold(name)]
 		if name == "" {
 			name = "Column " + value.ColumnLetters(g.columns[c])
 		} else if first >= 0 && seen {
-			g.twins[first] = g.columns[c]
+			g.repeatedAt[first] = g.columns[c]
 			name = fmt.Sprintf("%s (%s)", name, value.ColumnLetters(g.columns[c]))
 			g.warnf(g.HeaderRow, "columns %s and %s are both headed %s. The second is read as %s",
 				value.ColumnLetters(g.columns[slots[first]]), value.ColumnLetters(g.columns[c]), wording.Quote(names[c]), wording.Quote(name))
@@ -259,7 +248,7 @@ func (g *grid) takeHeader(h int) {
 		taken[value.Fold(name)] = i
 		g.Columns = append(g.Columns, name)
 	}
-	g.keep(slots)
+	g.keepSlots(slots)
 	g.ColumnNumbers = g.columns
 }
 

@@ -21,7 +21,7 @@ type Key struct {
 // or order. A key of several parts is blank only if all of them are.
 //
 // A repeated key is an error, and so is one that could turn into another
-// between runs: a long number that Excel has cut, or a date whose order is in doubt.
+// between runs: a long number that Excel has cut, or a date whose order is ambiguous.
 func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	names := []string{keyColumn}
 	if value.Match(value.Trim(keyColumn), t.Columns) == nil {
@@ -82,7 +82,8 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 		}
 	}
 	if repeats != nil {
-		return nil, "", t.errorf(0, "the key %s is repeated: %s. Remove or correct the repeats, or add a column to the key that tells them apart",
+		return nil, "", t.errorf(0, "the key %s is repeated: %s. "+
+			"Remove or correct the repeats, or add a column to the key that tells them apart",
 			value.Trim(keyColumn), wording.List(repeats, 5, "; "))
 	}
 	return keys, columns, nil

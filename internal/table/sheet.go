@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // sheetReader reads what excelize's row iterator hides: each cell's type,
@@ -24,14 +23,14 @@ type sheetReader struct {
 	extent      int // the cells that excelize would allocate
 	uncached    []uncachedCell
 	formulas    []position
-	refusal     error // a limit was passed, which is no damage
+	limitErr    error // a limit was passed, which is no damage
 }
 
 func (w *workbook) read(file string, index int) (*grid, error) {
-	sheet := w.sheets[index]
-	s := &sheetReader{grid: newGrid(file, sheet.name), book: w}
-	if err := w.scan(sheet.path, s.visit); s.refusal != nil {
-		return nil, s.refusal
+	sheet := w.Sheets[index]
+	s := &sheetReader{grid: newGrid(file, sheet.Name), book: w}
+	if err := w.scan(sheet.Part, s.visit); s.limitErr != nil {
+		return nil, s.limitErr
 	} else if err != nil {
 		return nil, s.errorf(s.row, "%v", damaged(err))
 	}
@@ -51,40 +50,29 @@ func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) (err error) {
 		return s.cell(x, e)
 	case e.Name.Local == "row" && parent == "sheetData":
 		number := s.row + 1
-		if r := attribute(e, "r"); r != "" {
-			if number, err = strconv.Atoi(r); err != nil || number <= s.row || number > maxRows {
+		if r := xlsx.Attribute(e.Attr, "r"); r != "" {
+			number, err = strconv.Atoi(r)
+			if err != nil || number <= s.row || number > maxRows {
 				return fmt.Errorf("row %s is out of order", wording.Quote(r))
 			}
 		}
 		s.extent += s.column + number - s.row
 		s.row, s.column = number, 0
-		height, err := strconv.ParseFloat(attribute(e, "ht"), 64)
-		s.hidden = isTrue(attribute(e, "hidden")) || err == nil && height == 0 && isTrue(attribute(e, "customHeight"))
+		height, err := strconv.ParseFloat(xlsx.Attribute(e.Attr, "ht"), 64)
+		s.hidden = xlsx.IsTrue(xlsx.Attribute(e.Attr, "hidden")) ||
+			err == nil && height == 0 && xlsx.IsTrue(xlsx.Attribute(e.Attr, "customHeight"))
 	case e.Name.Local == "mergeCell":
-		a, err := parseArea(attribute(e, "ref"))
+		a, err := xlsx.ParseArea(xlsx.Attribute(e.Attr, "ref"))
 		if err != nil {
 			return err
 		}
 		if len(s.merges) == maxRows {
-			s.refusal = s.errorf(0, "there are more than the limit of %d merged ranges. Unmerge the cells", maxRows)
-			return s.refusal
+			s.limitErr = s.errorf(0, "there are more than the limit of %d merged ranges. Unmerge the cells", maxRows)
+			return s.limitErr
 		}
 		s.merges = append(s.merges, a)
 	}
 	return nil
-}
-
-func parseArea(ref string) (area, error) {
-	from, to, isRange := strings.Cut(ref, ":")
-	if !isRange {
-		to = from
-	}
-	x1, y1, err1 := excelize.CellNameToCoordinates(from)
-	x2, y2, err2 := excelize.CellNameToCoordinates(to)
-	if err1 != nil || err2 != nil {
-		return area{}, fmt.Errorf("%s is not a range", wording.Quote(ref))
-	}
-	return area{min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)}, nil
 }
 
 // locate moves to the cell called ref, or to the next one for "".
@@ -106,12 +94,12 @@ func (s *sheetReader) locate(ref string) error {
 }
 
 func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
-	if err := s.locate(attribute(e, "r")); err != nil {
+	if err := s.locate(xlsx.Attribute(e.Attr, "r")); err != nil {
 		return err
 	}
-	kind := attribute(e, "t")
+	kind := xlsx.Attribute(e.Attr, "t")
 	var format numberFormat
-	if style := attribute(e, "s"); style != "" {
+	if style := xlsx.Attribute(e.Attr, "s"); style != "" {
 		if i, _ := strconv.Atoi(style); i >= 0 && i < len(s.book.formats) {
 			format = s.book.formats[i]
 		} else if i != 0 {
@@ -131,7 +119,8 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 				text, err = x.richText()
 				cached, kind = true, "inlineStr"
 			case "f":
-				isFormula, spills = true, attribute(child, "t") == "array" && strings.Contains(attribute(child, "ref"), ":")
+				isFormula = true
+				spills = xlsx.Attribute(child.Attr, "t") == "array" && strings.Contains(xlsx.Attribute(child.Attr, "ref"), ":")
 				formula, err = x.text()
 			}
 		}
@@ -143,24 +132,25 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	if err != nil {
 		return fmt.Errorf("cell %s %w", value.CellName(s.column, s.row), err)
 	}
-	if (isFormula || v.Kind == value.Error) && s.book.unzipped <= maxCalculatedBytes {
+	if (isFormula || v.Kind == value.Error) && s.book.Unzipped <= maxCalculatedBytes {
 		s.formulas = append(s.formulas, position{s.column, s.row})
 	}
-	if isFormula && (!cached || s.book.staleZeros && v.Kind != value.Text && text == "0") {
+	if isFormula && (!cached || s.book.RecalculatesOnLoad && v.Kind != value.Text && text == "0") {
 		if len(s.uncached) == maxFormulas {
-			s.refusal = s.cellErrorf(s.column, s.row, "more than %d formulas have no saved result. %s", maxFormulas, recalculate)
-			return s.refusal
+			s.limitErr = s.cellErrorf(s.column, s.row, "more than %d formulas have no saved result. %s", maxFormulas, recalculate)
+			return s.limitErr
 		}
 		s.uncached = append(s.uncached, uncachedCell{position{s.column, s.row}, formula, format, spills})
 	} else if v.Kind == value.Empty {
 		return nil
 	}
-	if s.refusal = s.put(s.column, s.row, v); s.refusal != nil {
-		return s.refusal
+	s.limitErr = s.put(s.column, s.row, v)
+	if s.limitErr != nil {
+		return s.limitErr
 	}
 	r := &s.rows[len(s.rows)-1]
 	r.Hidden = s.hidden
-	r.sums = r.sums || isFormula && s.sumsOwnColumn(formula)
+	r.sumsColumn = r.sumsColumn || isFormula && s.sumsOwnColumn(formula)
 	return nil
 }
 
@@ -170,7 +160,7 @@ func (s *sheetReader) value(kind, text string, format numberFormat) (value.Value
 	}
 	switch kind {
 	case "", "n":
-		return format.value(strings.TrimSpace(text), s.book.date1904)
+		return format.value(strings.TrimSpace(text), s.book.Date1904)
 	case "s":
 		i, err := strconv.Atoi(strings.TrimSpace(text))
 		if err != nil || i < 0 || i >= len(s.book.strings) {
@@ -180,9 +170,9 @@ func (s *sheetReader) value(kind, text string, format numberFormat) (value.Value
 	case "inlineStr":
 		return value.TextValue(text), nil
 	case "str":
-		return value.TextValue(unescape(text)), nil
+		return value.TextValue(xlsx.Unescape(text)), nil
 	case "b":
-		return value.Value{Kind: value.Bool, Text: strconv.FormatBool(isTrue(strings.ToLower(strings.TrimSpace(text))))}, nil
+		return value.Value{Kind: value.Bool, Text: strconv.FormatBool(xlsx.IsTrue(strings.ToLower(strings.TrimSpace(text))))}, nil
 	case "e":
 		return value.Value{Kind: value.Error, Text: text}, nil
 	case "d":

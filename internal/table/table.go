@@ -20,6 +20,11 @@ type Options struct {
 	Expect      []string // column names that help to find the sheet and its header
 }
 
+// EveryRow returns the options that read a sheet whole, with its hidden rows and those that look like totals.
+func EveryRow(sheet string, expect ...string) Options {
+	return Options{Sheet: sheet, HiddenRows: "include", TotalsRows: "include", Expect: expect}
+}
+
 // checked returns o with its settings spelt canonically.
 func (o Options) checked() (Options, error) {
 	var errs []error
@@ -60,8 +65,8 @@ type Table struct {
 	Warnings      []string // each names its place
 	Separator     rune     // of a text file
 
-	numbers map[string]int // shared by every Origin
-	twins   map[int]int    // a column whose header is repeated, to the sheet column that repeats it
+	numbers    map[string]int // ColumnNumbers by name, shared by every Origin
+	repeatedAt map[int]int    // a column whose header is repeated, to the sheet column that repeats it
 }
 
 // Read returns the table in a workbook or delimited text file. The whole sheet
@@ -89,7 +94,7 @@ func (t *Table) Origin(i int) value.Origin { return t.at(t.Rows[i].Number) }
 
 func (t *Table) at(row int) value.Origin {
 	numbers := t.numbers
-	if numbers == nil {
+	if numbers == nil { // a Table that was not read from a file
 		numbers = t.columnNumbers()
 	}
 	return value.Origin{File: t.File, Sheet: t.Sheet, Row: row, Columns: numbers}
@@ -101,6 +106,11 @@ func (t *Table) columnNumbers() map[string]int {
 		numbers[t.Columns[c]] = n
 	}
 	return numbers
+}
+
+// CellPlace returns a place such as "Config.xlsx, sheet Settings, cell B7", for a column and row of the sheet.
+func (t *Table) CellPlace(column, row int) string {
+	return value.Origin{File: t.File, Sheet: t.Sheet}.String() + ", cell " + value.CellName(column, row)
 }
 
 func (t *Table) errorf(row int, format string, args ...any) error {
@@ -118,15 +128,15 @@ func (t *Table) Column(name string) (int, error) {
 	if len(found) != 1 {
 		return -1, t.errorf(t.HeaderRow, "%s", value.NoMatch("column", name, t.Columns, found))
 	}
-	if twin, ok := t.twins[found[0]]; ok {
+	if repeat, ok := t.repeatedAt[found[0]]; ok {
 		return -1, t.errorf(t.HeaderRow, "columns %s and %s are both headed %s. Rename one of them",
-			value.ColumnLetters(t.ColumnNumbers[found[0]]), value.ColumnLetters(twin), wording.Quote(t.Columns[found[0]]))
+			value.ColumnLetters(t.ColumnNumbers[found[0]]), value.ColumnLetters(repeat), wording.Quote(t.Columns[found[0]]))
 	}
 	return found[0], nil
 }
 
 // Check tries every row against a Row struct. A missing column, one whose date
-// order or decimal mark is in doubt, or an unusable struct is fatal. Cells
+// order or decimal mark is ambiguous, or an unusable struct is fatal. Cells
 // lists every other bad cell. A nil row or a map checks nothing.
 func (t *Table) Check(row any) (fatal error, cells value.CellErrors) { //nolint:staticcheck // both results are errors
 	fields, err := value.RowFields(row)
@@ -136,11 +146,12 @@ func (t *Table) Check(row any) (fatal error, cells value.CellErrors) { //nolint:
 	var fatals []error
 	columns := make([]int, len(fields))
 	for i, f := range fields {
-		if columns[i], err = t.Column(f.Name); err != nil && (!f.Optional || value.Match(f.Name, t.Columns) != nil) {
+		columns[i], err = t.Column(f.Name)
+		if err != nil && (!f.Optional || value.Match(f.Name, t.Columns) != nil) {
 			fatals = append(fatals, err)
 		}
 	}
-	doubted := map[int]bool{}
+	reported := map[int]bool{}
 	for r := range t.Rows {
 		for i, c := range columns {
 			if c < 0 {
@@ -150,8 +161,8 @@ func (t *Table) Check(row any) (fatal error, cells value.CellErrors) { //nolint:
 			case err == nil:
 			case !value.IsAmbiguous(err):
 				cells = append(cells, value.ErrorAt(err, t.Origin(r).Cell(t.Columns[c])))
-			case !doubted[c]:
-				doubted[c] = true
+			case !reported[c]:
+				reported[c] = true
 				fatals = append(fatals, value.ErrorAt(err, t.Origin(r).Cell(t.Columns[c])))
 			}
 		}

@@ -265,9 +265,9 @@ func TestCellsAgreeWithExcelize(t *testing.T) {
 				case time.Time:
 					want, err := excelize.ExcelDateToTime(number, date1904)
 					require.NoError(t, err)
-					moment, _ := got.Time()
-					require.WithinDuration(t, want, moment, time.Second)
-					require.Equal(t, written, moment)
+					dateOrTime, _ := got.Time()
+					require.WithinDuration(t, want, dateOrTime, time.Second)
+					require.Equal(t, written, dateOrTime)
 				default:
 					require.Equal(t, value.Number, got.Kind)
 					n, err := strconv.ParseFloat(got.Text, 64)

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
-	"strings"
-	"unicode/utf16"
+
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // maxTokenBytes bounds what the XML decoder buffers for one tag or text.
@@ -40,7 +38,8 @@ func (x *xmlStream) next() (xml.Token, error) {
 	x.pending = 0
 	switch t := token.(type) {
 	case xml.StartElement:
-		if x.open = append(x.open, t.Name.Local); len(x.open) > 100 {
+		x.open = append(x.open, t.Name.Local)
+		if len(x.open) > 100 {
 			return nil, errors.New("its XML is nested too deeply")
 		}
 	case xml.EndElement:
@@ -57,7 +56,7 @@ func (x *xmlStream) next() (xml.Token, error) {
 
 // scan calls visit for each element of a part that visit itself has not read.
 func (w *workbook) scan(part string, visit func(*xmlStream, xml.StartElement) error) error {
-	r, err := w.open(part)
+	r, err := w.Open(part)
 	if err != nil {
 		return err
 	}
@@ -91,7 +90,8 @@ func (x *xmlStream) collect(keep func(open []string) bool) ([]byte, error) {
 			return nil, err
 		}
 		if text, ok := token.(xml.CharData); ok && keep(x.open) {
-			if x.buf = append(x.buf, text...); len(x.buf) > maxTokenBytes {
+			x.buf = append(x.buf, text...)
+			if len(x.buf) > maxTokenBytes {
 				return nil, errLongText
 			}
 		}
@@ -107,31 +107,5 @@ func (x *xmlStream) text() (string, error) {
 // richText joins a string's runs, without its phonetic guide.
 func (x *xmlStream) richText() (string, error) {
 	b, err := x.collect(func(open []string) bool { return open[len(open)-1] == "t" && open[len(open)-2] != "rPh" })
-	return unescape(string(b)), err
-}
-
-var escapes = regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`)
-
-// unescape decodes _xHHHH_, which stands for a UTF-16 unit that XML cannot hold.
-func unescape(s string) string {
-	if !strings.Contains(s, "_x") {
-		return s
-	}
-	return escapes.ReplaceAllStringFunc(s, func(run string) string {
-		var units []uint16
-		for ; run != ""; run = run[7:] {
-			n, _ := strconv.ParseUint(run[2:6], 16, 16)
-			units = append(units, uint16(n))
-		}
-		return string(utf16.Decode(units))
-	})
-}
-
-func attribute(e xml.StartElement, name string) string {
-	for _, a := range e.Attr {
-		if a.Name.Local == name && a.Name.Space == "" {
-			return a.Value
-		}
-	}
-	return ""
+	return xlsx.Unescape(string(b)), err
 }

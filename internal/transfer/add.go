@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // keySeparator joins the parts of a key, as in table.Key.
@@ -20,7 +20,7 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 	if in.keyed {
 		mode = store.SkipKnown
 	}
-	if in.keyed && in.typed {
+	if in.keyed && in.fromSheet {
 		if known, err = in.known(ctx, s, queueID); err != nil {
 			return 0, 0, err
 		}
@@ -32,7 +32,8 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 		switch {
 		case known[i]:
 		case in.worked[i]:
-			bad.add(in.place(i, ""), errors.New("its column Bot Status says that it was worked already; remove the row, or clear that cell to have it done again"))
+			bad.add(in.place(i, ""), errors.New("its column Bot Status says that it was worked already; "+
+				"remove the row, or clear that cell to have it done again"))
 		default:
 			drafts, origins = append(drafts, d), append(origins, i)
 		}
@@ -47,7 +48,8 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 	result, err := s.Add(ctx, who, queueID, drafts, mode)
 	for i, refusal := range result.Refused {
 		if in.place != nil {
-			err = &store.Refusal{Kind: errors.Unwrap(refusal), Message: fmt.Sprintf("%s: %v. Nothing was added", in.place(origins[i], ""), refusal)}
+			message := fmt.Sprintf("%s: %v. Nothing was added", in.place(origins[i], ""), refusal)
+			err = &store.Refusal{Kind: errors.Unwrap(refusal), Message: message}
 		}
 	}
 	if err != nil {
@@ -67,7 +69,8 @@ func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[
 	known, spelt := map[int]bool{}, map[int]string{}
 	err := s.EachReference(ctx, queueID, func(reference string) {
 		if i, ok := byIdentity[identity(reference)]; ok {
-			if known[i] = true; spelt[i] != in.Drafts[i].Reference {
+			known[i] = true
+			if spelt[i] != in.Drafts[i].Reference {
 				spelt[i] = reference
 			}
 		}
@@ -80,18 +83,22 @@ func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[
 	}
 	if len(respelt) > 0 {
 		i := respelt[0]
-		in.Warnings = append(in.Warnings, fmt.Sprintf("%s: %q was skipped as the same key as the queue's %q (%d in all differ only in spelling)",
+		in.Warnings = append(in.Warnings, fmt.Sprintf(
+			"%s: %q was skipped as the same key as the queue's %q (%d in all differ only in spelling)",
 			in.place(i, ""), in.Drafts[i].Reference, spelt[i], len(respelt)))
 	}
 	return known, err
 }
 
+// identity is the form of a reference that all its spellings share.
 func identity(reference string) string {
 	parts := strings.Split(reference, keySeparator)
 	for i, part := range parts {
-		cell := table.Table{Columns: []string{"k"}, ColumnNumbers: []int{1}, Rows: []table.Row{{Values: []table.Value{table.TextValue(part)}}}}
-		if keys, _, err := cell.Keys("k"); err == nil {
-			parts[i] = keys[0].ID
+		v := value.TextValue(part)
+		if value.IsError(v) {
+			parts[i] = "" // as in table.Key
+		} else if id, err := value.Identity(v); err == nil {
+			parts[i] = id
 		}
 	}
 	return strings.Join(parts, keySeparator)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // itemColumns come before the data in a queue's export.
@@ -73,8 +73,10 @@ func Results(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter
 	return results, nil
 }
 
+// chosen yields the items to export.
 func chosen(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter) iter.Seq2[*store.Item, error] {
-	if f.QueueIDs = nil; q.IsBatch() && reflect.ValueOf(f).IsZero() {
+	f.QueueIDs = nil
+	if q.IsBatch() && reflect.ValueOf(f).IsZero() {
 		return s.Rows(ctx, q.ID) // in the order of its sheet
 	}
 	f.QueueIDs = []int64{q.ID}
@@ -95,18 +97,13 @@ func rowOf(it *store.Item) report.Row {
 	if it.IsRow() {
 		return row
 	}
-	local := func(t time.Time) table.Value {
-		if t.IsZero() {
-			return table.Value{}
-		}
-		return table.Value{Kind: table.DateTime, Text: t.Local().Format("2006-01-02T15:04:05")}
-	}
 	row.Data = nil
-	for i, value := range []table.Value{
-		{Kind: table.Number, Text: strconv.FormatInt(it.ID, 10)}, table.TextValue(it.Reference), table.TextValue(string(it.Status)),
-		table.TextValue(string(it.Priority)), local(it.Deadline), table.TextValue(strings.Join(it.Tags, ", ")), local(it.Created),
+	for i, v := range []value.Value{
+		{Kind: value.Number, Text: strconv.FormatInt(it.ID, 10)}, value.TextValue(it.Reference),
+		value.TextValue(string(it.Status)), value.TextValue(string(it.Priority)), report.LocalTime(it.Deadline),
+		value.TextValue(strings.Join(it.Tags, ", ")), report.LocalTime(it.Created),
 	} {
-		row.Data = append(row.Data, table.Field{Name: itemColumns[i], Value: value})
+		row.Data = append(row.Data, value.Field{Name: itemColumns[i], Value: v})
 	}
 	row.Data = append(row.Data, it.Data...)
 	return row
@@ -128,10 +125,11 @@ func (n *names) add(given ...string) (grew bool) {
 		if n.exact[name] {
 			continue
 		}
-		key := table.Fold(name)
-		twin := func(other string) bool { return table.Fold(other) == key }
-		if !n.folded[key] || slices.ContainsFunc(given[:i], twin) || slices.ContainsFunc(given[i+1:], twin) {
-			n.list, n.exact[name], n.folded[key], grew = append(n.list, name), true, true, true
+		key := value.Fold(name)
+		sameName := func(other string) bool { return value.Fold(other) == key }
+		if !n.folded[key] || slices.ContainsFunc(given[:i], sameName) || slices.ContainsFunc(given[i+1:], sameName) {
+			n.list = append(n.list, name)
+			n.exact[name], n.folded[key], grew = true, true, true
 		}
 	}
 	return grew

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // FuzzJSON shows that whatever is accepted can be stored, and that an array loses no element.
@@ -29,7 +29,7 @@ func FuzzJSON(f *testing.F) {
 		}
 		for _, d := range in.Drafts {
 			require.Equal(t, keyed, d.Reference != "")
-			stored, err := table.ParseData(d.Data.Encode())
+			stored, err := value.ParseData(d.Data.Encode())
 			require.NoError(t, err)
 			require.Equal(t, d.Data.Encode(), stored.Encode())
 		}

@@ -18,6 +18,8 @@ import (
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // maxProblems is how many of an input's problems are spelt out.
@@ -43,18 +45,18 @@ type Input struct {
 	Warnings []string
 
 	keyed bool
-	// typed is true for a sheet, where people spell one key in several ways.
-	typed bool
+	// fromSheet is true for a sheet, where people spell one key in several ways.
+	fromSheet bool
 	// worked holds the drafts whose own result column says that they were done.
 	worked map[int]bool
-	// ours says of each name seen so far whether it is a result column, and unclear whether it was warned of.
-	ours, unclear map[string]bool
+	// resultColumn caches isResultColumn, and warnedAmbiguous holds the columns that were warned of.
+	resultColumn, warnedAmbiguous map[string]bool
 	// place names a draft's row or line, or with a column its cell.
 	place func(i int, column string) string
 }
 
 func newInput(o Options) *Input {
-	return &Input{keyed: o.Key != "", worked: map[int]bool{}, ours: map[string]bool{}, unclear: map[string]bool{}}
+	return &Input{keyed: o.Key != "", worked: map[int]bool{}, resultColumn: map[string]bool{}, warnedAmbiguous: map[string]bool{}}
 }
 
 // Read reads a .json, .jsonl or .ndjson file as JSON, and any other as a table.
@@ -82,7 +84,7 @@ func IsJSON(name string) bool {
 // FromTable makes a draft of each row. The error names every bad cell, up to a limit.
 func FromTable(t *table.Table, o Options) (*Input, error) {
 	in := newInput(o)
-	in.Warnings, in.typed = slices.Clone(t.Warnings), true
+	in.Warnings, in.fromSheet = slices.Clone(t.Warnings), true
 	in.place = func(i int, column string) string {
 		if c, err := t.Column(column); column != "" && err == nil {
 			return t.Origin(i).Cell(t.Columns[c])
@@ -105,33 +107,33 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 	for i := range t.Rows {
 		reference := ""
 		if in.keyed {
-			if reference = keys[i].Reference; keys[i].ID == "" {
+			reference = keys[i].Reference
+			if keys[i].ID == "" {
 				bad.add(in.place(i, o.Key), errors.New("the key is blank or holds an error; give the row a key, or remove it"))
 			}
 		}
-		in.draft(reference, t.Data(i), o, &bad)
+		in.addDraft(reference, t.Data(i), o, &bad)
 	}
 	return in, bad.err()
 }
 
-// isOurs is true for the columns of a results file or an export, which are not data.
-func (in *Input) isOurs(f table.Field) bool {
-	ours, seen := in.ours[f.Name]
-	if !seen {
-		ours = slices.ContainsFunc(slices.Concat(report.BotColumns, itemColumns), func(c string) bool { return table.Fold(c) == table.Fold(f.Name) })
-		in.ours[f.Name] = ours
+// isResultColumn is true for the columns of a results file or an export, which are not data.
+func (in *Input) isResultColumn(f value.Field) bool {
+	if _, seen := in.resultColumn[f.Name]; !seen {
+		sameName := func(column string) bool { return value.Fold(column) == value.Fold(f.Name) }
+		in.resultColumn[f.Name] = slices.ContainsFunc(slices.Concat(report.BotColumns, itemColumns), sameName)
 	}
-	return ours
+	return in.resultColumn[f.Name]
 }
 
-// draft appends one draft, and notes what is wrong with it.
-func (in *Input) draft(reference string, data table.Data, o Options, bad *problems) {
+// addDraft appends one draft, and notes what is wrong with it.
+func (in *Input) addDraft(reference string, data value.Data, o Options, bad *problems) {
 	i, d := len(in.Drafts), o.Defaults
 	d.Reference = cmp.Or(reference, d.Reference)
 	if status, _ := data.Get(report.BotColumns[0]); status.Text == "Successful" || status.Text == "In doubt" {
 		in.worked[i] = true
 	}
-	read := func(column string, set func(table.Value) error) {
+	read := func(column string, set func(value.Value) error) {
 		if column == "" {
 			return
 		}
@@ -142,31 +144,32 @@ func (in *Input) draft(reference string, data table.Data, o Options, bad *proble
 		}
 	}
 	zone := cmp.Or(o.Zone, time.Local)
-	read(o.PriorityColumn, func(v table.Value) (err error) {
+	read(o.PriorityColumn, func(v value.Value) (err error) {
 		d.Priority, err = store.Parse("priority", v.Text, store.Priorities)
 		return err
 	})
-	read(o.DeadlineColumn, func(v table.Value) (err error) { d.Deadline, err = timeOf(v, zone); return err })
-	read(o.PostponeColumn, func(v table.Value) (err error) { d.NotBefore, err = timeOf(v, zone); return err })
-	d.Data = slices.DeleteFunc(data, in.isOurs)
+	read(o.DeadlineColumn, func(v value.Value) (err error) { d.Deadline, err = timeOf(v, zone); return err })
+	read(o.PostponeColumn, func(v value.Value) (err error) { d.NotBefore, err = timeOf(v, zone); return err })
+	d.Data = slices.DeleteFunc(data, in.isResultColumn)
 	if err := d.Validate(); err != nil {
 		bad.add(in.place(i, ""), err)
 	}
 	in.Drafts = append(in.Drafts, d)
-	in.warnOfUnclear(i)
+	in.warnOfAmbiguous(i)
 }
 
-// warnOfUnclear names the first text of a column that could be two dates or two numbers. Only a bot
+// warnOfAmbiguous names the first text of a column that could be two dates or two numbers. Only a bot
 // knows whether it is either, and by then the item no longer has its column.
-func (in *Input) warnOfUnclear(i int) {
+func (in *Input) warnOfAmbiguous(i int) {
 	for _, f := range in.Drafts[i].Data {
-		if f.Value.Kind != table.Text || in.unclear[f.Name] || !twoNumbers.MatchString(f.Value.Text) {
+		if f.Value.Kind != value.Text || in.warnedAmbiguous[f.Name] || !twoNumbers.MatchString(f.Value.Text) {
 			continue
 		}
 		for _, target := range []any{new(time.Time), new(decimal.Decimal)} {
-			if err := f.Value.Decode(target); table.IsAmbiguous(err) && !in.unclear[f.Name] {
-				in.unclear[f.Name] = true
-				in.Warnings = append(in.Warnings, fmt.Sprintf("%s: %v. That is settled when an item is added, and a bot that needs this value will fail the item",
+			if err := f.Value.Decode(target); value.IsAmbiguous(err) && !in.warnedAmbiguous[f.Name] {
+				in.warnedAmbiguous[f.Name] = true
+				in.Warnings = append(in.Warnings, fmt.Sprintf(
+					"%s: %v. That is settled when an item is added, and a bot that needs this value will fail the item",
 					in.place(i, f.Name), in.remedy(err)))
 			}
 		}
@@ -177,30 +180,23 @@ var twoNumbers = regexp.MustCompile(`\d[-./, ]\d`)
 
 // remedy replaces the advice to set DateOrder or DecimalMark for JSON, to which they do not apply.
 func (in *Input) remedy(err error) error {
-	if cell, ok := errors.AsType[table.CellError](err); ok && !in.typed {
+	if cell, ok := errors.AsType[value.CellError](err); ok && !in.fromSheet {
 		return cell.Advising(`In JSON, write a date like "2026-03-04" and a number like 1234.5`)
 	}
 	return err
 }
 
-type problems struct {
-	lines []string
-	count int
-}
+// problems is what is wrong with an input, a line each.
+type problems []string
 
 func (p *problems) add(place string, err error) {
-	if p.count++; p.count <= maxProblems {
-		p.lines = append(p.lines, place+": "+strings.TrimPrefix(err.Error(), ": "))
-	}
+	*p = append(*p, place+": "+strings.TrimPrefix(err.Error(), ": "))
 }
 
 func (p *problems) err() error {
-	if p.count == 0 {
+	if len(*p) == 0 {
 		return nil
 	}
-	text := strings.Join(p.lines, "\n")
-	if p.count > maxProblems {
-		text += fmt.Sprintf("\nand %d more", p.count-maxProblems)
-	}
+	text := wording.List(*p, maxProblems, "\n")
 	return &store.Refusal{Kind: store.ErrInvalid, Message: text + "\nNothing was added."}
 }

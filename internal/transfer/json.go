@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // FromJSON makes a draft of each object in an array, or in a series such as JSON lines. The object
@@ -42,22 +42,26 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 	err = eachValue(text, func(raw []byte, line int) {
 		i := len(lines)
 		lines = append(lines, line)
-		var data table.Data
+		var data value.Data
 		var reference string
 		var err error
 		if raw[0] != '{' {
 			err = errors.New(`an item must be an object of named values, such as {"Amount": 12.5}`)
-		} else if err = cmp.Or(data.UnmarshalJSON(raw), repeatedName(raw)); err == nil && in.keyed {
+		} else {
+			err = cmp.Or(data.UnmarshalJSON(raw), repeatedName(raw))
+		}
+		if err == nil && in.keyed {
 			reference, err = referenceOf(data, o.Key)
 		}
 		if earlier, repeated := first[reference]; repeated && reference != "" {
 			err = fmt.Errorf("the key %q is repeated from line %d; remove or correct one of them", reference, earlier)
 		}
-		if first[reference] = line; err != nil {
+		first[reference] = line
+		if err != nil {
 			bad.add(in.place(i, ""), err)
 		}
 		unseen = slices.DeleteFunc(unseen, func(field string) bool { _, ok := data.Get(field); return ok })
-		in.draft(reference, data, o, &bad)
+		in.addDraft(reference, data, o, &bad)
 	})
 	switch {
 	case err != nil:
@@ -67,8 +71,10 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 	case len(lines) == 1 && in.Drafts[0].Reference == "" && bytes.TrimSpace(text)[0] == '{':
 		// An API's reply, such as {"value": [...]}, looks like one item that has lines.
 		data := in.Drafts[0].Data
-		if i := slices.IndexFunc(data, func(f table.Field) bool { return f.Value.Kind == table.Nested && strings.HasPrefix(f.Value.Text, "[{") }); i >= 0 {
-			in.Warnings = append(in.Warnings, fmt.Sprintf("%s is one object, and so one item. If its list %q holds the items, give that list alone", name, data[i].Name))
+		isList := func(f value.Field) bool { return f.Value.Kind == value.Nested && strings.HasPrefix(f.Value.Text, "[{") }
+		if i := slices.IndexFunc(data, isList); i >= 0 {
+			in.Warnings = append(in.Warnings, fmt.Sprintf("%s is one object, and so one item. "+
+				"If its list %q holds the items, give that list alone", name, data[i].Name))
 		}
 	}
 	return in, bad.err()
@@ -80,10 +86,12 @@ func repeatedName(object []byte) error {
 	_, err := decoder.Token()
 	for err == nil && decoder.More() {
 		var name json.Token
-		if name, err = decoder.Token(); seen[name] {
+		name, err = decoder.Token()
+		if seen[name] {
 			return fmt.Errorf("the name %q is given twice; remove or rename one", name)
 		}
-		seen[name], err = true, cmp.Or(err, decoder.Decode(new(json.RawMessage)))
+		seen[name] = true
+		err = cmp.Or(err, decoder.Decode(new(json.RawMessage)))
 	}
 	return err
 }
@@ -128,7 +136,7 @@ func eachValue(text []byte, visit func(raw []byte, line int)) error {
 	return nil
 }
 
-func referenceOf(data table.Data, key string) (string, error) {
+func referenceOf(data value.Data, key string) (string, error) {
 	names := []string{key}
 	if _, whole := data.Get(key); !whole {
 		names = strings.Split(key, ",")
@@ -136,13 +144,14 @@ func referenceOf(data table.Data, key string) (string, error) {
 	var parts []string
 	for _, name := range names {
 		v, ok := data.Get(strings.TrimSpace(name))
-		if !ok || v.Kind == table.Nested || v.Kind == table.Error {
+		if !ok || v.Kind == value.Nested || v.Kind == value.Error {
 			return "", fmt.Errorf("the key %q is missing, or is not a text or a number", strings.TrimSpace(name))
 		}
 		switch {
-		case v.Kind != table.Number:
+		case v.Kind != value.Number:
 		case strings.ContainsAny(v.Text, "eE"):
-			return "", fmt.Errorf("the key %q is %.40s, which may have lost digits; write it in full, as text", strings.TrimSpace(name), v.Text)
+			return "", fmt.Errorf("the key %q is %.40s, which may have lost digits; write it in full, as text",
+				strings.TrimSpace(name), v.Text)
 		case strings.Contains(v.Text, "."): // some programs write every number with a fraction
 			v.Text = strings.TrimSuffix(strings.TrimRight(v.Text, "0"), ".")
 		}

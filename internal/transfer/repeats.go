@@ -9,7 +9,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-// A repeat is a draft for which a Once step ran from a sheet. It earns a warning and no refusal,
+// A repeat is a draft for which a Once step ran from a sheet. It gets a warning and no refusal,
 // since the queue's bot may do other work for the same keys.
 type repeat struct {
 	draft            int
@@ -31,7 +31,8 @@ func findRepeats(ctx context.Context, s *store.Store, drafts []store.Draft) ([]r
 func (in *Input) warnOf(repeats []repeat, remedy string) {
 	if len(repeats) > 0 {
 		in.Warnings = append(in.Warnings, fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %q in the batch %q. "+
-			"A robot on this queue will do them again: unless you mean that, %s", len(repeats), repeats[0].reference, repeats[0].batch, remedy))
+			"A robot on this queue will do them again: unless you mean that, %s",
+			len(repeats), repeats[0].reference, repeats[0].batch, remedy))
 	}
 }
 

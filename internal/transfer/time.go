@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/internal/duration"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 var (
@@ -29,21 +29,23 @@ func ParseAge(text string) (time.Duration, error) {
 // ParseTime reads a date, a date and time, or a length of time from now. With no offset it is in
 // now's zone. Blank text and "none" give the zero time.
 func ParseTime(text string, now time.Time) (time.Time, error) {
-	if text = strings.TrimSpace(text); strings.EqualFold(text, "none") {
+	text = strings.TrimSpace(text)
+	if strings.EqualFold(text, "none") {
 		return time.Time{}, nil
 	}
 	if d, err := ParseAge(text); err == nil {
 		return now.Add(d), nil
 	}
-	t, err := timeOf(table.TextValue(text), now.Location())
+	t, err := timeOf(value.TextValue(text), now.Location())
 	if err != nil || text != "" && strings.Trim(text, "0123456789.") == "" && strings.Count(text, ".") < 2 {
-		return time.Time{}, fmt.Errorf("%q is not a time that can only be read one way; write it like 2026-03-04, \"2026-03-04 14:30\", or 2h for two hours from now", text)
+		return time.Time{}, fmt.Errorf("%q is not a time that can only be read one way; "+
+			"write it like 2026-03-04, \"2026-03-04 14:30\", or 2h for two hours from now", text)
 	}
 	return t, nil
 }
 
 // timeOf reads a cell. Spreadsheets hold wall-clock times, so one with no offset is in zone.
-func timeOf(v table.Value, zone *time.Location) (time.Time, error) {
+func timeOf(v value.Value, zone *time.Location) (time.Time, error) {
 	var t time.Time
 	if v.Blank() {
 		return t, nil

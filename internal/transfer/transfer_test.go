@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/value"
 )
 
 var east = time.FixedZone("east", 2*60*60)
@@ -160,7 +161,7 @@ func TestExportOfABatchIsInTheOrderOfItsSheet(t *testing.T) {
 	require.NoError(t, err)
 	for _, keys := range [][]string{{"a", "b", "gone"}, {"b", "a"}} {
 		require.NoError(t, desk.Load(t.Context(), store.Sheet{Key: "k", Columns: []string{"K"}}, len(keys), func(i int) store.Row {
-			return store.Row{Number: i + 2, Ident: keys[i], Data: table.Data{{Name: "K", Value: table.TextValue(keys[i])}}}
+			return store.Row{Number: i + 2, Ident: keys[i], Data: value.Data{{Name: "K", Value: value.TextValue(keys[i])}}}
 		}))
 	}
 	path := filepath.Join(t.TempDir(), "out.csv")

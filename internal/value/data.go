@@ -36,11 +36,11 @@ func DataOf(v any) (Data, error) {
 		if rv.IsNil() {
 			return nil, nil
 		}
-		if elem := rv.Elem().Interface(); marshals(elem) || !marshals(v) {
+		if elem := rv.Elem().Interface(); isMarshaler(elem) || !isMarshaler(v) {
 			return DataOf(elem)
 		}
 	}
-	if !marshals(v) {
+	if !isMarshaler(v) {
 		switch rv.Kind() {
 		case reflect.Map:
 			return dataOfMap(rv)
@@ -52,27 +52,27 @@ func DataOf(v any) (Data, error) {
 			}
 		}
 	}
-	value, err := ValueOf(v)
+	one, err := ValueOf(v)
 	switch {
 	case err != nil:
 		return nil, err
-	case value.Kind == Nested && strings.HasPrefix(value.Text, "{"):
+	case one.Kind == Nested && strings.HasPrefix(one.Text, "{"):
 		var d Data
-		err = d.UnmarshalJSON([]byte(value.Text))
+		err = d.UnmarshalJSON([]byte(one.Text))
 		return d, err
-	case value.Kind == Nested:
-		return Data{{"Table", value}}, nil
-	case value.Kind == Text:
-		return Data{{"Text", value}}, nil
+	case one.Kind == Nested:
+		return Data{{"Table", one}}, nil
+	case one.Kind == Text:
+		return Data{{"Text", one}}, nil
 	}
-	return Data{{"Value", value}}, nil
+	return Data{{"Value", one}}, nil
 }
 
 func isRow(t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	return (t.Kind() == reflect.Struct || t.Kind() == reflect.Map) && !marshals(reflect.New(t).Interface())
+	return (t.Kind() == reflect.Struct || t.Kind() == reflect.Map) && !isMarshaler(reflect.New(t).Interface())
 }
 
 func dataOfRows(rv reflect.Value) (Data, error) {

@@ -125,7 +125,8 @@ func readClock(m []string) (time.Duration, *time.Location, bool) {
 		if hour < 1 || hour > 12 {
 			return 0, nil, false
 		}
-		if hour %= 12; strings.EqualFold(m[4], "pm") {
+		hour %= 12
+		if strings.EqualFold(m[4], "pm") {
 			hour += 12
 		}
 	}
@@ -177,7 +178,7 @@ func (v Value) date() (time.Time, error) {
 				mdy.Format(long) + ". Set DateOrder to DMY or MDY to say which"}
 		}
 	}
-	return time.Time{}, badCell("%s is not a date. Enter one, such as 2026-03-04", v.described())
+	return time.Time{}, badCell("%s is not a date. Enter one, such as 2026-03-04", v.describe())
 }
 
 var timeOfDay = regexp.MustCompile(`(?i)^(\d{1,2}):(\d\d)(?::(\d\d))?() ?([ap]m)()$`)
@@ -200,7 +201,8 @@ func (v Value) duration() (time.Duration, error) {
 	}
 	d, ok := duration.Parse(strings.ToLower(s))
 	if !ok {
-		return 0, badCell("%s is not a duration. Enter a number of seconds, a time such as 0:01:30, or text such as 90s or 1h30m", v.described())
+		return 0, badCell("%s is not a duration. "+
+			"Enter a number of seconds, a time such as 0:01:30, or text such as 90s or 1h30m", v.describe())
 	}
 	return d, nil
 }

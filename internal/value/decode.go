@@ -41,7 +41,7 @@ func (d Data) Decode(target any, at Origin) error {
 	if rv.Kind() != reflect.Pointer || rv.IsNil() {
 		return fmt.Errorf("cannot decode into %T: pass a pointer to a struct, such as &row", target)
 	}
-	rv = allocate(rv.Elem())
+	rv = followPointers(rv.Elem())
 	var cells CellErrors
 	switch t := rv.Type(); {
 	case t == reflect.TypeFor[Data]():
@@ -97,11 +97,13 @@ func (d Data) Decode(target any, at Origin) error {
 func NoMatch(noun, want string, names []string, found []int) string {
 	switch {
 	case len(found) > 1:
-		return fmt.Sprintf("%s could mean the %s %s or %s. Rename one of them", wording.Quote(want), noun, wording.Quote(names[found[0]]), wording.Quote(names[found[1]]))
+		return fmt.Sprintf("%s could mean the %s %s or %s. Rename one of them",
+			wording.Quote(want), noun, wording.Quote(names[found[0]]), wording.Quote(names[found[1]]))
 	case len(names) == 0:
 		return fmt.Sprintf("there is no %s %s, nor any other. Add it", noun, wording.Quote(want))
 	}
-	return fmt.Sprintf("there is no %s %s%s. The %ss are %s. Add it, or correct the name", noun, wording.Quote(want), Suggest(want, names), noun, wording.QuoteAll(names))
+	return fmt.Sprintf("there is no %s %s%s. The %ss are %s. Add it, or correct the name",
+		noun, wording.Quote(want), Suggest(want, names), noun, wording.QuoteAll(names))
 }
 
 // ErrorAt returns err as a CellError at where.
@@ -118,8 +120,8 @@ func IsAmbiguous(err error) bool {
 	return errors.As(err, &cell) && cell.Ambiguous
 }
 
-// allocate follows rv's pointers, making those that are nil.
-func allocate(rv reflect.Value) reflect.Value {
+// followPointers follows rv's pointers, making those that are nil.
+func followPointers(rv reflect.Value) reflect.Value {
 	for rv.Kind() == reflect.Pointer {
 		if rv.IsNil() {
 			rv.Set(reflect.New(rv.Type().Elem()))
@@ -148,7 +150,8 @@ func decodableFields(t reflect.Type) ([]structField, error) {
 	}
 	for _, f := range fields {
 		if f.badOption != "" {
-			return nil, fmt.Errorf("cannot decode into %s: the col tag of %s has the option %q. Use optional, required or untrimmed", t, f.name, f.badOption)
+			return nil, fmt.Errorf("cannot decode into %s: the col tag of %s has the option %q. "+
+				"Use optional, required or untrimmed", t, f.name, f.badOption)
 		}
 		if !decodable(f.typ) {
 			return nil, fmt.Errorf("cannot decode into %s: no cell can hold %s, a %s. Tag it `col:\"-\"`", t, f.name, f.typ)
@@ -160,7 +163,7 @@ func decodableFields(t reflect.Type) ([]structField, error) {
 // decode puts v in this field of row.
 func (f structField) decode(v Value, row reflect.Value) error {
 	for _, i := range f.index {
-		row = allocate(row).Field(i)
+		row = followPointers(row).Field(i)
 	}
 	switch {
 	case v.Blank() && f.required:
@@ -195,7 +198,7 @@ func IsError(v Value) bool {
 		(slices.Contains(ErrorTexts, v.Text) || len(v.Text) > 4 && strings.Trim(v.Text, "#") == "")
 }
 
-func (v Value) described() string {
+func (v Value) describe() string {
 	switch v.Kind {
 	case Date, DateTime:
 		return "the date " + v.Text
@@ -225,22 +228,24 @@ func (v Value) decode(rv reflect.Value) error {
 	}
 	switch t {
 	case decimalType:
-		return set(rv, v.exactNumber)
+		return setter(rv)(v.exactNumber())
 	case nullDecimalType:
-		return set(rv, func() (decimal.NullDecimal, error) { d, err := v.exactNumber(); return decimal.NewNullDecimal(d), err })
+		d, err := v.exactNumber()
+		return setter(rv)(decimal.NewNullDecimal(d), err)
 	case jsonNumberType:
-		return set(rv, func() (json.Number, error) { d, err := v.exactNumber(); return json.Number(d.String()), err })
+		d, err := v.exactNumber()
+		return setter(rv)(json.Number(d.String()), err)
 	case timeType:
-		return set(rv, v.date)
+		return setter(rv)(v.date())
 	case durationType:
-		return set(rv, v.duration)
+		return setter(rv)(v.duration())
 	}
 	if v.lostDigits() && !rv.CanFloat() {
 		return v.lostDigitsError()
 	}
 	if u, ok := rv.Addr().Interface().(encoding.TextUnmarshaler); ok && v.Kind != Nested {
 		if err := u.UnmarshalText([]byte(v.Text)); err != nil {
-			return badCell("%s is not valid: %v. Correct the value", v.described(), err)
+			return badCell("%s is not valid: %v. Correct the value", v.describe(), err)
 		}
 		return nil
 	}
@@ -248,7 +253,7 @@ func (v Value) decode(rv reflect.Value) error {
 	case t.Kind() == reflect.String:
 		rv.SetString(v.Text)
 	case t.Kind() == reflect.Bool:
-		return set(rv, v.boolean)
+		return setter(rv)(v.boolean())
 	case t.Kind() == reflect.Interface:
 		if plain := v.Plain(); plain != nil {
 			rv.Set(reflect.ValueOf(plain))
@@ -261,12 +266,14 @@ func (v Value) decode(rv reflect.Value) error {
 	return nil
 }
 
-func set[T any](rv reflect.Value, get func() (T, error)) error {
-	x, err := get()
-	if err == nil {
-		rv.Set(reflect.ValueOf(x).Convert(rv.Type()))
+// setter returns a function that takes a parser's two results, and on success puts the first in rv.
+func setter(rv reflect.Value) func(any, error) error {
+	return func(x any, err error) error {
+		if err == nil {
+			rv.Set(reflect.ValueOf(x).Convert(rv.Type()))
+		}
+		return err
 	}
-	return err
 }
 
 func (v Value) decodeBlank(rv reflect.Value) error {
@@ -301,7 +308,7 @@ func (v Value) decodeNumber(rv reflect.Value) error {
 			return nil
 		}
 	} else if !d.IsInteger() {
-		return badCell("%s is not a whole number. Enter one without a fraction", v.described())
+		return badCell("%s is not a whole number. Enter one without a fraction", v.describe())
 	} else if n := d.BigInt(); rv.CanInt() && n.IsInt64() && !rv.OverflowInt(n.Int64()) {
 		rv.SetInt(n.Int64())
 		return nil
@@ -309,7 +316,7 @@ func (v Value) decodeNumber(rv reflect.Value) error {
 		rv.SetUint(n.Uint64())
 		return nil
 	}
-	return badCell("%s is out of range for this field (%s). Correct the value", v.described(), rv.Kind())
+	return badCell("%s is out of range for this field (%s). Correct the value", v.describe(), rv.Kind())
 }
 
 func (v Value) boolean() (bool, error) {
@@ -319,7 +326,7 @@ func (v Value) boolean() (bool, error) {
 	case "false", "no", "n", "f", "0", "off", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee", "não":
 		return false, nil
 	}
-	return false, badCell("%s is neither yes nor no. Enter TRUE or FALSE", v.described())
+	return false, badCell("%s is neither yes nor no. Enter TRUE or FALSE", v.describe())
 }
 
 // decodeNested fills a slice, map or struct from JSON. Rows that JSON's own
@@ -330,12 +337,13 @@ func (v Value) decodeNested(rv reflect.Value) error {
 		raw = []byte(s)
 	}
 	if !json.Valid(raw) {
-		return badCell("%s is not valid JSON. Correct the value", v.described())
+		return badCell("%s is not valid JSON. Correct the value", v.describe())
 	}
 	t := rv.Type()
 	isTable := t.Kind() == reflect.Slice && isRow(t.Elem()) && structOf(reflect.Zero(t.Elem()).Interface()) != nil
 	dec := json.NewDecoder(bytes.NewReader(raw))
-	if dec.UseNumber(); isTable {
+	dec.UseNumber()
+	if isTable {
 		dec.DisallowUnknownFields()
 	}
 	rv.SetZero()
@@ -345,7 +353,7 @@ func (v Value) decodeNested(rv reflect.Value) error {
 	}
 	var rows []Data
 	if !isTable || json.Unmarshal(raw, &rows) != nil {
-		return badCell("%s is not JSON that fits %s (%v). Correct the value", v.described(), t, err)
+		return badCell("%s is not JSON that fits %s (%v). Correct the value", v.describe(), t, err)
 	}
 	out := reflect.MakeSlice(t, len(rows), len(rows))
 	for i, row := range rows {

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
@@ -20,7 +21,7 @@ func Identity(v Value) (string, error) {
 		return "", v.lostDigitsError()
 	}
 	if s := Trim(v.Text); v.Kind == Text && !AllDigits(s) && !shortYear.MatchString(s) {
-		// A date in doubt would get another ID once a later row showed its column's order.
+		// An ambiguous date would get another ID once a later row showed its column's order.
 		if t, err := v.date(); err == nil {
 			v = OfTime(t)
 		} else if IsAmbiguous(err) {
@@ -43,14 +44,11 @@ func (d Data) Hash() string {
 	pairs := make([]pair, 0, 32)
 	for _, f := range d {
 		if !f.Value.Blank() {
-			pairs = append(pairs, pair{Fold(f.Name), f.Value.content()})
+			pairs = append(pairs, pair{Fold(f.Name), f.Value.hashText()})
 		}
 	}
 	slices.SortFunc(pairs, func(a, b pair) int {
-		if c := strings.Compare(a.name, b.name); c != 0 {
-			return c
-		}
-		return strings.Compare(a.text, b.text)
+		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.text, b.text))
 	})
 	b := make([]byte, 0, 1024)
 	for _, p := range pairs {
@@ -64,8 +62,8 @@ func appendCounted(b []byte, s string) []byte {
 	return append(append(strconv.AppendInt(b, int64(len(s)), 10), ':'), s...)
 }
 
-// content is v's text without what a spreadsheet changes merely by saving it.
-func (v Value) content() string {
+// hashText is v's text without what a spreadsheet changes merely by saving it.
+func (v Value) hashText() string {
 	s := Trim(v.Text)
 	switch dot := strings.IndexByte(s, '.'); {
 	case s == "TRUE" || s == "FALSE" || s == "True" || s == "False":

@@ -20,7 +20,7 @@ var (
 	localMoney  = regexp.MustCompile(`^(?:[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|lei|円|元)$`)
 )
 
-// ToASCII gives the ASCII form of the digits, signs and spaces in s.
+// ToASCII trims s, and gives the ASCII form of the digits, signs and spaces in it.
 func ToASCII(s string) string {
 	s = Trim(s)
 	if !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
@@ -48,7 +48,7 @@ func ParseNumber(s string) (point, comma string) {
 	}
 	s = ToASCII(s)
 	if !strings.ContainsFunc(s, func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ',' }) {
-		return ungroup(s, "."), ungroup(s, ",")
+		return withoutSeparators(s, "."), withoutSeparators(s, ",")
 	}
 	if !strings.ContainsAny(s, "0123456789") {
 		return "", ""
@@ -76,7 +76,7 @@ func ParseNumber(s string) (point, comma string) {
 		}
 		return n
 	}
-	return finish(ungroup(m[2], ".")), finish(ungroup(m[2], ","))
+	return finish(withoutSeparators(m[2], ".")), finish(withoutSeparators(m[2], ","))
 }
 
 // readAffixes accepts at most one sign, and one currency or percent sign,
@@ -88,7 +88,8 @@ func readAffixes(before, after string) (negative, percent, ok bool) {
 		negative, signs = true, 1
 	}
 	// In EUR-100 the hyphen may as well belong to a code.
-	if code, found := strings.CutSuffix(before, "-"); found && code != "" && unicode.IsLetter(rune(code[len(code)-1])) && code[0] < unicode.MaxASCII {
+	code, found := strings.CutSuffix(before, "-")
+	if found && code != "" && unicode.IsLetter(rune(code[len(code)-1])) && code[0] < unicode.MaxASCII {
 		return false, false, false
 	}
 	var units []string
@@ -118,9 +119,9 @@ func IsCurrency(s string) bool {
 	return localMoney.MatchString(s)
 }
 
-// ungroup returns s as a plain decimal, or "" unless its thousands separators
+// withoutSeparators returns s as a plain decimal, or "" unless its thousands separators
 // are all alike and stand where they belong: 1,234,567 or India's 12,34,567.
-func ungroup(s, mark string) string {
+func withoutSeparators(s, mark string) string {
 	whole, fraction, hasMark := strings.Cut(s, mark)
 	if hasMark && !AllDigits(fraction) || s == "" {
 		return ""
@@ -141,7 +142,8 @@ func ungroup(s, mark string) string {
 	} else if mark == "." && n > 0 && s[0] != '0' {
 		return s
 	}
-	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+	whole = strings.TrimLeft(whole, "0")
+	if whole == "" {
 		whole = "0"
 	}
 	if hasMark {
@@ -150,16 +152,17 @@ func ungroup(s, mark string) string {
 	return whole
 }
 
-// shortened matches what Excel makes of a long number when it saves a CSV file.
-var shortened = regexp.MustCompile(`^\d(?:[.,]\d{1,14})?E\+[1-9]\d$`)
+// scientific matches what Excel makes of a long number when it saves a CSV file.
+var scientific = regexp.MustCompile(`^\d(?:[.,]\d{1,14})?E\+[1-9]\d$`)
 
 // lostDigits reports whether v was a longer number before Excel cut it.
 func (v Value) lostDigits() bool {
-	return v.hint == Rounded || v.Kind == Text && strings.Contains(v.Text, "E+") && shortened.MatchString(Trim(v.Text))
+	return v.hint == Rounded || v.Kind == Text && strings.Contains(v.Text, "E+") && scientific.MatchString(Trim(v.Text))
 }
 
 func (v Value) lostDigitsError() error {
-	return badCell("%s is a long number whose last digits Excel has dropped. Format the column as Text and enter or import the values again", v.Text)
+	return badCell("%s is a long number whose last digits Excel has dropped. "+
+		"Format the column as Text and enter or import the values again", v.Text)
 }
 
 // number returns v as a decimal, with the help of its hint.
@@ -187,7 +190,7 @@ func (v Value) number() (decimal.Decimal, error) {
 	}
 	d, err := decimal.NewFromString(text)
 	if err != nil {
-		return d, badCell("%s is not a number. Enter one, such as 1250", v.described())
+		return d, badCell("%s is not a number. Enter one, such as 1250", v.describe())
 	}
 	return d, nil
 }

@@ -93,7 +93,8 @@ func ParseData(s string) (Data, error) {
 		p.need(":")
 		d = append(d, Field{name, p.value()})
 	}
-	if p.need("}"); p.failed || p.rest != "" {
+	p.need("}")
+	if p.failed || p.rest != "" {
 		return nil, fmt.Errorf("the stored data is damaged near byte %d", len(s)-len(p.rest))
 	}
 	return d, nil

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -120,11 +119,11 @@ func ValueOf(v any) (Value, error) {
 			return Value{}, nil
 		}
 		// A marshaler with a pointer receiver, such as *big.Int, must keep its pointer.
-		if elem := rv.Elem().Interface(); marshals(elem) || !marshals(v) {
+		if elem := rv.Elem().Interface(); isMarshaler(elem) || !isMarshaler(v) {
 			return ValueOf(elem)
 		}
 	}
-	if !marshals(v) {
+	if !isMarshaler(v) {
 		switch {
 		case rv.Kind() == reflect.String:
 			return Value{Kind: Text, Text: rv.String()}, nil
@@ -151,7 +150,7 @@ func ValueOf(v any) (Value, error) {
 	return valueOfJSON(buf.Bytes())
 }
 
-func marshals(v any) bool {
+func isMarshaler(v any) bool {
 	switch v.(type) {
 	case json.Marshaler, encoding.TextMarshaler:
 		return true
@@ -162,13 +161,10 @@ func marshals(v any) bool {
 // valueOfJSON reads the plain form of one value.
 func valueOfJSON(raw []byte) (Value, error) {
 	var buf bytes.Buffer
-	if err := json.Compact(&buf, raw); err != nil {
+	if err := json.Compact(&buf, raw); err != nil { // refuses empty input too
 		return Value{}, err
 	}
 	raw = buf.Bytes()
-	if len(raw) == 0 {
-		return Value{}, errors.New("no JSON value")
-	}
 	switch raw[0] {
 	case 'n':
 		return Value{}, nil
@@ -258,14 +254,17 @@ func IsJSONNumber(s string) bool {
 	if n == 0 || n > 1 && s[0] == '0' {
 		return false
 	}
-	if s = s[n:]; s != "" && s[0] == '.' {
-		if n = digitRun(s[1:]); n == 0 {
+	s = s[n:]
+	if s != "" && s[0] == '.' {
+		n = digitRun(s[1:])
+		if n == 0 {
 			return false
 		}
 		s = s[1+n:]
 	}
 	if len(s) > 1 && (s[0] == 'e' || s[0] == 'E') {
-		if s = s[1:]; s[0] == '+' || s[0] == '-' {
+		s = s[1:]
+		if s[0] == '+' || s[0] == '-' {
 			s = s[1:]
 		}
 		return AllDigits(s)

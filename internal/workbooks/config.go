@@ -9,7 +9,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/reframe/reframe/config"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Setting is a row of the Settings sheet.
@@ -32,11 +32,11 @@ type Config struct {
 }
 
 var (
-	nameLook  = look{wrap: true, bold: true}
-	valueLook = look{wrap: true}
-	noteLook  = look{wrap: true, faint: true}
+	nameStyle  = cellStyle{wrap: true, bold: true}
+	valueStyle = cellStyle{wrap: true}
+	noteStyle  = cellStyle{wrap: true, faint: true}
 
-	valueColumns = []column{{"Name", 38, nameLook}, {"Value", 38, valueLook}, {"Description", 90, noteLook}}
+	valueColumns = []column{{"Name", 38, nameStyle}, {"Value", 38, valueStyle}, {"Description", 90, noteStyle}}
 	yesNo        = []string{"TRUE", "FALSE"}
 )
 
@@ -51,25 +51,25 @@ func WriteConfig(path string, c Config) error {
 		return fmt.Errorf("cannot make %s: %w", path, err)
 	}
 	b := newBook()
-	defer b.file.Close()
+	defer b.File.Close()
 
 	var rows [][]any
 	inSettings := map[string]bool{}
 	for _, s := range c.Settings {
 		rows = append(rows, []any{s.Name, s.Value, s.Description})
-		inSettings[table.Fold(s.Name)] = true
+		inSettings[value.Fold(s.Name)] = true
 	}
 	b.addValues("Settings", rows)
 
 	rows = nil
 	for _, group := range constants {
 		for _, k := range group {
-			value, given := c.Values[k.name]
+			v, given := c.Values[k.name]
 			if !given {
-				value = k.shown()
+				v = k.shown()
 			}
-			if !inSettings[table.Fold(k.name)] {
-				rows = append(rows, []any{k.name, value, k.description})
+			if !inSettings[value.Fold(k.name)] {
+				rows = append(rows, []any{k.name, v, k.description})
 			}
 		}
 		rows = append(rows, nil)
@@ -80,9 +80,10 @@ func WriteConfig(path string, c Config) error {
 	for _, a := range c.Assets {
 		rows = append(rows, []any{a[0], a[1], a[2]})
 	}
-	b.addSheet("Assets", []column{{"Name", 32, nameLook}, {"Asset", 32, valueLook}, {"OrchestratorAssetFolder", 32, valueLook}}, rows)
+	b.addSheet("Assets", []column{{"Name", 32, nameStyle}, {"Asset", 32, valueStyle}, {"OrchestratorAssetFolder", 32, valueStyle}}, rows)
 	b.hint("Assets", "A1:C200", "Values kept elsewhere",
-		"Name is what the bot asks for. Asset is its name in the store or in Orchestrator, or in the variable REFRAME_ASSET_<Asset>. Keep passwords there, and not in this file.")
+		"Name is what the bot asks for. Asset is its name in the store or in Orchestrator, "+
+			"or in the variable REFRAME_ASSET_<Asset>. Keep passwords there, and not in this file.")
 
 	if c.RulesExample {
 		b.addRules()
@@ -111,19 +112,22 @@ func (b *book) hint(sheet, cells, title, text string) {
 	dv := excelize.NewDataValidation(true)
 	dv.SetSqref(cells)
 	dv.SetInput(title, text)
-	b.keep(b.file.AddDataValidation(sheet, dv))
+	b.Record(b.File.AddDataValidation(sheet, dv))
 }
 
 func (b *book) addRules() {
-	plain := func(name string, width int) column { return column{name, width, valueLook} }
-	b.addSheet("Errors", []column{{"Code", 22, nameLook}, plain("Type", 14), plain("Pattern", 36), {"Description", 80, noteLook}}, [][]any{
+	plain := func(name string, width int) column { return column{name, width, valueStyle} }
+	b.addSheet("Errors", []column{
+		{"Code", 22, nameStyle}, plain("Type", 14), plain("Pattern", 36), {"Description", 80, noteStyle},
+	}, [][]any{
 		{"MAINTENANCE", "system", "down for maintenance", "An example. An error without a code gets this one when its message contains the pattern."},
 		{"VENDOR_ON_HOLD", "business", nil, "An example. A step raises this code itself, so it needs no pattern."},
 	})
 	b.dropDown("Errors", "B2:B200", "system", "business")
 
 	b.addSheet("RetryRules", []column{
-		plain("Active", 10), plain("Bot", 14), plain("Step", 14), {"Code", 22, nameLook}, plain("Policy", 18), plain("AllowEdit", 12), {"Description", 70, noteLook},
+		plain("Active", 10), plain("Bot", 14), plain("Step", 14), {"Code", 22, nameStyle},
+		plain("Policy", 18), plain("AllowEdit", 12), {"Description", 70, noteStyle},
 	}, [][]any{
 		{false, nil, nil, "MAINTENANCE", "Back off", false, "An example, switched off. With Bot and Step empty, a rule holds everywhere. It replaces MaxRetryNumber for its code."},
 		{false, nil, "post", "VENDOR_ON_HOLD", "Office hours", true, "An example, switched off. It holds in one step only. Where two rules match, the narrower wins."},
@@ -132,11 +136,12 @@ func (b *book) addRules() {
 	policies := excelize.NewDataValidation(true)
 	policies.SetSqref("E2:E200")
 	policies.SetSqrefDropList("RetryPolicies!$A$2:$A$200")
-	b.keep(b.file.AddDataValidation("RetryRules", policies))
+	b.Record(b.File.AddDataValidation("RetryRules", policies))
 
 	b.addSheet("RetryPolicies", []column{
-		{"Name", 16, nameLook}, plain("Active", 9), plain("Backoff", 13), plain("RetryAfter", 12), plain("Multiplier", 12), plain("MaxDelay", 12),
-		plain("MaxRetries", 12), plain("Days", 11), plain("Hours", 14), plain("TimeZone", 16), plain("Eligible", 11), {"Description", 50, noteLook},
+		{"Name", 16, nameStyle}, plain("Active", 9), plain("Backoff", 13), plain("RetryAfter", 12), plain("Multiplier", 12), plain("MaxDelay", 12),
+		plain("MaxRetries", 12), plain("Days", 11), plain("Hours", 14), plain("TimeZone", 16),
+		plain("Eligible", 11), {"Description", 50, noteStyle},
 	}, [][]any{
 		{"Back off", true, "exponential", "30s", 2, "4m", 5, nil, nil, nil, nil, "Waits 30 seconds, then 1, 2, 4 and 4 minutes. With Eligible empty, business exceptions are not retried."},
 		{"Office hours", true, "fixed", "4h", nil, nil, 3, "Mon-Fri", "08:00-18:00", "Europe/Berlin", "business", "Tries every 4 hours. A retry that falls due on Friday night runs on Monday morning."},

@@ -63,7 +63,8 @@ func parseFormat(code string) (f numberFormat) {
 	}
 	f.date = f.date || months && !f.clock && !f.elapsed
 	f.fraction = f.fraction && strings.Contains(strings.ToLower(code), "s.0")
-	if f.padding = strings.TrimSpace(f.padding); !isCode || strings.Count(f.padding, "\x00") < 2 || !strings.HasSuffix(f.padding, "\x00") {
+	f.padding = strings.TrimSpace(f.padding)
+	if !isCode || strings.Count(f.padding, "\x00") < 2 || !strings.HasSuffix(f.padding, "\x00") {
 		f.padding = ""
 	}
 	return f
@@ -79,17 +80,18 @@ func (f numberFormat) value(text string, date1904 bool) (value.Value, error) {
 		return value.Value{Kind: value.Error, Text: "#NUM!"}, nil
 	}
 	if f.date || f.clock || f.elapsed {
-		if v, ok := f.moment(n, date1904); ok {
+		if v, ok := f.dateOrTime(n, date1904); ok {
 			return v, nil
 		}
 	}
 	v := value.Value{Kind: value.Number, Text: text}
-	if !isPlain15(text) {
+	if !isCanonical(text) {
 		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', 14, 64), 64)
 		if math.IsInf(n, 0) {
 			return value.Value{Kind: value.Error, Text: "#NUM!"}, nil
 		}
-		if v.Text = strconv.FormatFloat(n, 'f', -1, 64); n == 0 {
+		v.Text = strconv.FormatFloat(n, 'f', -1, 64)
+		if n == 0 {
 			v.Text = "0"
 		}
 	}
@@ -101,9 +103,10 @@ func (f numberFormat) value(text string, date1904 bool) (value.Value, error) {
 	return v, nil
 }
 
-// isPlain15 reports a number that is canonical as it stands.
-func isPlain15(s string) bool {
-	return len(s) <= 15 && value.IsJSONNumber(s) && !strings.ContainsAny(s, "eE") && s != "-0" && (s[len(s)-1] != '0' || !strings.Contains(s, "."))
+// isCanonical reports a number that is canonical as it stands.
+func isCanonical(s string) bool {
+	return len(s) <= 15 && value.IsJSONNumber(s) && !strings.ContainsAny(s, "eE") &&
+		s != "-0" && (s[len(s)-1] != '0' || !strings.Contains(s, "."))
 }
 
 // pad fills the pattern from the right. Its first zero takes what is left over.
@@ -117,8 +120,8 @@ func pad(digits, pattern string) string {
 	return literals[0] + digits + literals[1] + out
 }
 
-// moment reads a serial number, unless no date or time has that number.
-func (f numberFormat) moment(serial float64, date1904 bool) (value.Value, bool) {
+// dateOrTime reads a serial number, unless no date or time has that number.
+func (f numberFormat) dateOrTime(serial float64, date1904 bool) (value.Value, bool) {
 	unit := time.Second
 	if f.fraction {
 		unit = time.Millisecond
@@ -127,7 +130,8 @@ func (f numberFormat) moment(serial float64, date1904 bool) (value.Value, bool) 
 		return time.Duration(math.Round(days*float64(24*time.Hour/unit))) * unit
 	}
 	// Under a plain time format, a large number is a date whose day is not shown.
-	if f.elapsed && math.Abs(serial) < 100_000 || f.clock && (!f.date && math.Abs(serial) < 1000 || serial >= 0 && serial < 1 && !date1904) {
+	if f.elapsed && math.Abs(serial) < 100_000 ||
+		f.clock && (!f.date && math.Abs(serial) < 1000 || serial >= 0 && serial < 1 && !date1904) {
 		return value.OfDuration(length(serial)), true
 	}
 	days := math.Floor(serial)

@@ -19,6 +19,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 var outcomes = []Row{
@@ -174,7 +175,7 @@ func TestWriteBackKeepsValuesTrue(t *testing.T) {
 		var rows []Row
 		var want []string
 		for i, c := range valueCases {
-			require.NoError(t, f.SetCellValue("Sheet1", table.CellName(1, i+2), i))
+			require.NoError(t, f.SetCellValue("Sheet1", value.CellName(1, i+2), i))
 			rows, want = append(rows, Row{Output: field("Amount", c.value)}), append(want, c.want)
 		}
 		path := filepath.Join(t.TempDir(), "input.xlsx")
@@ -191,14 +192,14 @@ func TestWriteBackAgainstTheCellAPI(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := excelize.NewFile()
 		left, top := rapid.IntRange(1, 3).Draw(t, "left"), rapid.IntRange(1, 3).Draw(t, "top")
-		require.NoError(t, f.SetSheetRow("Sheet1", table.CellName(left, top), &[]any{"Id", "Name", "Size"}))
+		require.NoError(t, f.SetSheetRow("Sheet1", value.CellName(left, top), &[]any{"Id", "Name", "Size"}))
 		bold := must(f.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}}))
 		rows := make([]Row, rapid.IntRange(1, 4).Draw(t, "rows"))
 		at := top
 		for i := range rows {
 			at += rapid.IntRange(1, 2).Draw(t, "gap")
-			require.NoError(t, f.SetSheetRow("Sheet1", table.CellName(left, at), &[]any{i, "n", 5}))
-			switch extra := table.CellName(left+rapid.IntRange(3, 12).Draw(t, "column"), at); rapid.IntRange(0, 3).Draw(t, "extra") {
+			require.NoError(t, f.SetSheetRow("Sheet1", value.CellName(left, at), &[]any{i, "n", 5}))
+			switch extra := value.CellName(left+rapid.IntRange(3, 12).Draw(t, "column"), at); rapid.IntRange(0, 3).Draw(t, "extra") {
 			case 0:
 				require.NoError(t, f.SetCellValue("Sheet1", extra, 9))
 			case 1:
@@ -214,13 +215,13 @@ func TestWriteBackAgainstTheCellAPI(t *testing.T) {
 		for y, row := range must(f.GetRows("Sheet1")) {
 			for x, was := range row {
 				if was != "" {
-					assert.Equal(t, was, must(after.GetCellValue("Sheet1", table.CellName(x+1, y+1))))
+					assert.Equal(t, was, must(after.GetCellValue("Sheet1", value.CellName(x+1, y+1))))
 				}
 			}
 		}
 		column := 1 + slices.Index(must(after.GetRows("Sheet1"))[top-1], "Bot Message")
 		for i, row := range read(path).Rows {
-			assert.Equal(t, rows[i].Message, must(after.GetCellValue("Sheet1", table.CellName(column, row.Number))))
+			assert.Equal(t, rows[i].Message, must(after.GetCellValue("Sheet1", value.CellName(column, row.Number))))
 		}
 	})
 }

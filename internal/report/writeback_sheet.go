@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -11,13 +10,14 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // sheet is the XML of the worksheet that is written back.
 type sheet struct {
 	doc      []byte
-	plan     *plan
+	layout   *layout
 	calendar calendar
 	styles   []int // by style; nil if the workbook has no styles
 
@@ -39,10 +39,10 @@ type sheetCell struct {
 	formula            bool
 }
 
-// survey finds what write will change, and places the new columns after
+// scan finds what write will change, and places the new columns after
 // everything that the sheet holds from the header down.
-func (s *sheet) survey() error {
-	t, first := s.plan.table, s.plan.firstColumn()
+func (s *sheet) scan() error {
+	t, first := s.layout.table, s.layout.firstColumn()
 	row, column, used := 0, 0, 0
 	var cells []sheetCell
 	var filled, formula bool
@@ -50,7 +50,7 @@ func (s *sheet) survey() error {
 		switch {
 		case len(parents) == 4 && parents[3].name.Local == "c":
 			formula = formula || e.name.Local == "f"
-			filled = filled || formula || e.shut > e.open
+			filled = filled || formula || e.contentEnd > e.contentStart
 		case e.is(parents, 3, "row", "c"):
 			column++
 			if c, err := excelize.ColumnNameToNumber(strings.TrimRight(e.attr("r"), "0123456789")); err == nil {
@@ -68,13 +68,14 @@ func (s *sheet) survey() error {
 			}
 			filled, formula = false, false
 		case e.is(parents, 2, "sheetData", "row"):
-			if row = e.number("r", row+1); row >= t.HeaderRow {
+			row = e.number("r", row+1)
+			if row >= t.HeaderRow {
 				s.rows = append(s.rows, sheetRow{*e, row, cells})
 			}
 			column, cells = 0, nil
 		case e.is(parents, 2, "mergeCells", "mergeCell"):
-			if a, ok := parseArea(e.attr("ref")); ok && a.bottom >= t.HeaderRow && a.top <= s.plan.lastRow() {
-				used = max(used, a.right)
+			if a, err := xlsx.ParseArea(e.attr("ref")); err == nil && a.Bottom >= t.HeaderRow && a.Top <= s.layout.lastRow() {
+				used = max(used, a.Right)
 			}
 		case e.is(parents, 2, "cols", "col"):
 			s.widths = append(s.widths, *e)
@@ -89,7 +90,7 @@ func (s *sheet) survey() error {
 			case "autoFilter":
 				s.filter = *e
 			case "tableParts":
-				s.hasTables = e.shut > e.open
+				s.hasTables = e.contentEnd > e.contentStart
 			}
 		}
 	})
@@ -100,84 +101,66 @@ func (s *sheet) survey() error {
 		s.dimension.end > s.data.start || s.cols.end > s.data.start || s.cols.end > 0 && s.dimension.end > s.cols.start {
 		return errors.New("the sheet is not laid out as Excel saves it; open it in Excel, save it and try again")
 	}
-	if s.plan.place(used) > excelize.MaxColumns {
+	if s.layout.place(used) > excelize.MaxColumns {
 		return errors.New("the sheet has no room for the result columns")
 	}
 	return nil
 }
 
-type area struct{ left, top, right, bottom int }
-
-func parseArea(ref string) (a area, ok bool) {
-	from, to, isRange := strings.Cut(ref, ":")
-	if !isRange {
-		to = from
-	}
-	var err1, err2 error
-	a.left, a.top, err1 = excelize.CellNameToCoordinates(from)
-	a.right, a.bottom, err2 = excelize.CellNameToCoordinates(to)
-	return a, err1 == nil && err2 == nil
-}
-
-func (a area) String() string {
-	return table.CellName(a.left, a.top) + ":" + table.CellName(a.right, a.bottom)
-}
-
 // widen stretches a range over the new columns, if it starts at the header and ends just before them.
 func (s *sheet) widen(ref string) (string, bool) {
-	a, ok := parseArea(ref)
-	added := s.plan.added()
-	if !ok || len(added) == 0 || a.top != s.plan.table.HeaderRow || a.right != added[0].number-1 {
+	a, err := xlsx.ParseArea(ref)
+	added := s.layout.added()
+	if err != nil || len(added) == 0 || a.Top != s.layout.table.HeaderRow || a.Right != added[0].number-1 {
 		return "", false
 	}
-	a.right += len(added)
+	a.Right += len(added)
 	return a.String(), true
 }
 
 func (s *sheet) write(w io.Writer) error {
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	out := &splicer{doc: s.doc, w: buffered}
-	p := s.plan
-	if a, ok := parseArea(s.dimension.attr("ref")); ok {
-		a.right = max(a.right, p.columns[len(p.columns)-1].number)
-		out.retag(&s.dimension, "ref", a.String())
+	out := newSplicer(s.doc, w)
+	l := s.layout
+	if a, err := xlsx.ParseArea(s.dimension.attr("ref")); err == nil {
+		a.Right = max(a.Right, l.columns[len(l.columns)-1].number)
+		out.setAttribute(&s.dimension, "ref", a.String())
 	}
 	s.writeWidths(out)
 
-	added := p.added()
+	added := l.added()
 	headers := make([]cell, len(added))
 	for i, c := range added {
-		headers[i] = cell{value: fit(c.header)}
+		headers[i] = cell{value: fitCell(c.header)}
 	}
-	if err := s.writeRow(out, p.table.HeaderRow, added, headers); err != nil {
+	if err := s.writeRow(out, l.table.HeaderRow, added, headers); err != nil {
 		return err
 	}
-	cells := make([]cell, len(p.columns))
-	for i, row := range p.table.Rows {
-		values := p.values(i)
-		for j, c := range p.columns {
+	cells := make([]cell, len(l.columns))
+	for i, row := range l.table.Rows {
+		values := l.values(i)
+		for j, c := range l.columns {
 			switch v := values[c.index]; {
 			case c.index == 0:
 				cells[j] = statusCell(v.Text)
-			case s.styles == nil && (v.Kind == table.Date || v.Kind == table.DateTime || v.Kind == table.Time):
+			case s.styles == nil && (v.Kind == value.Date || v.Kind == value.DateTime || v.Kind == value.Time):
 				cells[j] = textCell(v.Text)
 			default:
 				cells[j] = s.calendar.cell(v)
 			}
 		}
-		if err := s.writeRow(out, row.Number, p.columns, cells); err != nil {
+		if err := s.writeRow(out, row.Number, l.columns, cells); err != nil {
 			return err
 		}
 	}
 	if ref, ok := s.widen(s.filter.attr("ref")); ok && s.filter.start >= s.data.end {
-		out.retag(&s.filter, "ref", ref)
+		out.setAttribute(&s.filter, "ref", ref)
 	}
-	return errors.Join(out.finish(), buffered.Flush())
+	return out.finish()
 }
 
 // writeWidths sizes the new columns, cutting them out of any range that covered them.
 func (s *sheet) writeWidths(out *splicer) {
-	added := s.plan.added()
+	added := s.layout.added()
 	if len(added) == 0 {
 		return
 	}
@@ -214,7 +197,7 @@ func (s *sheet) writeRow(out *splicer, number int, columns []column, cells []cel
 	x := s.data.prefix()
 	if len(s.rows) == 0 || s.rows[0].number > number {
 		// A row that only a merged cell reaches into has no element of its own.
-		at := s.data.shut
+		at := s.data.contentEnd
 		if len(s.rows) > 0 {
 			at = s.rows[0].start
 		}
@@ -226,20 +209,21 @@ func (s *sheet) writeRow(out *splicer, number int, columns []column, cells []cel
 		return nil
 	}
 	row := s.rows[0]
-	out.replace(row.start, row.open, row.startTag("spans", ""))
-	there := row.cells
+	out.replace(row.start, row.contentStart, row.startTag("spans", ""))
+	existing := row.cells
 	for i, c := range columns {
-		for len(there) > 0 && there[0].column < c.number {
-			there = there[1:]
+		for len(existing) > 0 && existing[0].column < c.number {
+			existing = existing[1:]
 		}
-		start, end := row.shut, row.shut
-		if len(there) > 0 {
-			start, end = there[0].start, there[0].start
-			if there[0].column == c.number {
-				if there[0].formula {
-					return fmt.Errorf("cell %s, under %s, holds a formula that would be lost; move it to a column of its own", table.CellName(c.number, number), c.header)
+		start, end := row.contentEnd, row.contentEnd
+		if len(existing) > 0 {
+			start, end = existing[0].start, existing[0].start
+			if existing[0].column == c.number {
+				if existing[0].formula {
+					return fmt.Errorf("cell %s, under %s, holds a formula that would be lost; "+
+						"move it to a column of its own", value.CellName(c.number, number), c.header)
 				}
-				end = there[0].end
+				end = existing[0].end
 			}
 		}
 		if start < out.at {
@@ -257,9 +241,9 @@ func (s *sheet) writeRow(out *splicer, number int, columns []column, cells []cel
 
 func (s *sheet) cellXML(column, row int, c cell) string {
 	x := s.data.prefix()
-	tag := "<" + x + `c r="` + table.CellName(column, row) + `"`
+	tag := "<" + x + `c r="` + value.CellName(column, row) + `"`
 	switch {
-	case row == s.plan.table.HeaderRow && s.headerStyle != 0:
+	case row == s.layout.table.HeaderRow && s.headerStyle != 0:
 		tag += ` s="` + strconv.Itoa(s.headerStyle) + `"`
 	case c.style != stylePlain && s.styles != nil:
 		tag += ` s="` + strconv.Itoa(s.styles[c.style]) + `"`
@@ -267,11 +251,13 @@ func (s *sheet) cellXML(column, row int, c cell) string {
 	var content string
 	switch v := c.value.(type) {
 	case string:
-		return tag + ` t="inlineStr"><` + x + "is><" + x + `t xml:space="preserve">` + escape(guardEscapes(v)) + "</" + x + "t></" + x + "is></" + x + "c>"
+		const inline = `%s t="inlineStr"><%[2]sis><%[2]st xml:space="preserve">%[3]s</%[2]st></%[2]sis></%[2]sc>`
+		return fmt.Sprintf(inline, tag, x, escape(xlsx.Escape(v)))
 	case float64:
 		content = strconv.FormatFloat(v, 'g', -1, 64)
 	case bool:
-		if tag, content = tag+` t="b"`, "0"; v {
+		tag, content = tag+` t="b"`, "0"
+		if v {
 			content = "1"
 		}
 	default:

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 var errChanged = errors.New("the file changed while the results were being written, so it was left as it is; try again")
@@ -20,48 +21,48 @@ var errChanged = errors.New("the file changed while the results were being writt
 // to clear that row's result cells. r.Columns are the input's own columns,
 // which are never written to, and r.Rows is not used.
 func WriteBack(t *table.Table, r Results, lookup func(i int) (Row, bool)) error {
-	p, err := newPlan(t, r, lookup)
+	l, err := newLayout(t, r, lookup)
 	var data []byte
 	if err == nil {
-		err = refuseOpen(t.File)
+		err = refuseIfOpen(t.File)
 	}
 	if err == nil {
 		data, err = os.ReadFile(t.File)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", t.File, explainHeld(err))
+		return fmt.Errorf("cannot write %s: %w", t.File, explainLocked(err))
 	}
 	patch := patchWorkbook
 	if t.Sheet == "" {
-		patch = patchText
+		patch = patchCSV
 	}
-	return replaceFile(t.File, func(w io.Writer) error { return patch(w, data, p) }, func(written string) error {
-		if err := p.verify(written); err != nil {
+	return replaceFile(t.File, func(w io.Writer) error { return patch(w, data, l) }, func(written string) error {
+		if err := l.verify(written); err != nil {
 			return err
 		}
 		if now, err := os.ReadFile(t.File); err != nil || !bytes.Equal(now, data) {
 			return errChanged
 		}
-		return refuseOpen(t.File)
+		return refuseIfOpen(t.File)
 	})
 }
 
-func refuseOpen(path string) error {
+func refuseIfOpen(path string) error {
 	if lock, open := lockFile(path); open {
 		return fmt.Errorf("it is open in Excel or LibreOffice; close it and try again (if it is not, delete %s)", lock)
 	}
 	return nil
 }
 
-// plan says which result goes in which column of the input.
-type plan struct {
+// layout says which result goes in which column of the input.
+type layout struct {
 	table   *table.Table
 	results Results
 	lookup  func(int) (Row, bool)
 	columns []column // in the sheet's order
-	reused  int      // the first so many of columns are in the sheet already
+	reused  int      // how many of columns, from the first, the sheet has already
 	own     []int    // positions in table.Columns of all the others
-	scratch []table.Value
+	scratch []value.Value
 }
 
 type column struct {
@@ -70,7 +71,7 @@ type column struct {
 	number int // in the sheet, from 1
 }
 
-func newPlan(t *table.Table, r Results, lookup func(int) (Row, bool)) (*plan, error) {
+func newLayout(t *table.Table, r Results, lookup func(int) (Row, bool)) (*layout, error) {
 	for _, name := range r.Columns {
 		if indexFold(BotColumns, name) >= 0 {
 			return nil, fmt.Errorf("the input's own column %q would be overwritten; rename it", name)
@@ -83,74 +84,78 @@ func newPlan(t *table.Table, r Results, lookup func(int) (Row, bool)) (*plan, er
 	}
 	r.Columns = slices.Concat(r.Columns, t.Columns[:first])
 
-	p := &plan{table: t, results: r, lookup: lookup}
+	l := &layout{table: t, results: r, lookup: lookup}
 	headers := r.resultHeaders()
 	taken := make([]bool, len(headers))
 	for i, name := range t.Columns {
 		if h := indexFold(headers, name); h >= 0 && !taken[h] {
-			p.columns, taken[h] = append(p.columns, column{headers[h], h, t.ColumnNumbers[i]}), true
+			l.columns = append(l.columns, column{headers[h], h, t.ColumnNumbers[i]})
+			taken[h] = true
 		} else {
-			p.own = append(p.own, i)
+			l.own = append(l.own, i)
 		}
 	}
-	p.reused = len(p.columns)
+	l.reused = len(l.columns)
 	for h, header := range headers {
 		if !taken[h] {
-			p.columns = append(p.columns, column{header: header, index: h})
+			l.columns = append(l.columns, column{header: header, index: h})
 		}
 	}
-	p.place(0)
-	return p, nil
+	l.place(0)
+	return l, nil
 }
 
 // place puts the new columns after the table and after the column used, and returns the last one's number.
-func (p *plan) place(used int) int {
-	used = slices.Max(append([]int{used}, p.table.ColumnNumbers...))
-	for i := range p.added() {
-		p.added()[i].number = used + 1 + i
+func (l *layout) place(used int) int {
+	used = slices.Max(append([]int{used}, l.table.ColumnNumbers...))
+	for i := range l.added() {
+		l.added()[i].number = used + 1 + i
 	}
-	return p.columns[len(p.columns)-1].number
+	return l.columns[len(l.columns)-1].number
 }
 
-func (p *plan) added() []column { return p.columns[p.reused:] }
+func (l *layout) added() []column { return l.columns[l.reused:] }
 
-func (p *plan) firstColumn() int { return p.columns[0].number }
+func (l *layout) firstColumn() int { return l.columns[0].number }
 
-func (p *plan) lastRow() int {
-	if n := len(p.table.Rows); n > 0 {
-		return p.table.Rows[n-1].Number
+func (l *layout) lastRow() int {
+	if n := len(l.table.Rows); n > 0 {
+		return l.table.Rows[n-1].Number
 	}
-	return p.table.HeaderRow
+	return l.table.HeaderRow
 }
 
 // values are the results of Rows[i], in the order of resultHeaders. The next call reuses them.
-func (p *plan) values(i int) []table.Value {
-	row, found := p.lookup(i)
-	if p.scratch = p.results.appendResults(p.scratch[:0], row); !found {
-		clear(p.scratch)
+func (l *layout) values(i int) []value.Value {
+	row, found := l.lookup(i)
+	l.scratch = l.results.appendResults(l.scratch[:0], row)
+	if !found {
+		clear(l.scratch)
 	}
-	return p.scratch
+	return l.scratch
 }
 
 // verify reads the new file as the next run would. Each row must still hold
 // what the caller matched, or its result would stand beside the wrong data.
-func (p *plan) verify(path string) error {
-	t := p.table
-	got, err := table.Read(path, table.Options{Sheet: t.Sheet, HiddenRows: "include", TotalsRows: "include", Expect: t.Columns})
+func (l *layout) verify(path string) error {
+	t := l.table
+	got, err := table.Read(path, table.EveryRow(t.Sheet, t.Columns...))
 	if err != nil {
 		return fmt.Errorf("with the results in it the file would not be readable, so it was left as it is: %w", err)
 	}
 	if got.HeaderRow != t.HeaderRow {
 		return errChanged
 	}
-	for _, c := range p.columns {
-		if i := slices.Index(got.ColumnNumbers, c.number); i < 0 || table.Fold(got.Columns[i]) != table.Fold(c.header) {
-			return fmt.Errorf("the column %q would not stand where it should, so the file was left as it is; save it again from a spreadsheet", c.header)
+	for _, c := range l.columns {
+		if i := slices.Index(got.ColumnNumbers, c.number); i < 0 || value.Fold(got.Columns[i]) != value.Fold(c.header) {
+			return fmt.Errorf("the column %q would not stand where it should, so the file was left as it is; "+
+				"save it again from a spreadsheet", c.header)
 		}
 	}
-	at := make([]int, len(p.own))
-	for i, c := range p.own {
-		if at[i] = slices.Index(got.ColumnNumbers, t.ColumnNumbers[c]); at[i] < 0 || got.Columns[at[i]] != t.Columns[c] {
+	at := make([]int, len(l.own))
+	for i, c := range l.own {
+		at[i] = slices.Index(got.ColumnNumbers, t.ColumnNumbers[c])
+		if at[i] < 0 || got.Columns[at[i]] != t.Columns[c] {
 			return errChanged
 		}
 	}
@@ -159,8 +164,8 @@ func (p *plan) verify(path string) error {
 		for len(rows) > 0 && rows[0].Number < row.Number {
 			rows = rows[1:]
 		}
-		for i, c := range p.own {
-			var now table.Value // a row that held only results is gone once they are cleared
+		for i, c := range l.own {
+			var now value.Value // a row that held only results is gone once they are cleared
 			if len(rows) > 0 && rows[0].Number == row.Number {
 				now = rows[0].Values[at[i]]
 			}

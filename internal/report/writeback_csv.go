@@ -11,15 +11,15 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // preamble is what comes before row 1: a byte order mark, and Excel's sep= line.
 var preamble = regexp.MustCompile(`^\x{FEFF}?(?:"?(?i:sep)=[\t,;|:^~]"?[,;]*(?:\r\n|\r|\n))?`)
 
-// patchText writes the CSV or TSV file in data with the plan's cells set.
+// patchCSV writes the CSV or TSV file in data with the result cells set.
 // Every other field keeps its bytes, quotes included.
-func patchText(w io.Writer, data []byte, p *plan) error {
+func patchCSV(w io.Writer, data []byte, l *layout) error {
 	enc := encoding.Nop
 	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) {
 		enc = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
@@ -30,7 +30,7 @@ func patchText(w io.Writer, data []byte, p *plan) error {
 	if err != nil {
 		return err
 	}
-	t, whole := p.table, string(data)
+	t, whole := l.table, string(data)
 	head := preamble.FindString(whole)
 	text := strings.TrimRight(whole[len(head):], "\x1a")
 	separator, newline := string(t.Separator), byte('\n')
@@ -44,7 +44,7 @@ func patchText(w io.Writer, data []byte, p *plan) error {
 			used = max(used, r.used())
 		}
 	}
-	width := p.place(used)
+	width := l.place(used)
 
 	var out strings.Builder
 	out.WriteString(head)
@@ -56,13 +56,13 @@ func patchText(w io.Writer, data []byte, p *plan) error {
 		switch {
 		case len(r.fields) < width:
 		case number == t.HeaderRow:
-			for _, c := range p.added() {
-				r.fields[c.number-1] = textField(table.TextValue(c.header), separator, newline)
+			for _, c := range l.added() {
+				r.fields[c.number-1] = csvField(value.TextValue(c.header), separator, newline)
 			}
 		case next < len(t.Rows) && t.Rows[next].Number == number:
-			values := p.values(next)
-			for _, c := range p.columns {
-				r.fields[c.number-1] = textField(values[c.index], separator, newline)
+			values := l.values(next)
+			for _, c := range l.columns {
+				r.fields[c.number-1] = csvField(values[c.index], separator, newline)
 			}
 			next++
 		}
@@ -78,7 +78,7 @@ func patchText(w io.Writer, data []byte, p *plan) error {
 	return errors.Join(err, writeErr)
 }
 
-func textField(v table.Value, separator string, newline byte) string {
+func csvField(v value.Value, separator string, newline byte) string {
 	s := strings.ReplaceAll(strings.ToValidUTF8(csvText(v), "\uFFFD"), "\x00", "\uFFFD")
 	if newline == '\r' {
 		s = strings.ReplaceAll(s, "\n", "\r")
@@ -121,7 +121,8 @@ func records(text string, separator, newline byte) iter.Seq2[int, record] {
 				fields, start, quoted = append(fields, text[start:i]), i+1, false
 			case c == newline:
 				last := strings.TrimSuffix(text[start:i], "\r")
-				if number++; !yield(number, record{append(fields, last), text[start+len(last) : i+1]}) {
+				number++
+				if !yield(number, record{append(fields, last), text[start+len(last) : i+1]}) {
 					return
 				}
 				fields, start, quoted = fields[:0], i+1, false
