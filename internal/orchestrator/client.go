@@ -209,7 +209,8 @@ func (c *Client) send(ctx context.Context, call Call, bearer string) error {
 }
 
 func setFolder(h http.Header, path string) {
-	if path = cmp.Or(path, env("UIPATH_FOLDER_PATH")); path != "" {
+	path = cmp.Or(path, env("UIPATH_FOLDER_PATH"))
+	if path != "" {
 		h.Set(FolderEncodedHeader, EncodeFolder(path))
 	} else if key := env("UIPATH_FOLDER_KEY"); key != "" {
 		h.Set(FolderKeyHeader, key)

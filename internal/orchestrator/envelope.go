@@ -31,7 +31,7 @@ const (
 	envelopeEnd   = "]]"
 )
 
-type sealed struct {
+type envelopeJSON struct {
 	Item int64 `json:"item"`
 	// Hash stands for the data of the checkpoints listed in Same, which saw the item's own.
 	Hash        string          `json:"hash,omitempty"`
@@ -40,12 +40,12 @@ type sealed struct {
 	Final       bool            `json:"final,omitempty"`
 }
 
-// Harmless changes an author's text so that it cannot be taken for an envelope.
-func Harmless(text string) string { return strings.ReplaceAll(text, envelopeMark, "[[reframe ") }
+// EscapeProgress changes an author's text so that it cannot be taken for an envelope.
+func EscapeProgress(text string) string { return strings.ReplaceAll(text, envelopeMark, "[[reframe ") }
 
-// Seal returns the Progress of an item whose data is data.
-func (e Envelope) Seal(text string, data table.Data) string {
-	s, checkpoints, own := sealed{Item: e.Item, Final: e.Final}, slices.Clone(e.Checkpoints), data.Encode()
+// Encode returns the Progress of an item whose data is data.
+func (e Envelope) Encode(text string, data table.Data) string {
+	s, checkpoints, own := envelopeJSON{Item: e.Item, Final: e.Final}, slices.Clone(e.Checkpoints), data.Encode()
 	for i, c := range checkpoints {
 		if c.Data != nil && table.Data(c.Data).Encode() == own {
 			checkpoints[i].Data, s.Same, s.Hash = nil, append(s.Same, i), data.Hash()
@@ -53,15 +53,16 @@ func (e Envelope) Seal(text string, data table.Data) string {
 	}
 	s.Checkpoints = json.RawMessage(store.EncodeCheckpoints(checkpoints))
 	body, _ := json.Marshal(s) // numbers, and JSON that was just made
-	if text = Harmless(text); text != "" {
+	text = EscapeProgress(text)
+	if text != "" {
 		text += " "
 	}
 	return text + envelopeStart + string(body) + envelopeEnd
 }
 
-// Open splits a Progress into the author's text and the envelope, which is nil if there is none.
+// ParseProgress splits a Progress into the author's text and the envelope, which is nil if there is none.
 // If the item's data has changed since, a checkpoint's Data is a stand-in that differs from it.
-func Open(progress string, data table.Data) (string, *Envelope, error) {
+func ParseProgress(progress string, data table.Data) (string, *Envelope, error) {
 	at := strings.Index(progress, envelopeMark)
 	if at < 0 {
 		return progress, nil, nil
@@ -69,7 +70,7 @@ func Open(progress string, data table.Data) (string, *Envelope, error) {
 	text := strings.TrimSuffix(progress[:at], " ")
 	body, known := strings.CutPrefix(strings.TrimSpace(progress[at:]), envelopeStart)
 	body, whole := strings.CutSuffix(body, envelopeEnd)
-	var s sealed
+	var s envelopeJSON
 	damaged := errors.New("the checkpoints in its Progress are damaged, or from a newer release")
 	if !known || !whole || json.Unmarshal([]byte(body), &s) != nil {
 		return text, nil, damaged

@@ -21,26 +21,26 @@ func TestEnvelope(t *testing.T) {
 		{Step: "pay]]", Done: true, Data: framework.Data(data), Output: framework.Data(amount(envelopeStart))},
 		{Step: "send", Accepted: true, Data: framework.Data(amount("earlier"))},
 	}}
-	for _, text := range []string{"", "half way", Envelope{}.Seal("an author's copy of one", nil)} {
-		progress := want.Seal(text, data)
+	for _, text := range []string{"", "half way", Envelope{}.Encode("an author's copy of one", nil)} {
+		progress := want.Encode(text, data)
 		assert.Less(t, len(progress), 500, "the item's own data is not repeated")
-		gotText, got, err := Open(progress, data)
+		gotText, got, err := ParseProgress(progress, data)
 		require.NoError(t, err)
-		assert.Equal(t, []any{Harmless(text), want}, []any{gotText, *got})
+		assert.Equal(t, []any{EscapeProgress(text), want}, []any{gotText, *got})
 	}
 
-	progress := want.Seal("", data)
-	_, got, err := Open(progress, amount("edited"))
+	progress := want.Encode("", data)
+	_, got, err := ParseProgress(progress, amount("edited"))
 	require.NoError(t, err)
 	assert.NotEqual(t, amount("edited").Hash(), table.Data(got.Checkpoints[0].Data).Hash())
 	for n := len(envelopeMark); n < len(progress); n++ {
-		_, _, err := Open(progress[:n], data)
+		_, _, err := ParseProgress(progress[:n], data)
 		require.Error(t, err, "cut at %d", n)
 	}
 }
 
 func TestReleasedForms(t *testing.T) {
-	text, e, err := Open(`posting [[reframe:1 {"item":7,"checkpoints":[{"step":"pay","done":true,"output":"{\"Amount\":\"1\"}"}]}]]`, nil)
+	text, e, err := ParseProgress(`posting [[reframe:1 {"item":7,"checkpoints":[{"step":"pay","done":true,"output":"{\"Amount\":\"1\"}"}]}]]`, nil)
 	require.NoError(t, err)
 	assert.Equal(t, "posting", text)
 	assert.Equal(t, &Envelope{Item: 7, Checkpoints: []framework.Checkpoint{{Step: "pay", Done: true, Output: framework.Data(amount("1"))}}}, e)

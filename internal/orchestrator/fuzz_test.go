@@ -14,16 +14,16 @@ import (
 func FuzzEnvelope(f *testing.F) {
 	data := amount("1")
 	own := Envelope{Item: 7, Checkpoints: []framework.Checkpoint{{Step: "pay", Done: true, Data: framework.Data(data)}}}
-	for _, seed := range []string{"half way", own.Seal("text", data), own.Seal("", nil), `[[reframe:1 {"same":[-1]}]]`, "[[[[reframe:reframe:"} {
+	for _, seed := range []string{"half way", own.Encode("text", data), own.Encode("", nil), `[[reframe:1 {"same":[-1]}]]`, "[[[[reframe:reframe:"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, progress string) {
-		_, got, err := Open(own.Seal(progress, data), data)
+		_, got, err := ParseProgress(own.Encode(progress, data), data)
 		require.NoError(t, err)
 		require.Equal(t, &own, got)
 
-		if _, read, _ := Open(progress, data); read != nil {
-			_, again, err := Open(read.Seal("", data), data)
+		if _, read, _ := ParseProgress(progress, data); read != nil {
+			_, again, err := ParseProgress(read.Encode("", data), data)
 			require.NoError(t, err)
 			require.Equal(t, store.EncodeCheckpoints(read.Checkpoints), store.EncodeCheckpoints(again.Checkpoints))
 		}

@@ -49,10 +49,21 @@ type Claim struct {
 	Token int64 `json:"token,string"`
 }
 
+// ClaimedItem is the ID of the item that a message is about.
+func (c Claim) ClaimedItem() int64 { return c.Item }
+
 // Exchange reports a result, asks for an item, or does both in one commit.
 type Exchange struct {
 	Report *Report `json:"report,omitempty"`
 	Take   *Take   `json:"take,omitempty"`
+}
+
+// ClaimedItem is the ID of the item that is reported, or 0.
+func (e Exchange) ClaimedItem() int64 {
+	if e.Report == nil {
+		return 0
+	}
+	return e.Report.Item
 }
 
 // Take asks for an item. The same token gets the same item, for as long as it is held.

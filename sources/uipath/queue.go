@@ -22,8 +22,8 @@ import (
 
 const queueCalls = "/odata/Queues/UiPathODataSvc."
 
-// forbidden are the characters that Orchestrator does not take in a value's name.
-const forbidden = `:.,@#"`
+// forbiddenInNames are the characters that Orchestrator does not take in a value's name.
+const forbiddenInNames = `:.,@#"`
 
 var (
 	// ErrDuplicate matches the refusal of a reference that a queue with unique references already has.
@@ -98,12 +98,12 @@ func open(ctx context.Context, o Options, log *zap.Logger) (*queue, error) {
 	return nil, cmp.Or(err, fmt.Errorf("%s has no queue %q%s", c.URL, name, inFolder(o.Folder)))
 }
 
-// items lists up to limit of the queue's items that meet a filter.
-func (q *queue) items(ctx context.Context, filter string, limit int) ([]orchestrator.Item, error) {
+// listItems lists up to limit of the queue's items that meet a filter.
+func (q *queue) listItems(ctx context.Context, filter string, limit int) ([]orchestrator.Item, error) {
 	return orchestrator.List[orchestrator.Item](ctx, q.Client, "/odata/QueueItems", "", fmt.Sprintf("QueueDefinitionId eq %d and %s", q.definition.ID, filter), limit)
 }
 
-func (q *queue) item(ctx context.Context, id int64) (*orchestrator.Item, error) {
+func (q *queue) readItem(ctx context.Context, id int64) (*orchestrator.Item, error) {
 	var it orchestrator.Item
 	err := q.Do(ctx, orchestrator.Call{Method: http.MethodGet, Path: fmt.Sprintf("/odata/QueueItems(%d)", id), Into: &it})
 	if err == nil && it.ID != id {
@@ -126,8 +126,8 @@ func (q *queue) draft(item Item) (orchestrator.NewItem, error) {
 	content := orchestrator.Content(slices.Clone(data))
 	for i, f := range content {
 		content[i].Value = unambiguous(f.Value)
-		if !q.ours && strings.ContainsAny(f.Name, forbidden) {
-			err = fmt.Errorf("the name %q has one of %s, which Orchestrator does not take; rename it", f.Name, forbidden)
+		if !q.ours && strings.ContainsAny(f.Name, forbiddenInNames) {
+			err = fmt.Errorf("the name %q has one of %s, which Orchestrator does not take; rename it", f.Name, forbiddenInNames)
 		}
 	}
 	return orchestrator.NewItem{
@@ -137,7 +137,7 @@ func (q *queue) draft(item Item) (orchestrator.NewItem, error) {
 }
 
 // unambiguous spells out a sheet's text, such as 03/04/2026 or 1.234, whose meaning only its
-// column settled: that knowledge does not travel.
+// column made clear: that knowledge does not travel.
 func unambiguous(v table.Value) table.Value {
 	bare := table.TextValue(v.Text)
 	if v.Kind != table.Text || v == bare {
@@ -148,11 +148,13 @@ func unambiguous(v table.Value) table.Value {
 	var n, bareN decimal.Decimal
 	switch {
 	case v.Decode(&n) == nil:
-		if meant = n; bare.Decode(&bareN) == nil && bareN.Equal(n) {
+		meant = n
+		if bare.Decode(&bareN) == nil && bareN.Equal(n) {
 			return v
 		}
 	case v.Decode(&at) == nil:
-		if meant = at; bare.Decode(&bareAt) == nil && bareAt.Equal(at) {
+		meant = at
+		if bare.Decode(&bareAt) == nil && bareAt.Equal(at) {
 			return v
 		}
 	default:
@@ -164,29 +166,30 @@ func unambiguous(v table.Value) table.Value {
 
 func (q *queue) add(ctx context.Context, drafts []orchestrator.NewItem) error {
 	var reply orchestrator.BulkReply[orchestrator.FailedItem]
-	k := orchestrator.Call{
+	call := orchestrator.Call{
 		Path: queueCalls + "BulkAddQueueItems", Into: &reply, Once: true, RequestID: uuid.NewString(),
 		Body: orchestrator.BulkRequest{QueueName: q.definition.Name, CommitType: "AllOrNothing", QueueItems: drafts},
 	}
 	if len(drafts) == 1 {
-		k.Path, k.Body, k.Into = queueCalls+"AddQueueItem", orchestrator.AddRequest{ItemData: &drafts[0]}, nil
+		call.Path, call.Body, call.Into = queueCalls+"AddQueueItem", orchestrator.AddRequest{ItemData: &drafts[0]}, nil
 	}
-	since, p, unsure := q.justBefore(), q.Backoff(), false
+	since, backoff, unsure := q.justBefore(), q.Backoff(), false
 	for {
-		err := q.Do(ctx, k)
+		err := q.Do(ctx, call)
 		r, refused := errors.AsType[*orchestrator.Refusal](err)
 		if refused && r.Code == orchestrator.CodeDuplicate {
 			err = fmt.Errorf("%w: %w", ErrDuplicate, err)
-		} else if err == nil && k.Into != nil && (!reply.Success || len(reply.FailedItems) > 0) {
+		} else if err == nil && call.Into != nil && (!reply.Success || len(reply.FailedItems) > 0) {
 			err = bulkRefusal(reply, drafts)
 		}
 		lost := orchestrator.IsUnanswered(err) || refused && r.Status < 300
-		if unsure = unsure || lost; err == nil || !unsure {
+		unsure = unsure || lost
+		if err == nil || !unsure {
 			return err
 		}
 		// Our server knows a repeat by its request ID, and a queue with unique references refuses it.
-		giveUp := !lost || p.Wait(ctx, err) != nil
-		if !q.ours && q.arrived(ctx, drafts, since) {
+		giveUp := !lost || backoff.Wait(ctx, err) != nil
+		if !q.ours && q.wereAdded(ctx, drafts, since) {
 			return nil
 		}
 		if giveUp || !q.ours && !q.definition.EnforceUniqueReference {
@@ -209,14 +212,14 @@ func bulkRefusal(reply orchestrator.BulkReply[orchestrator.FailedItem], drafts [
 	return fmt.Errorf("the items were refused: %s", reply.Message)
 }
 
-// arrived looks for the first and the last of some items that were sent together.
-func (q *queue) arrived(ctx context.Context, drafts []orchestrator.NewItem, since orchestrator.Time) bool {
+// wereAdded looks for the first and the last of some items that were sent together.
+func (q *queue) wereAdded(ctx context.Context, drafts []orchestrator.NewItem, since orchestrator.Time) bool {
 	for _, i := range slices.Compact([]int{0, len(drafts) - 1}) {
 		d := drafts[i]
 		if d.Reference == "" {
 			return false
 		}
-		found, _ := q.items(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s", orchestrator.Literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
+		found, _ := q.listItems(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s", orchestrator.Literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
 		if !slices.ContainsFunc(found, func(it orchestrator.Item) bool {
 			return it.AncestorID == nil && table.Data(it.SpecificContent).Hash() == table.Data(d.SpecificContent).Hash()
 		}) {

@@ -20,22 +20,22 @@ import (
 	"github.com/reframe/reframe/internal/table"
 )
 
-// tenant is the source for a server that has only Orchestrator's protocol.
-type tenant struct {
+// tenantSource is the source for a server that has only Orchestrator's protocol.
+type tenantSource struct {
 	*queue
 	options Options
 	idle    orchestrator.Idle
-	// served is true once an item was handed out, and looked once an empty answer was checked.
-	served, looked atomic.Bool
+	// served is true once an item was handed out, and checkedEmpty once an empty answer was checked.
+	served, checkedEmpty atomic.Bool
 	// onceSteps is what is in doubt for an item whose history cannot be read.
-	onceSteps atomic.Pointer[[]framework.Checkpoint]
-	holding   sync.Map // of item IDs
+	onceSteps  atomic.Pointer[[]framework.Checkpoint]
+	inProgress sync.Map // of item IDs
 }
 
-func (*tenant) RetryOwner() framework.RetryOwner { return framework.Queue }
+func (*tenantSource) RetryOwner() framework.RetryOwner { return framework.Queue }
 
 // Admit notes the bot's Once steps.
-func (t *tenant) Admit(_ context.Context, bot framework.Bot) error {
+func (t *tenantSource) Admit(_ context.Context, bot framework.Bot) error {
 	var steps []framework.Checkpoint
 	for _, s := range bot.Steps {
 		if s.Once {
@@ -46,11 +46,11 @@ func (t *tenant) Admit(_ context.Context, bot framework.Bot) error {
 	return nil
 }
 
-func (t *tenant) Next(ctx context.Context) (*framework.Item, error) {
-	it, err := t.start(ctx)
+func (t *tenantSource) Next(ctx context.Context) (*framework.Item, error) {
+	it, err := t.startTransaction(ctx)
 	if it == nil && err == nil {
 		later := t.idle.AskAgain()
-		if !t.served.Load() && (later == nil || !t.looked.Swap(true)) {
+		if !t.served.Load() && (later == nil || !t.checkedEmpty.Swap(true)) {
 			it, err = t.checkEmpty(ctx)
 		}
 		if it == nil {
@@ -62,66 +62,66 @@ func (t *tenant) Next(ctx context.Context) (*framework.Item, error) {
 	}
 	t.served.Store(true)
 	t.idle.Reset()
-	return t.hand(ctx, it), nil
+	return t.newItem(ctx, it), nil
 }
 
-// start asks for an item. When no answer comes it asks again only if nothing seems to have been taken.
-func (t *tenant) start(ctx context.Context) (*orchestrator.Item, error) {
+// startTransaction asks for an item. When no answer comes it asks again only if nothing seems to have been taken.
+func (t *tenantSource) startTransaction(ctx context.Context) (*orchestrator.Item, error) {
 	var request orchestrator.StartRequest
 	data := &request.TransactionData
 	data.Name, data.RobotIdentifier = t.definition.Name, t.RobotKey()
-	if data.Reference = t.options.Reference; data.Reference != "" {
-		data.ReferenceFilterOption = "Equals"
-	} else if data.Reference = t.options.Prefix; data.Reference != "" {
-		data.ReferenceFilterOption = "StartsWith"
+	if t.options.Reference != "" {
+		data.Reference, data.ReferenceFilterOption = t.options.Reference, "Equals"
+	} else if t.options.Prefix != "" {
+		data.Reference, data.ReferenceFilterOption = t.options.Prefix, "StartsWith"
 	}
-	for since, p := t.justBefore(), t.Backoff(); ; {
+	for since, backoff := t.justBefore(), t.Backoff(); ; {
 		var it orchestrator.Item
 		err := t.Do(ctx, orchestrator.Call{Path: queueCalls + "StartTransaction", Body: request, Into: &it, Once: true})
 		if !orchestrator.IsUnanswered(err) {
 			if err != nil || it.ID == 0 {
 				return nil, err
 			}
-			t.holding.Store(it.ID, true)
+			t.inProgress.Store(it.ID, true)
 			return &it, nil
 		}
-		if err := p.Wait(ctx, err); err != nil {
+		if err := backoff.Wait(ctx, err); err != nil {
 			return nil, err
 		}
-		started, listErr := t.items(ctx, fmt.Sprintf("Status eq 'InProgress' and StartProcessing ge %s", since), 10*orchestrator.MaxPage)
-		var strays []string
+		started, listErr := t.listItems(ctx, fmt.Sprintf("Status eq 'InProgress' and StartProcessing ge %s", since), 10*orchestrator.MaxPage)
+		var unexplained []string
 		for _, it := range started {
-			if _, held := t.holding.Load(it.ID); !held {
-				strays = append(strays, fmt.Sprintf("%d (%s)", it.ID, it.Reference))
+			if _, ours := t.inProgress.Load(it.ID); !ours {
+				unexplained = append(unexplained, fmt.Sprintf("%d (%s)", it.ID, it.Reference))
 			}
 		}
 		// Nothing shows whose such an item is, so working it could do another robot's item twice.
-		if listErr != nil || len(strays) > 0 {
+		if listErr != nil || len(unexplained) > 0 {
 			return nil, fmt.Errorf("the request for an item got no answer, and may have left one InProgress until Orchestrator abandons it; started since: %.300s: %w",
-				cmp.Or(strings.Join(strays, ", "), "unknown"), err)
+				cmp.Or(strings.Join(unexplained, ", "), "unknown"), err)
 		}
 	}
 }
 
 // checkEmpty tells an empty queue from one that will not serve this login, which answers the same.
-func (t *tenant) checkEmpty(ctx context.Context) (*orchestrator.Item, error) {
+func (t *tenantSource) checkEmpty(ctx context.Context) (*orchestrator.Item, error) {
 	filter := fmt.Sprintf("Status eq 'New' and (DeferDate eq null or DeferDate lt %s)", t.justBefore())
 	if t.options.Reference != "" {
 		filter += " and Reference eq " + orchestrator.Literal(t.options.Reference)
 	} else if t.options.Prefix != "" {
 		filter += " and startswith(Reference," + orchestrator.Literal(t.options.Prefix) + ")"
 	}
-	due, err := t.items(ctx, filter, 1)
+	due, err := t.listItems(ctx, filter, 1)
 	if err != nil {
 		t.Log.Warn("The queue gave no item, and could not be listed to confirm that it is empty.", zap.Error(err))
 	}
 	if len(due) == 0 {
 		return nil, nil
 	}
-	if it, err := t.start(ctx); it != nil || err != nil {
+	if it, err := t.startTransaction(ctx); it != nil || err != nil {
 		return it, err
 	}
-	if it, err := t.item(ctx, due[0].ID); err != nil || it.Status != "New" || it.DeferDate.After(t.Now().Add(-time.Second)) {
+	if it, err := t.readItem(ctx, due[0].ID); err != nil || it.Status != "New" || it.DeferDate.After(t.Now().Add(-time.Second)) {
 		return nil, err
 	}
 	advice := "run the bot as an Orchestrator job, which sets UIPATH_ROBOT_KEY"
@@ -147,11 +147,11 @@ func contentOf(it *orchestrator.Item) (data table.Data, settled string) {
 	return data, settled
 }
 
-func (t *tenant) hand(ctx context.Context, it *orchestrator.Item) *framework.Item {
+func (t *tenantSource) newItem(ctx context.Context, it *orchestrator.Item) *framework.Item {
 	data, settled := contentOf(it)
-	h := &held{tenant: t, id: it.ID, started: it.StartProcessing.Time, retry: it.RetryNumber, data: data}
-	h.text, _, _ = orchestrator.Open(string(it.Progress), data)
-	envelope, err := t.history(ctx, it, data)
+	a := &attempt{tenant: t, id: it.ID, started: it.StartProcessing.Time, retry: it.RetryNumber, data: data}
+	a.text, _, _ = orchestrator.ParseProgress(string(it.Progress), data)
+	envelope, err := t.latestEnvelope(ctx, it, data)
 	if err != nil {
 		envelope = &orchestrator.Envelope{Checkpoints: []framework.Checkpoint{{Step: "unknown"}}}
 		if steps := t.onceSteps.Load(); steps != nil {
@@ -164,18 +164,18 @@ func (t *tenant) hand(ctx context.Context, it *orchestrator.Item) *framework.Ite
 		}
 	}
 	if envelope != nil {
-		h.sealed, h.checkpoints = true, settle(envelope, settled)
+		a.needsEnvelope, a.checkpoints = true, settle(envelope, settled)
 	}
 	return &framework.Item{
 		Reference: cmp.Or(string(it.Reference), strconv.FormatInt(it.ID, 10)), Key: it.Key, Data: framework.Data(data),
-		Retry: it.RetryNumber, Spent: it.RetryNumber, Checkpoints: slices.Clone(h.checkpoints), Handle: h, SetProgress: h.setProgress,
+		Retry: it.RetryNumber, Spent: it.RetryNumber, Checkpoints: slices.Clone(a.checkpoints), Handle: a, SetProgress: a.setProgress,
 	}
 }
 
-// history finds the newest envelope of an item's retry chain, or nil if none has one.
-func (t *tenant) history(ctx context.Context, it *orchestrator.Item, data table.Data) (*orchestrator.Envelope, error) {
+// latestEnvelope finds the newest envelope of an item's retry chain, or nil if none has one.
+func (t *tenantSource) latestEnvelope(ctx context.Context, it *orchestrator.Item, data table.Data) (*orchestrator.Envelope, error) {
 	for {
-		_, envelope, err := orchestrator.Open(string(it.Progress), data)
+		_, envelope, err := orchestrator.ParseProgress(string(it.Progress), data)
 		if err != nil {
 			return nil, fmt.Errorf("item %d: %w", it.ID, err)
 		}
@@ -191,13 +191,13 @@ func (t *tenant) history(ctx context.Context, it *orchestrator.Item, data table.
 		case ancestor == 0, ancestor >= it.ID:
 			return nil, errors.New("a retry does not name an earlier item")
 		}
-		if it, err = t.item(ctx, ancestor); err != nil {
+		if it, err = t.readItem(ctx, ancestor); err != nil {
 			return nil, fmt.Errorf("item %d: %w", ancestor, err)
 		}
 	}
 }
 
-// settle applies a person's word to the envelope's doubt, or to its change of data.
+// settle applies what a person wrote in settleField to the envelope's doubt, or to its change of data.
 func settle(e *orchestrator.Envelope, word string) []framework.Checkpoint {
 	word, meant := strings.CutPrefix(word, strconv.FormatInt(e.Item, 10)+" ")
 	if !meant || word != "done" && word != "not done" {

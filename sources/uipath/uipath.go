@@ -74,5 +74,5 @@ func connect(ctx context.Context, o Options, job store.JobSpec, log *zap.Logger)
 	case len(o.Tags) > 0:
 		return nil, fmt.Errorf("%s cannot choose items by tags; only `reframe serve` can", q.URL)
 	}
-	return &tenant{queue: q, options: o, idle: orchestrator.Idle{Wait: o.Wait, Poll: 5 * time.Second}}, nil
+	return &tenantSource{queue: q, options: o, idle: orchestrator.Idle{Wait: o.Wait, Poll: 5 * time.Second}}, nil
 }

@@ -65,8 +65,8 @@ func HashPassword(password string) (string, error) {
 // maxPassword is all that bcrypt reads.
 const maxPassword = 72
 
-// decoy is compared when there is no password to compare, so that every failure takes as long.
-var decoy = sync.OnceValue(func() string {
+// dummyHash is compared when there is no password to compare, so that every failure takes as long.
+var dummyHash = sync.OnceValue(func() string {
 	hash, _ := HashPassword("not anyone's password")
 	return hash
 })
@@ -86,7 +86,7 @@ func (g *Guard) Login(ctx context.Context, name, password, remoteAddr string) (*
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
-	hash, known := decoy(), err == nil && u.PasswordHash != "" && !u.Disabled
+	hash, known := dummyHash(), err == nil && u.PasswordHash != "" && !u.Disabled
 	if known {
 		hash = u.PasswordHash
 	}
@@ -148,7 +148,7 @@ func (g *Guard) Bearer(ctx context.Context, secret string) (*Principal, error) {
 
 func (g *Guard) issue(ctx context.Context, p *Principal, kind store.TokenKind, life time.Duration) (string, error) {
 	secret, err := g.store.CreateToken(ctx, &p.Holder, kind, life)
-	return secret, denied(err)
+	return secret, notFoundAsDenied(err)
 }
 
 func (g *Guard) find(ctx context.Context, secret string, kind store.TokenKind) (*Principal, error) {
@@ -157,12 +157,12 @@ func (g *Guard) find(ctx context.Context, secret string, kind store.TokenKind) (
 	}
 	h, err := g.store.Holder(ctx, secret)
 	if err != nil {
-		return nil, denied(err)
+		return nil, notFoundAsDenied(err)
 	}
 	return &Principal{*h}, nil
 }
 
-func denied(err error) error {
+func notFoundAsDenied(err error) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return ErrDenied
 	}

@@ -33,8 +33,8 @@ type origin struct {
 }
 
 type failures struct {
-	mu   sync.Mutex
-	left map[origin]*rate.Limiter
+	mu       sync.Mutex
+	limiters map[origin]*rate.Limiter
 }
 
 // origins counts an IPv6 network as one address, since one machine may have all of it.
@@ -53,7 +53,7 @@ func (f *failures) check(name, remoteAddr string, now time.Time) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var wait time.Duration
-	for _, l := range []*rate.Limiter{f.left[byName], f.left[byAddress]} {
+	for _, l := range []*rate.Limiter{f.limiters[byName], f.limiters[byAddress]} {
 		if l != nil {
 			wait = max(wait, time.Duration((1-l.TokensAt(now))/float64(l.Limit())*float64(time.Second)))
 		}
@@ -68,21 +68,21 @@ func (f *failures) add(name, remoteAddr string, now time.Time) {
 	byName, byAddress := origins(name, remoteAddr)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if len(f.left) >= maxCounted {
-		maps.DeleteFunc(f.left, func(_ origin, l *rate.Limiter) bool { return l.TokensAt(now) >= float64(l.Burst())/2 })
-		if len(f.left) >= maxCounted/2 {
-			clear(f.left)
+	if len(f.limiters) >= maxCounted {
+		maps.DeleteFunc(f.limiters, func(_ origin, l *rate.Limiter) bool { return l.TokensAt(now) >= float64(l.Burst())/2 })
+		if len(f.limiters) >= maxCounted/2 {
+			clear(f.limiters)
 		}
 	}
-	if f.left == nil {
-		f.left = map[origin]*rate.Limiter{}
+	if f.limiters == nil {
+		f.limiters = map[origin]*rate.Limiter{}
 	}
-	if f.left[byName] == nil {
-		f.left[byName] = rate.NewLimiter(rate.Every(nameInterval), nameBurst)
+	if f.limiters[byName] == nil {
+		f.limiters[byName] = rate.NewLimiter(rate.Every(nameInterval), nameBurst)
 	}
-	if f.left[byAddress] == nil {
-		f.left[byAddress] = rate.NewLimiter(rate.Every(addressInterval), addressBurst)
+	if f.limiters[byAddress] == nil {
+		f.limiters[byAddress] = rate.NewLimiter(rate.Every(addressInterval), addressBurst)
 	}
-	f.left[byName].ReserveN(now, 1)
-	f.left[byAddress].ReserveN(now, 1)
+	f.limiters[byName].ReserveN(now, 1)
+	f.limiters[byAddress].ReserveN(now, 1)
 }

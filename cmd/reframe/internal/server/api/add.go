@@ -13,7 +13,7 @@ import (
 )
 
 func draftOf(q *store.Queue, given orchestrator.NewItem) (store.Draft, error) {
-	priority, err := member("priority", string(cmp.Or(given.Priority, "Normal")), priorities)
+	priority, err := enumIndex("priority", string(cmp.Or(given.Priority, "Normal")), priorities)
 	d := store.Draft{
 		Reference: string(given.Reference), Priority: store.Priority(priorities[priority]), Progress: string(given.Progress),
 		Deadline: given.DueDate.Time, NotBefore: given.DeferDate.Time, Data: table.Data(given.SpecificContent),
@@ -26,11 +26,7 @@ func draftOf(q *store.Queue, given orchestrator.NewItem) (store.Draft, error) {
 	return d, cmp.Or(err, d.Validate())
 }
 
-func (r *request) addItem() (any, error) {
-	var body orchestrator.AddRequest
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
+func (r *request) addItem(body orchestrator.AddRequest) (any, error) {
 	if body.ItemData == nil {
 		return nil, invalid("the body needs itemData")
 	}
@@ -47,7 +43,7 @@ func (r *request) addOne(q *store.Queue, given orchestrator.NewItem, startAs str
 	if err != nil {
 		return nil, err
 	}
-	added, err := r.store.Deliver(r.ctx, store.Delivery{Who: r.who.Name, QueueID: q.ID, Drafts: []store.Draft{d}, Request: r.identity(), StartAs: startAs})
+	added, err := r.store.Deliver(r.ctx, store.Delivery{Who: r.caller.Name, QueueID: q.ID, Drafts: []store.Draft{d}, Request: r.repeatKey(), StartAs: startAs})
 	if err != nil {
 		return nil, err
 	}
@@ -58,33 +54,34 @@ func (r *request) addOne(q *store.Queue, given orchestrator.NewItem, startAs str
 	if startAs != "" && it.Status != store.InProgress {
 		return nil, fail(http.StatusConflict, 0, "this request repeats the one that started item %d, which is now %s", it.ID, it.Status)
 	}
-	return showItem(it, q), nil
+	return wireItem(it, q), nil
 }
 
-var commitTypes = []string{"AllOrNothing", "StopOnFirstFailure", "ProcessAllIndependently"}
+// The protocol's commit types, and the store's name for each.
+var (
+	commitTypes = []string{"AllOrNothing", "StopOnFirstFailure", "ProcessAllIndependently"}
+	addModes    = []store.AddMode{store.AllOrNothing, store.StopAtFirst, store.Independently}
+)
 
-func (r *request) addItems() (any, error) {
-	var body orchestrator.BulkRequest
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
+func (r *request) addItems(body orchestrator.BulkRequest) (any, error) {
 	q, err := r.queueNamed(body.QueueName)
 	if err != nil {
 		return nil, err
 	}
-	commit, err := member("commitType", body.CommitType, commitTypes)
+	commit, err := enumIndex("commitType", body.CommitType, commitTypes)
 	if err != nil {
 		return nil, err
 	}
 	if len(body.QueueItems) > maxBulk {
 		return nil, invalid("one call may add at most %d items", maxBulk)
 	}
-	d := store.Delivery{Who: r.who.Name, QueueID: q.ID, Request: r.identity(), Mode: []store.AddMode{store.AllOrNothing, store.StopAtFirst, store.Independently}[commit]}
+	d := store.Delivery{Who: r.caller.Name, QueueID: q.ID, Request: r.repeatKey(), Mode: addModes[commit]}
 	refused := make([]error, len(body.QueueItems))
 	var places []int // of the drafts among the items
 	for i, given := range body.QueueItems {
 		draft, err := draftOf(q, given)
-		if refused[i] = err; err == nil {
+		refused[i] = err
+		if err == nil {
 			d.Drafts, places = append(d.Drafts, draft), append(places, i)
 		} else if d.Mode == store.AllOrNothing {
 			d.Drafts = nil
@@ -106,7 +103,8 @@ func (r *request) addItems() (any, error) {
 			reply.FailedItems = append(reply.FailedItems, failedItem(i, err))
 		}
 	}
-	if reply.Success = len(reply.FailedItems) == 0; !reply.Success {
+	reply.Success = len(reply.FailedItems) == 0
+	if !reply.Success {
 		reply.Message = orchestrator.Text(fmt.Sprintf("%d of %d items were added.", added.Count, len(refused)))
 	}
 	return reply, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-var assetResource = resource{top: maxPage, blank: orchestrator.ListedAsset{}, expands: []string{"RobotValues", "UserValues"}, fields: fields{
+var assetResource = resource{maxTop: maxPage, blank: orchestrator.ListedAsset{}, expands: []string{"RobotValues", "UserValues"}, fields: fields{
 	{name: "Id", column: store.AssetID},
 	{name: "Name", column: store.AssetName, kind: text},
 	{name: "Description", column: store.AssetDescription, kind: text},
@@ -22,8 +22,8 @@ var assetResource = resource{top: maxPage, blank: orchestrator.ListedAsset{}, ex
 	},
 }}
 
-// showAsset leaves out both parts of a credential.
-func showAsset(a *store.Asset) orchestrator.ListedAsset {
+// wireAsset leaves out both parts of a credential.
+func wireAsset(a *store.Asset) orchestrator.ListedAsset {
 	shown := orchestrator.ListedAsset{
 		Asset: orchestrator.Asset{ID: a.ID, Name: a.Name}, ValueScope: "Global", Value: a.Value, Description: a.Description, HasDefaultValue: true,
 	}
@@ -33,8 +33,10 @@ func showAsset(a *store.Asset) orchestrator.ListedAsset {
 	case int64:
 		shown.ValueType, shown.IntValue = "Integer", value
 	default:
-		if shown.ValueType, shown.StringValue = "Text", a.Value; a.Type == store.CredentialAsset {
-			shown.ValueType, shown.StringValue, shown.Value = "Credential", "", ""
+		if a.Type == store.CredentialAsset {
+			shown.ValueType, shown.Value = "Credential", ""
+		} else {
+			shown.ValueType, shown.StringValue = "Text", a.Value
 		}
 	}
 	return shown
@@ -42,13 +44,13 @@ func showAsset(a *store.Asset) orchestrator.ListedAsset {
 
 // assets lists those of the request's folder. Names repeat across folders, so it is always just one.
 func (r *request) assets() ([]*store.Asset, error) {
-	if !r.who.Reaches(r.home()) {
+	if !r.caller.Reaches(r.defaultFolder()) {
 		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the asset's folder in %s", orchestrator.FolderPathHeader)
 	}
 	all, err := r.store.Assets(r.ctx)
 	var found []*store.Asset
 	for _, a := range all {
-		if store.FolderKey(a.Folder) == store.FolderKey(r.home()) {
+		if store.FolderKey(a.Folder) == store.FolderKey(r.defaultFolder()) {
 			found = append(found, a)
 		}
 	}
@@ -68,14 +70,10 @@ func (r *request) listAssets() (any, error) {
 		o.Within = append(o.Within, a.ID)
 	}
 	found, count, err := r.store.QueryAssets(r.ctx, o.Query)
-	return page(o, found, count, err, func(a *store.Asset) any { return showAsset(a) })
+	return page(o, found, count, err, func(a *store.Asset) any { return wireAsset(a) })
 }
 
-func (r *request) robotAsset() (any, error) {
-	var body orchestrator.AssetRequest
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
+func (r *request) robotAsset(body orchestrator.AssetRequest) (any, error) {
 	return r.assetValue(body.AssetName)
 }
 
@@ -92,11 +90,11 @@ func (r *request) assetValue(name string) (any, error) {
 		if !strings.EqualFold(a.Name, strings.TrimSpace(name)) {
 			continue
 		}
-		shown := showAsset(a).Asset
+		shown := wireAsset(a).Asset
 		if a.Type != store.CredentialAsset {
 			return shown, nil
 		}
-		if err := r.need(store.ReadCredentials); err != nil {
+		if err := r.requireRight(store.ReadCredentials); err != nil {
 			return nil, err
 		}
 		value, err := r.store.FetchAsset(r.ctx, config.Asset{Asset: a.Name, Folder: a.Folder})
@@ -106,8 +104,8 @@ func (r *request) assetValue(name string) (any, error) {
 		}
 		credential, _ := value.(config.Credential)
 		shown.CredentialUsername, shown.CredentialPassword = credential.Username, credential.Password
-		r.log.Info("A credential was read.", zap.String("asset", a.Name), zap.String("folder", a.Folder), zap.String("user", r.who.Name))
+		r.log.Info("A credential was read.", zap.String("asset", a.Name), zap.String("folder", a.Folder), zap.String("user", r.caller.Name))
 		return shown, nil
 	}
-	return nil, missing("there is no asset %.200q in the folder %q", name, r.home())
+	return nil, notFound("there is no asset %.200q in the folder %q", name, r.defaultFolder())
 }

@@ -24,7 +24,7 @@ const (
 	number kind = iota
 	text
 	guid
-	moment
+	timestamp
 	enum
 )
 
@@ -53,8 +53,8 @@ func (fs fields) find(name string) (field, error) {
 	return field{}, fmt.Errorf("%.60q is not a field that is supported here; use %s", name, strings.Join(names, ", "))
 }
 
-// member finds an enum's member by its name, in any case, or by its number.
-func member(what, given string, members []string) (int, error) {
+// enumIndex finds an enum's member by its name, in any case, or by its number.
+func enumIndex(what, given string, members []string) (int, error) {
 	for i, name := range members {
 		if strings.EqualFold(name, given) || strconv.Itoa(i) == given {
 			return i, nil
@@ -99,7 +99,11 @@ func (p *parser) next() (token string) {
 }
 
 func (p *parser) take(word string) bool {
-	return len(p.tokens) > 0 && strings.EqualFold(p.tokens[0], word) && p.next() != ""
+	found := len(p.tokens) > 0 && strings.EqualFold(p.tokens[0], word)
+	if found {
+		p.next()
+	}
+	return found
 }
 
 func (p *parser) expect(word string) error {
@@ -128,11 +132,13 @@ func (p *parser) series(op store.Op, word string, operand func() (store.Expr, er
 	for {
 		e, err := operand()
 		all.Exprs = append(all.Exprs, e)
-		if more := err == nil && p.take(word); !more && len(all.Exprs) == 1 {
-			return e, err
-		} else if !more {
-			return all, err
+		if err == nil && p.take(word) {
+			continue
 		}
+		if len(all.Exprs) == 1 {
+			return e, err
+		}
+		return all, err
 	}
 }
 
@@ -194,7 +200,8 @@ func (p *parser) function(name string) (e store.Expr, err error) {
 	if err == nil {
 		err = p.expect(")")
 	}
-	if e = (store.Expr{Op: op, Column: f.column, Values: []any{value}}); err != nil || !p.take("eq") || p.take("true") {
+	e = store.Expr{Op: op, Column: f.column, Values: []any{value}}
+	if err != nil || !p.take("eq") || p.take("true") {
 		return e, err
 	}
 	return not(e), p.expect("false")
@@ -235,15 +242,19 @@ func (p *parser) comparison(f field) (store.Expr, error) {
 }
 
 var (
-	guidForm = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
-	zoneForm = regexp.MustCompile(`^\d\d:\d\d$`)
+	guidForm     = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+	zoneForm     = regexp.MustCompile(`^\d\d:\d\d$`)
+	literalForms = map[kind]string{
+		text: "text in single quotes", guid: "a GUID", number: "a whole number", timestamp: "a time like 2026-03-04T14:30:00Z",
+	}
 	// nulls match what has no value. No number is -1.
-	nulls = map[kind]any{number: int64(-1), moment: int64(0), text: "", guid: "", enum: ""}
+	nulls = map[kind]any{number: int64(-1), timestamp: int64(0), text: "", guid: "", enum: ""}
 )
 
 // value reads a literal as the store has it.
 func (p *parser) value(f field, nullable bool) (any, error) {
-	if p.values++; p.values > maxFilterValues {
+	p.values++
+	if p.values > maxFilterValues {
 		return nil, fmt.Errorf("it has more than %d values", maxFilterValues)
 	}
 	token := p.next()
@@ -270,7 +281,7 @@ func (p *parser) value(f field, nullable bool) (any, error) {
 		if n, err := strconv.ParseInt(literal, 10, 64); err == nil {
 			return n, nil
 		}
-	case moment:
+	case timestamp:
 		// A + that was not escaped in the URL has become a space.
 		if len(p.tokens) > 0 && zoneForm.MatchString(p.tokens[0]) {
 			literal += "+" + p.next()
@@ -279,14 +290,13 @@ func (p *parser) value(f field, nullable bool) (any, error) {
 			return t.UnixMilli(), nil
 		}
 	case enum:
-		i, err := member(f.name, literal, f.members)
+		i, err := enumIndex(f.name, literal, f.members)
 		if err != nil {
 			return nil, err
 		}
 		return f.stored[i], nil
 	}
-	want := map[kind]string{text: "text in single quotes", guid: "a GUID", number: "a whole number", moment: "a time like 2026-03-04T14:30:00Z"}[f.kind]
-	return nil, unexpected(token, want+" for "+f.name)
+	return nil, unexpected(token, literalForms[f.kind]+" for "+f.name)
 }
 
 func parseOrder(orderby string, fs fields) ([]store.SortKey, error) {

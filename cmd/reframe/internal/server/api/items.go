@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func asStored(names []string) (stored []any) {
 }
 
 // Items have no robot or reviewer here, so expanding those adds nothing.
-var itemResource = resource{top: orchestrator.MaxPage, blank: orchestrator.Item{}, expands: []string{"QueueDefinition", "Robot", "ReviewerUser"}, fields: fields{
+var itemResource = resource{maxTop: orchestrator.MaxPage, blank: orchestrator.Item{}, expands: []string{"QueueDefinition", "Robot", "ReviewerUser"}, fields: fields{
 	{name: "Id", column: store.ItemID},
 	{name: "QueueDefinitionId", column: store.ItemQueueID},
 	{name: "QueueDefinition/Name", column: store.ItemQueueName, kind: text},
@@ -45,18 +46,18 @@ var itemResource = resource{top: orchestrator.MaxPage, blank: orchestrator.Item{
 	{name: "UniqueKey", column: store.ItemGUID, kind: guid},
 	{name: "AncestorId", column: store.ItemAncestor, null: int64(0)},
 	{name: "RetryNumber", column: store.ItemRetry},
-	{name: "CreationTime", column: store.ItemCreated, kind: moment},
-	{name: "StartProcessing", column: store.ItemStarted, kind: moment},
-	{name: "EndProcessing", column: store.ItemEnded, kind: moment},
-	{name: "DueDate", column: store.ItemDeadline, kind: moment},
-	{name: "DeferDate", column: store.ItemNotBefore, kind: moment},
+	{name: "CreationTime", column: store.ItemCreated, kind: timestamp},
+	{name: "StartProcessing", column: store.ItemStarted, kind: timestamp},
+	{name: "EndProcessing", column: store.ItemEnded, kind: timestamp},
+	{name: "DueDate", column: store.ItemDeadline, kind: timestamp},
+	{name: "DeferDate", column: store.ItemNotBefore, kind: timestamp},
 }}
 
-func showItem(it *store.Item, q *store.Queue) *orchestrator.Item {
+func wireItem(it *store.Item, q *store.Queue) *orchestrator.Item {
 	shown := &orchestrator.Item{
-		ID: it.ID, QueueDefinitionID: q.ID, Folder: q.Folder, Key: it.Key, UniqueKey: it.GUID, Status: string(it.Status), ReviewStatus: "None",
-		Priority: string(it.Priority), Reference: orchestrator.Text(it.Reference), Progress: orchestrator.Text(orchestrator.Harmless(it.Progress)),
-		SpecificContent: orchestrator.Content(it.Data), SpecificData: dynamic(it.Data), RetryNumber: it.Retry,
+		ID: it.ID, QueueDefinitionID: q.ID, Folder: q.Folder, Key: it.Key, UniqueKey: it.GUID, Status: string(it.Status), ReviewStatus: cmp.Or(it.Review, "None"),
+		Priority: string(it.Priority), Reference: orchestrator.Text(it.Reference), Progress: orchestrator.Text(orchestrator.EscapeProgress(it.Progress)),
+		SpecificContent: orchestrator.Content(it.Data), SpecificData: dynamicProperties(it.Data), RetryNumber: it.Retry,
 		RowVersion: binary.BigEndian.AppendUint64(nil, uint64(it.Version)),
 	}
 	shown.DeferDate.Time, shown.DueDate.Time, shown.CreationTime.Time = it.NotBefore, it.Deadline, it.Created
@@ -64,17 +65,14 @@ func showItem(it *store.Item, q *store.Queue) *orchestrator.Item {
 	if it.Priority == store.Deadline {
 		shown.Priority = string(store.High)
 	}
-	if it.Review != "" {
-		shown.ReviewStatus = it.Review
-	}
 	if it.AncestorID != 0 {
 		shown.AncestorID = &it.AncestorID
 	}
 	if len(it.Output) > 0 {
-		shown.Output, shown.OutputData = new(orchestrator.Content(it.Output)), dynamic(it.Output)
+		shown.Output, shown.OutputData = new(orchestrator.Content(it.Output)), dynamicProperties(it.Output)
 	}
 	if len(it.Checkpoints) > 0 {
-		shown.Progress = sealed(it)
+		shown.Progress = envelopeOf(it)
 	}
 	if !it.Ended.IsZero() && it.Outcome != "" && it.Outcome != framework.Successful && it.Outcome != framework.Postponed {
 		// An item in doubt shows as what Orchestrator would not retry.
@@ -94,26 +92,26 @@ func showItem(it *store.Item, q *store.Queue) *orchestrator.Item {
 // detailsMark joins an exception's reason and details in an item's message.
 const detailsMark = "\nDetails: "
 
-func sealed(it *store.Item) orchestrator.Text {
-	return orchestrator.Text(orchestrator.Envelope{Item: it.ID, Checkpoints: it.Checkpoints}.Seal(it.Progress, it.Data))
+func envelopeOf(it *store.Item) orchestrator.Text {
+	return orchestrator.Text(orchestrator.Envelope{Item: it.ID, Checkpoints: it.Checkpoints}.Encode(it.Progress, it.Data))
 }
 
-// dynamic is the form of SpecificData and OutputData.
-func dynamic(d table.Data) orchestrator.Text {
+// dynamicProperties is the form of SpecificData and OutputData.
+func dynamicProperties(d table.Data) orchestrator.Text {
 	b, _ := orchestrator.Content(d).MarshalJSON() // the reply fails on the same values
 	return orchestrator.Text(`{"DynamicProperties":` + string(b) + `}`)
 }
 
-func (o options) showItem(it *store.Item, q *store.Queue) any {
-	shown := showItem(it, q)
+func (o options) wireItem(it *store.Item, q *store.Queue) any {
+	shown := wireItem(it, q)
 	if slices.Contains(o.expanded, "QueueDefinition") {
-		shown.QueueDefinition = showQueue(q)
+		shown.QueueDefinition = wireQueue(q)
 	}
 	return shown
 }
 
 func (r *request) listItems() (any, error) {
-	queues, err := r.queues()
+	queues, err := r.visibleQueues()
 	if err != nil {
 		return nil, err
 	}
@@ -127,11 +125,11 @@ func (r *request) pageOfItems(queues map[int64]*store.Queue, only store.Expr) (a
 	}
 	o.Within, o.Where = slices.Sorted(maps.Keys(queues)), store.Expr{Exprs: []store.Expr{only, o.Where}}
 	found, count, err := r.store.QueryItems(r.ctx, o.Query)
-	return page(o, found, count, err, func(it *store.Item) any { return o.showItem(it, queues[it.QueueID]) })
+	return page(o, found, count, err, func(it *store.Item) any { return o.wireItem(it, queues[it.QueueID]) })
 }
 
 func (r *request) getItem() (any, error) {
-	it, q, err := r.keyedItem()
+	it, q, err := r.pathItem()
 	if err != nil {
 		return nil, err
 	}
@@ -140,11 +138,11 @@ func (r *request) getItem() (any, error) {
 
 func (r *request) oneItem(it *store.Item, q *store.Queue) (any, error) {
 	o, err := r.options(itemResource)
-	return o.shape(o.showItem(it, q)), err
+	return o.applySelect(o.wireItem(it, q)), err
 }
 
 func (r *request) chain() ([]*store.Item, *store.Queue, error) {
-	it, q, err := r.keyedItem()
+	it, q, err := r.pathItem()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -176,9 +174,9 @@ func (r *request) lastRetry() (any, error) {
 }
 
 func (r *request) deleteItem() (any, error) {
-	it, _, err := r.keyedItem()
+	it, _, err := r.pathItem()
 	if err == nil {
-		_, err = r.store.Act(r.ctx, store.Action{Verb: store.Delete, Who: r.who.Name}, store.Target{ID: it.ID})
+		_, err = r.store.Act(r.ctx, store.Action{Verb: store.Delete, Who: r.caller.Name}, store.Target{ID: it.ID})
 	}
 	if err != nil {
 		return nil, err
@@ -195,20 +193,12 @@ type selection struct {
 	}
 }
 
-func (r *request) deleteItems() (any, error) {
-	var s selection
-	if err := r.decode(&s); err != nil {
-		return nil, err
-	}
+func (r *request) deleteItems(s selection) (any, error) {
 	return r.actOnEach(s, store.Action{Verb: store.Delete})
 }
 
-func (r *request) review() (any, error) {
-	var s selection
-	if err := r.decode(&s); err != nil {
-		return nil, err
-	}
-	i, err := member("review status", string(s.Status), reviewStatuses)
+func (r *request) review(s selection) (any, error) {
+	i, err := enumIndex("review status", string(s.Status), reviewStatuses)
 	if err != nil {
 		return nil, err
 	}
@@ -236,7 +226,8 @@ func (r *request) actOnEach(s selection, actions ...store.Action) (any, error) {
 			err = fail(http.StatusConflict, 0, "item %d has another RowVersion", given.ID)
 		}
 		for _, a := range actions {
-			if a.Who = r.who.Name; err == nil {
+			if err == nil {
+				a.Who = r.caller.Name
 				_, err = r.store.Act(r.ctx, a, target)
 				target.Version = 0
 			}
@@ -247,7 +238,8 @@ func (r *request) actOnEach(s selection, actions ...store.Action) (any, error) {
 			reply.FailedItems, causes = append(reply.FailedItems, given.ID), append(causes, err.Error())
 		}
 	}
-	if reply.Success = len(causes) == 0; !reply.Success {
+	reply.Success = len(causes) == 0
+	if !reply.Success {
 		reply.Message = orchestrator.Text(fmt.Sprintf("%d refused: %s", len(causes), strings.Join(causes[:min(len(causes), 5)], "; ")))
 	}
 	return reply, nil

@@ -14,14 +14,10 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-// maxPatience bounds the silence that a job may ask to be allowed.
-const maxPatience = 7 * 24 * time.Hour
+// maxHeartbeatTimeout bounds the silence that a job may ask to be allowed.
+const maxHeartbeatTimeout = 7 * 24 * time.Hour
 
-func (r *request) startJob() (any, error) {
-	var body remote.Job
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
+func (r *request) startJob(body remote.Job) (any, error) {
 	q, err := r.queueNamed(body.Queue)
 	switch {
 	case err != nil:
@@ -31,45 +27,44 @@ func (r *request) startJob() (any, error) {
 	case strings.TrimSpace(body.Bot) == "" || max(len(body.Bot), len(body.Host)) > 255 || len(r.body) > 4*maxText:
 		return nil, invalid("a job needs a bot; its bot and host may have 255 bytes each, and all of it %d", 4*maxText)
 	}
-	return remote.Reply{}, r.store.StartRemoteJob(r.ctx, r.who.ID, store.Job{
+	return remote.Reply{}, r.store.StartRemoteJob(r.ctx, r.caller.ID, store.Job{
 		GUID: r.keys[0], QueueID: q.ID, Bot: body.Bot, Host: body.Host, Config: body.Config,
-		Patience: time.Duration(min(max(body.HeartbeatTimeout, 0), maxPatience.Milliseconds())) * time.Millisecond,
+		Patience: time.Duration(min(max(body.HeartbeatTimeout, 0), maxHeartbeatTimeout.Milliseconds())) * time.Millisecond,
 	})
 }
 
-// job decodes the body and finds the caller's job. The claim, if any, is part of the body.
-func (r *request) job(body any, claim *remote.Claim) (*store.RemoteJob, error) {
-	if err := r.decode(body); err != nil {
-		return nil, err
-	}
-	return r.findJob(claim)
+// onJob gives a handler the caller's job that the path names, and the body.
+func onJob[B any](handle func(*request, *store.RemoteJob, B) (any, error)) handler {
+	return withBody(func(r *request, body B) (any, error) {
+		var itemID int64
+		if claim, ok := any(body).(interface{ ClaimedItem() int64 }); ok {
+			itemID = claim.ClaimedItem()
+		}
+		j, err := r.store.RemoteJob(r.ctx, r.caller.ID, r.keys[0], itemID)
+		if err != nil {
+			return nil, err
+		}
+		if !r.caller.Reaches(j.Folder) {
+			return nil, notFound("the job's queue is no longer in a folder that the user %q reaches", r.caller.Name)
+		}
+		return handle(r, j, body)
+	})
 }
 
-func (r *request) findJob(claim *remote.Claim) (*store.RemoteJob, error) {
-	if claim == nil {
-		claim = &remote.Claim{}
-	}
-	j, err := r.store.RemoteJob(r.ctx, r.who.ID, r.keys[0], claim.Item)
-	if err == nil && !r.who.Reaches(j.Folder) {
-		return nil, missing("the job's queue is no longer in a folder that the user %q reaches", r.who.Name)
-	}
-	return j, err
-}
-
-// desk needs no more of a queue than its ID: the store reads the rest when it decides.
-func (r *request) desk(j *store.RemoteJob, want store.Want) *store.Desk {
+// jobSource needs no more of a queue than its ID: the store reads the rest when it decides.
+func (r *request) jobSource(j *store.RemoteJob, want store.Want) *store.Desk {
 	return r.store.RemoteDesk(&store.Queue{ID: j.QueueID}, j.Job, want)
 }
 
-// handle is a claim as the desk takes it. Outside the job's queue it is no claim at all.
-func handle(j *store.RemoteJob, claim remote.Claim) any {
+// claimHandle is a claim as the store takes it, or nil if its item is not in the job's queue.
+func claimHandle(j *store.RemoteJob, claim remote.Claim) any {
 	if !j.HasItem || claim.Token <= 0 {
 		return nil
 	}
 	return store.Claim{ID: claim.Item, Token: claim.Token}
 }
 
-func answer(j *store.RemoteJob, err error) (remote.Reply, error) {
+func jobReply(j *store.RemoteJob, err error) (remote.Reply, error) {
 	reply := remote.Reply{Stop: j.StopRequested, Lost: errors.Is(err, framework.ErrLost)}
 	if reply.Lost {
 		err = nil
@@ -77,24 +72,13 @@ func answer(j *store.RemoteJob, err error) (remote.Reply, error) {
 	return reply, err
 }
 
-func (r *request) exchange() (any, error) {
-	var body remote.Exchange
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
-	var claim *remote.Claim
-	if body.Report != nil {
-		claim = &body.Report.Claim
-	}
-	j, err := r.findJob(claim)
-	if err != nil {
-		return nil, err
-	}
+func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error) {
 	var item *framework.Item
 	var result *framework.Result
-	if claim != nil {
-		item = &framework.Item{Handle: handle(j, *claim), Retry: body.Report.Retry, Workflow: body.Report.Workflow, Checkpoints: body.Report.Checkpoints}
-		if result, err = r.believe(body.Report); err != nil {
+	if report := body.Report; report != nil {
+		item = &framework.Item{Handle: claimHandle(j, report.Claim), Retry: report.Retry, Workflow: report.Workflow, Checkpoints: report.Checkpoints}
+		var err error
+		if result, err = r.resultOfReport(report); err != nil {
 			return nil, err
 		}
 	}
@@ -112,8 +96,8 @@ func (r *request) exchange() (any, error) {
 		}
 		want, token = store.Want{Reference: take.Reference, Prefix: take.Prefix, Tags: take.Tags}, take.Token
 	}
-	next, err := r.desk(j, want).ExchangeRemote(r.ctx, item, result, token)
-	reply, err := answer(j, err)
+	next, err := r.jobSource(j, want).ExchangeRemote(r.ctx, item, result, token)
+	reply, err := jobReply(j, err)
 	if result != nil && !reply.Lost {
 		reply.Outcome = new(remote.OutcomeOf(result))
 	}
@@ -128,8 +112,9 @@ func (r *request) exchange() (any, error) {
 
 var outcomes = []framework.Status{framework.Successful, framework.BusinessException, framework.SystemException, framework.InDoubt, framework.Postponed}
 
-// believe makes a result of a report. What follows a failure is for the queue alone to say.
-func (r *request) believe(report *remote.Report) (*framework.Result, error) {
+// resultOfReport checks a robot's report. It drops what the robot says should follow a failure, which
+// the queue decides.
+func (r *request) resultOfReport(report *remote.Report) (*framework.Result, error) {
 	if !slices.Contains(outcomes, report.Status) || report.Status == framework.Postponed && report.At.IsZero() {
 		return nil, invalid("a report needs one of the statuses %q, and a postponement its time", outcomes)
 	}
@@ -138,7 +123,8 @@ func (r *request) believe(report *remote.Report) (*framework.Result, error) {
 		Worker: report.Worker, Number: report.Number, Started: report.Started, Ended: report.Ended, Steps: report.Steps,
 	}
 	report.Into(result)
-	if result.Then, result.Exhausted, result.Message = "", false, shorten(result.Message); result.Status != framework.Successful {
+	result.Then, result.Exhausted, result.Message = "", false, shorten(result.Message)
+	if result.Status != framework.Successful {
 		return result, nil
 	}
 	allowed := map[string]bool{}
@@ -151,9 +137,10 @@ func (r *request) believe(report *remote.Report) (*framework.Result, error) {
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return nil, err
 		}
-		if allowed[f.Queue] = err == nil && r.who.Can(store.CreateItems, q.Folder); !allowed[f.Queue] {
+		allowed[f.Queue] = err == nil && r.caller.Can(store.CreateItems, q.Folder)
+		if !allowed[f.Queue] {
 			result.Status, result.Final, result.Code, result.FollowUps = framework.SystemException, true, "FOLLOW_UP", nil
-			result.Message = fmt.Sprintf("all steps succeeded, but a follow-up item was refused: there is no queue %.200q to which the user %q may add items", f.Queue, r.who.Name)
+			result.Message = fmt.Sprintf("all steps succeeded, but a follow-up item was refused: there is no queue %.200q to which the user %q may add items", f.Queue, r.caller.Name)
 			break
 		}
 	}
@@ -170,74 +157,45 @@ func pictureName(path string) string {
 	return fmt.Sprintf("remote-%.200s", notInNames.ReplaceAllString(path, ""))
 }
 
-func (r *request) saveCheckpoints() (any, error) {
-	var body remote.Save
-	j, err := r.job(&body, &body.Claim)
-	if err != nil {
-		return nil, err
-	}
-	return answer(j, r.desk(j, store.Want{}).SaveCheckpoints(r.ctx, &framework.Item{Handle: handle(j, body.Claim), Checkpoints: body.Checkpoints}))
+func (r *request) saveCheckpoints(j *store.RemoteJob, body remote.Save) (any, error) {
+	return jobReply(j, r.jobSource(j, store.Want{}).SaveCheckpoints(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim), Checkpoints: body.Checkpoints}))
 }
 
-func (r *request) saveProgress() (any, error) {
-	var body remote.Progress
-	j, err := r.job(&body, &body.Claim)
-	if err != nil {
-		return nil, err
-	}
-	return answer(j, r.desk(j, store.Want{}).SetProgress(r.ctx, &framework.Item{Handle: handle(j, body.Claim)}, body.Text))
+func (r *request) saveProgress(j *store.RemoteJob, body remote.Progress) (any, error) {
+	return jobReply(j, r.jobSource(j, store.Want{}).SetProgress(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim)}, body.Text))
 }
 
-func (r *request) saveScreenshot() (any, error) {
-	var body remote.Screenshot
-	j, err := r.job(&body, &body.Claim)
-	if err != nil {
-		return nil, err
-	}
+func (r *request) saveScreenshot(j *store.RemoteJob, body remote.Screenshot) (any, error) {
 	if !strings.HasPrefix(http.DetectContentType(body.Picture), "image/") {
 		return nil, invalid("the screenshot is not a picture")
 	}
-	if handle(j, body.Claim) == nil {
-		return answer(j, framework.ErrLost)
+	if claimHandle(j, body.Claim) == nil {
+		return jobReply(j, framework.ErrLost)
 	}
 	it, err := r.store.Item(r.ctx, body.Item)
 	if err != nil {
 		return nil, err
 	}
 	if it.Token != body.Token {
-		return answer(j, framework.ErrLost)
+		return jobReply(j, framework.ErrLost)
 	}
-	return answer(j, r.store.SaveScreenshot(r.ctx, it.ID, pictureName(body.Name), body.Picture))
+	return jobReply(j, r.store.SaveScreenshot(r.ctx, it.ID, pictureName(body.Name), body.Picture))
 }
 
-func (r *request) heartbeat() (any, error) {
-	var body remote.Heartbeat
-	j, err := r.job(&body, nil)
-	if err != nil {
-		return nil, err
-	}
-	j.StopRequested, err = r.store.Heartbeat(r.ctx, j.ID, shorten(body.Activity))
-	return answer(j, err)
+func (r *request) heartbeat(j *store.RemoteJob, body remote.Heartbeat) (any, error) {
+	stop, err := r.store.Heartbeat(r.ctx, j.ID, shorten(body.Activity))
+	j.StopRequested = stop
+	return jobReply(j, err)
 }
 
-func (r *request) declareSteps() (any, error) {
-	var body remote.Steps
-	j, err := r.job(&body, nil)
-	if err != nil {
-		return nil, err
-	}
+func (r *request) declareSteps(j *store.RemoteJob, body remote.Steps) (any, error) {
 	if len(r.body) > 4*maxText {
 		return nil, invalid("a bot's steps may take up %d bytes", 4*maxText)
 	}
-	return answer(j, r.store.Register(r.ctx, store.Bot{Name: j.Bot, Steps: body.Steps, Workflows: body.Workflows}))
+	return jobReply(j, r.store.Register(r.ctx, store.Bot{Name: j.Bot, Steps: body.Steps, Workflows: body.Workflows}))
 }
 
-func (r *request) endJob() (any, error) {
-	var body remote.End
-	j, err := r.job(&body, nil)
-	if err != nil {
-		return nil, err
-	}
+func (r *request) endJob(j *store.RemoteJob, body remote.End) (any, error) {
 	if states := []string{"Successful", "Stopped", "Faulted"}; !slices.Contains(states, body.State) || len(body.Reason) > 64 {
 		return nil, invalid("a job ends in one of the states %q, with a short reason", states)
 	}

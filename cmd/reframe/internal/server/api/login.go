@@ -28,7 +28,7 @@ func (r *request) token() (any, error) {
 		id, _ = url.QueryUnescape(name) // what cannot be read is then denied
 		secret, _ = url.QueryUnescape(password)
 	}
-	token, err := r.issue(r.guard.LoginWithKey(r.ctx, id, secret, r.RemoteAddr))
+	token, err := r.issueToken(r.guard.LoginWithKey(r.ctx, id, secret, r.RemoteAddr))
 	if errors.Is(err, access.ErrDenied) {
 		return refuse("invalid_client", err.Error())
 	}
@@ -45,11 +45,11 @@ func (r *request) authenticate() (any, error) {
 	if store.APIKey.Is(body.Password) {
 		login = r.guard.LoginWithKey
 	}
-	token, err := r.issue(login(r.ctx, body.UsernameOrEmailAddress, body.Password, r.RemoteAddr))
+	token, err := r.issueToken(login(r.ctx, body.UsernameOrEmailAddress, body.Password, r.RemoteAddr))
 	return map[string]any{"result": token, "success": true, "error": nil, "unAuthorizedRequest": false}, err
 }
 
-func (r *request) issue(p *access.Principal, err error) (string, error) {
+func (r *request) issueToken(p *access.Principal, err error) (string, error) {
 	if errors.Is(err, access.ErrDenied) {
 		// The name is left out, since people type passwords there.
 		r.log.Warn("A login failed.", zap.String("from", r.RemoteAddr))

@@ -44,7 +44,7 @@ func (c *counters) count(r route, status int, took time.Duration) {
 }
 
 func (r *request) metrics() (any, error) {
-	queues, err := r.queues()
+	queues, err := r.visibleQueues()
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (r *request) metrics() (any, error) {
 		running.WithLabelValues(q.Name).Set(float64(jobs))
 	}
 	promhttp.HandlerFor(prometheus.Gatherers{r.counters.registry, registry}, promhttp.HandlerOpts{}).ServeHTTP(r.w, r.Request)
-	return written{}, nil
+	return alreadySent{}, nil
 }
 
 func (r *request) health() (any, error) {

@@ -9,15 +9,15 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-var queueResource = resource{top: maxPage, blank: orchestrator.Queue{Key: "-"}, fields: fields{
+var queueResource = resource{maxTop: maxPage, blank: orchestrator.Queue{Key: "-"}, fields: fields{
 	{name: "Id", column: store.QueueID},
 	{name: "Name", column: store.QueueName, kind: text},
 	{name: "Key", column: store.QueueGUID, kind: guid},
 	{name: "Description", column: store.QueueDescription, kind: text},
-	{name: "CreationTime", column: store.QueueCreated, kind: moment},
+	{name: "CreationTime", column: store.QueueCreated, kind: timestamp},
 }}
 
-func showQueue(q *store.Queue) *orchestrator.Queue {
+func wireQueue(q *store.Queue) *orchestrator.Queue {
 	return &orchestrator.Queue{
 		ID: q.ID, Key: q.GUID, Name: q.Name, Description: q.Description, Folder: q.Folder, CreationTime: orchestrator.Time{Time: q.Created},
 		MaxNumberOfRetries: q.MaxRetries, AcceptAutomaticallyRetry: q.RetryApplication, RetryAbandonedItems: q.RetryAbandoned, EnforceUniqueReference: q.Unique,
@@ -29,13 +29,13 @@ func (r *request) listQueues() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	queues, err := r.queues()
+	queues, err := r.visibleQueues()
 	if err != nil {
 		return nil, err
 	}
 	o.Within = slices.Sorted(maps.Keys(queues))
 	found, count, err := r.store.QueryQueues(r.ctx, o.Query)
-	return page(o, found, count, err, func(q *store.Queue) any { return showQueue(q) })
+	return page(o, found, count, err, func(q *store.Queue) any { return wireQueue(q) })
 }
 
 func (r *request) listAllQueues() (any, error) {
@@ -51,16 +51,16 @@ func (r *request) getQueue() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	q, err := r.keyedQueue()
+	q, err := r.pathQueue()
 	if err != nil {
 		return nil, err
 	}
-	return o.shape(showQueue(q)), nil
+	return o.applySelect(wireQueue(q)), nil
 }
 
-// define changes what the body names in q, and leaves the rest.
-func (r *request) define(q *store.Queue) error {
-	d := showQueue(q)
+// readQueue changes what the body names in q, and leaves the rest.
+func (r *request) readQueue(q *store.Queue) error {
+	d := wireQueue(q)
 	if err := r.decode(d); err != nil {
 		return err
 	}
@@ -73,36 +73,36 @@ func (r *request) define(q *store.Queue) error {
 }
 
 func (r *request) createQueue() (any, error) {
-	q := &store.Queue{Folder: r.home(), Settings: store.DefaultSettings()}
-	if !r.who.Reaches(q.Folder) {
+	q := &store.Queue{Folder: r.defaultFolder(), Settings: store.DefaultSettings()}
+	if !r.caller.Reaches(q.Folder) {
 		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the new queue's folder in %s", orchestrator.FolderPathHeader)
 	}
-	if err := r.define(q); err != nil {
+	if err := r.readQueue(q); err != nil {
 		return nil, err
 	}
-	q, err := r.store.CreateQueue(r.ctx, r.who.Name, *q)
+	q, err := r.store.CreateQueue(r.ctx, r.caller.Name, *q)
 	if err != nil {
 		return nil, err
 	}
 	r.status = http.StatusCreated
-	return showQueue(q), nil
+	return wireQueue(q), nil
 }
 
 func (r *request) updateQueue() (any, error) {
-	q, err := r.keyedQueue()
+	q, err := r.pathQueue()
 	if err == nil {
-		err = r.define(q)
+		err = r.readQueue(q)
 	}
 	if err == nil {
-		_, err = r.store.UpdateQueue(r.ctx, r.who.Name, *q)
+		_, err = r.store.UpdateQueue(r.ctx, r.caller.Name, *q)
 	}
 	return nil, err
 }
 
 func (r *request) deleteQueue() (any, error) {
-	q, err := r.keyedQueue()
+	q, err := r.pathQueue()
 	if err == nil {
-		err = r.store.DeleteQueue(r.ctx, r.who.Name, q.ID, false)
+		err = r.store.DeleteQueue(r.ctx, r.caller.Name, q.ID, false)
 	}
 	if err != nil {
 		return nil, err

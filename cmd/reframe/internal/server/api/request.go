@@ -27,7 +27,7 @@ const (
 	maxActions   = 1_000  // items to review or delete
 )
 
-// request is one call. Its handler returns the body of the reply, and may set another status.
+// request is one call.
 type request struct {
 	*Server
 	*http.Request
@@ -35,18 +35,19 @@ type request struct {
 	w      http.ResponseWriter
 	status int
 
-	keys []string
-	who  *access.Principal
+	// keys are what stands in the path for each {} of its route.
+	keys   []string
+	caller *access.Principal
 	// folder is the path that a header names, if any.
 	folder string
 	body   []byte
 }
 
-// written is the reply of a handler that has sent its own.
-type written struct{}
+// alreadySent is the reply of a handler that has sent its own.
+type alreadySent struct{}
 
 func (r *request) send(reply any) {
-	if _, done := reply.(written); done {
+	if _, done := reply.(alreadySent); done {
 		return
 	}
 	var body []byte
@@ -65,6 +66,17 @@ func (r *request) send(reply any) {
 func (r *request) noContent() (any, error) {
 	r.status = http.StatusNoContent
 	return nil, nil
+}
+
+// withBody gives a handler the request's JSON.
+func withBody[B any](handle func(*request, B) (any, error)) handler {
+	return func(r *request) (any, error) {
+		var body B
+		if err := r.decode(&body); err != nil {
+			return nil, err
+		}
+		return handle(r, body)
+	}
 }
 
 func (r *request) decode(into any) (err error) {
@@ -87,18 +99,18 @@ func (r *request) decode(into any) (err error) {
 	return nil
 }
 
-// identity is the same for a repeat of this request and for no other, or "" if that cannot be told.
-func (r *request) identity() string {
+// repeatKey is the same for a repeat of this request and for no other, or "" if that cannot be told.
+func (r *request) repeatKey() string {
 	id := r.Header.Get(orchestrator.RequestIDHeader)
 	if id == "" {
 		return ""
 	}
-	return fmt.Sprintf("%d %q %s", r.who.ID, id, r.body)
+	return fmt.Sprintf("%d %q %s", r.caller.ID, id, r.body)
 }
 
-func (r *request) need(right store.Right) error {
-	if !r.who.Has(right) {
-		return fail(http.StatusForbidden, 0, "this needs the right %s, which the role %q of the user %q lacks", right, r.who.Role, r.who.Name)
+func (r *request) requireRight(right store.Right) error {
+	if !r.caller.Has(right) {
+		return fail(http.StatusForbidden, 0, "this needs the right %s, which the role %q of the user %q lacks", right, r.caller.Role, r.caller.Name)
 	}
 	return nil
 }
@@ -123,17 +135,17 @@ func (r *request) readFolder() (err error) {
 			return wrong("%s", err)
 		}
 	}
-	if r.folder != "" && !r.who.Reaches(r.folder) {
-		return wrong("the user %q does not reach the folder %.200q", r.who.Name, r.folder)
+	if r.folder != "" && !r.caller.Reaches(r.folder) {
+		return wrong("the user %q does not reach the folder %.200q", r.caller.Name, r.folder)
 	}
 	return nil
 }
 
-// home is the folder for assets and new queues: the one named, or else the user's only one.
-func (r *request) home() string {
+// defaultFolder is the folder for assets and new queues: the one named, or else the user's only one.
+func (r *request) defaultFolder() string {
 	folder := r.folder
-	if folder == "" && len(r.who.Folders) == 1 {
-		folder = r.who.Folders[0]
+	if folder == "" && len(r.caller.Folders) == 1 {
+		folder = r.caller.Folders[0]
 	}
 	if store.FolderKey(folder) == "" {
 		return ""
@@ -141,34 +153,34 @@ func (r *request) home() string {
 	return folder
 }
 
-// sees says whether a queue exists for this request. One in no folder shows in every folder.
-func (r *request) sees(q *store.Queue) bool {
+// canSee says whether a queue exists for this request. One in no folder shows in every folder.
+func (r *request) canSee(q *store.Queue) bool {
 	own := store.FolderKey(q.Folder)
-	return !q.IsBatch() && r.who.Reaches(own) && (r.folder == "" || own == "" || own == store.FolderKey(r.folder))
+	return !q.IsBatch() && r.caller.Reaches(own) && (r.folder == "" || own == "" || own == store.FolderKey(r.folder))
 }
 
-// queues returns the queues that the request sees, by ID.
-func (r *request) queues() (map[int64]*store.Queue, error) {
+// visibleQueues returns the queues that the request sees, by ID.
+func (r *request) visibleQueues() (map[int64]*store.Queue, error) {
 	all, err := r.store.Queues(r.ctx)
 	if err != nil {
 		return nil, err
 	}
 	seen := map[int64]*store.Queue{}
 	for _, q := range all {
-		if r.sees(q) {
+		if r.canSee(q) {
 			seen[q.ID] = q
 		}
 	}
 	return seen, nil
 }
 
-// visible gives the same answer for what is in a foreign folder as for what is not there.
-func (r *request) visible(q *store.Queue, err error, what string) (*store.Queue, error) {
-	if errors.Is(err, store.ErrNotFound) || err == nil && !r.sees(q) {
+// checkVisible gives the same answer for what is in a foreign folder as for what is not there.
+func (r *request) checkVisible(q *store.Queue, err error, what string) (*store.Queue, error) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !r.canSee(q) {
 		if r.folder != "" {
 			what += fmt.Sprintf(" in the folder %.200q", r.folder)
 		}
-		return nil, missing("there is no %s that the user %q reaches", what, r.who.Name)
+		return nil, notFound("there is no %s that the user %q reaches", what, r.caller.Name)
 	}
 	return q, err
 }
@@ -178,10 +190,10 @@ func (r *request) queueNamed(name string) (*store.Queue, error) {
 		return nil, invalid("the request names no queue")
 	}
 	q, err := r.store.Queue(r.ctx, name)
-	return r.visible(q, err, fmt.Sprintf("queue %.200q", name))
+	return r.checkVisible(q, err, fmt.Sprintf("queue %.200q", name))
 }
 
-func (r *request) id() (int64, error) {
+func (r *request) pathID() (int64, error) {
 	id, err := strconv.ParseInt(r.keys[0], 10, 64)
 	if err != nil {
 		return 0, invalid("the key %.40q is not an Id", r.keys[0])
@@ -189,18 +201,18 @@ func (r *request) id() (int64, error) {
 	return id, nil
 }
 
-// keyedQueue and keyedItem find what the path names.
-func (r *request) keyedQueue() (*store.Queue, error) {
-	id, err := r.id()
+// pathQueue and pathItem find what the path names.
+func (r *request) pathQueue() (*store.Queue, error) {
+	id, err := r.pathID()
 	if err != nil {
 		return nil, err
 	}
 	q, err := r.store.QueueByID(r.ctx, id)
-	return r.visible(q, err, fmt.Sprintf("queue %d", id))
+	return r.checkVisible(q, err, fmt.Sprintf("queue %d", id))
 }
 
-func (r *request) keyedItem() (*store.Item, *store.Queue, error) {
-	id, err := r.id()
+func (r *request) pathItem() (*store.Item, *store.Queue, error) {
+	id, err := r.pathID()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -211,6 +223,6 @@ func (r *request) item(id int64) (it *store.Item, q *store.Queue, err error) {
 	if it, err = r.store.Item(r.ctx, id); err == nil {
 		q, err = r.store.QueueByID(r.ctx, it.QueueID)
 	}
-	q, err = r.visible(q, err, fmt.Sprintf("item %d", id))
+	q, err = r.checkVisible(q, err, fmt.Sprintf("item %d", id))
 	return it, q, err
 }

@@ -16,23 +16,19 @@ import (
 	"github.com/reframe/reframe/internal/table"
 )
 
-// plainDesk serves a client of Orchestrator's protocol, which has no job. Its user stands as its bot.
-func (r *request) plainDesk(q *store.Queue, want store.Want) *store.Desk {
-	return r.store.RemoteDesk(q, store.Job{Bot: r.who.Name}, want)
+// joblessSource serves a client of Orchestrator's protocol, which has no job. Its user stands as its bot.
+func (r *request) joblessSource(q *store.Queue, want store.Want) *store.Desk {
+	return r.store.RemoteDesk(q, store.Job{Bot: r.caller.Name}, want)
 }
 
-func (r *request) startTransaction() (any, error) {
-	var body orchestrator.StartRequest
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
+func (r *request) startTransaction(body orchestrator.StartRequest) (any, error) {
 	given := body.TransactionData
 	q, err := r.queueNamed(given.Name)
 	if err != nil {
 		return nil, err
 	}
 	if len(given.SpecificContent) > 0 {
-		if err := r.need(store.CreateItems); err != nil {
+		if err := r.requireRight(store.CreateItems); err != nil {
 			return nil, err
 		}
 		if q.Paused {
@@ -40,18 +36,22 @@ func (r *request) startTransaction() (any, error) {
 		}
 		return r.addOne(q, orchestrator.NewItem{
 			Reference: orchestrator.Text(given.Reference), SpecificContent: given.SpecificContent, DeferDate: given.DeferDate, DueDate: given.DueDate,
-		}, r.who.Name)
+		}, r.caller.Name)
 	}
-	option, err := member("ReferenceFilterOption", string(cmp.Or(given.ReferenceFilterOption, "Equals")), []string{"Equals", "StartsWith"})
+	option, err := enumIndex("ReferenceFilterOption", string(cmp.Or(given.ReferenceFilterOption, "Equals")), []string{"Equals", "StartsWith"})
 	if err != nil {
 		return nil, err
 	}
 	token := store.NewToken()
-	if identity := r.identity(); identity != "" {
-		sum := sha256.Sum256([]byte(identity))
+	if key := r.repeatKey(); key != "" {
+		sum := sha256.Sum256([]byte(key))
 		token = int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
 	}
-	taken, err := r.plainDesk(q, []store.Want{{Reference: given.Reference}, {Prefix: given.Reference}}[option]).ExchangeRemote(r.ctx, nil, nil, token)
+	want := store.Want{Reference: given.Reference}
+	if option == 1 {
+		want = store.Want{Prefix: given.Reference}
+	}
+	taken, err := r.joblessSource(q, want).ExchangeRemote(r.ctx, nil, nil, token)
 	if err != nil {
 		return nil, err
 	}
@@ -63,20 +63,20 @@ func (r *request) startTransaction() (any, error) {
 		return nil, err
 	}
 	it.Checkpoints = taken.Checkpoints
-	shown := showItem(it, q)
+	shown := wireItem(it, q)
 	if len(it.Checkpoints) > 0 || it.AncestorID == 0 {
 		return shown, nil
 	}
 	// Checkpoints that were settled or forgotten here must not come back from the ancestors.
 	chain, err := r.store.Chain(r.ctx, it)
 	if slices.ContainsFunc(chain, func(it *store.Item) bool { return len(it.Checkpoints) > 0 }) {
-		shown.Progress = sealed(it)
+		shown.Progress = envelopeOf(it)
 	}
 	return shown, err
 }
 
-// plainClaim is the hold of a client that has no token. An item that a job holds is not to be had.
-func plainClaim(it *store.Item) (*framework.Item, error) {
+// joblessClaim stands in for the claim of a client that has no token. It refuses an item that a job holds.
+func joblessClaim(it *store.Item) (*framework.Item, error) {
 	switch {
 	case it.Status != store.InProgress:
 		return nil, fail(http.StatusConflict, 0, "item %d is %s, and only one that is InProgress takes progress or a result", it.ID, it.Status)
@@ -88,50 +88,42 @@ func plainClaim(it *store.Item) (*framework.Item, error) {
 
 // writeProgress stores the text, and an envelope's checkpoints as the store's own, so that no retry
 // switch or rule can overlook them. Progress without an envelope leaves the checkpoints as they are.
-func (r *request) writeProgress(desk *store.Desk, it *store.Item, item *framework.Item, progress string) (final bool, err error) {
-	text, envelope, err := orchestrator.Open(progress, it.Data)
+func (r *request) writeProgress(source *store.Desk, it *store.Item, item *framework.Item, progress string) (final bool, err error) {
+	text, envelope, err := orchestrator.ParseProgress(progress, it.Data)
 	if err != nil {
 		return false, invalid("item %d: %s", it.ID, err)
 	}
 	if envelope != nil && store.EncodeCheckpoints(envelope.Checkpoints) != store.EncodeCheckpoints(it.Checkpoints) {
 		item.Checkpoints = envelope.Checkpoints
-		err = desk.SaveCheckpoints(r.ctx, item)
+		err = source.SaveCheckpoints(r.ctx, item)
 	}
 	if err == nil && text != it.Progress {
-		err = desk.SetProgress(r.ctx, item, text)
+		err = source.SetProgress(r.ctx, item, text)
 	}
 	return envelope != nil && envelope.Final, err
 }
 
-func conflict(it *store.Item, err error) error {
+func lostAsConflict(it *store.Item, err error) error {
 	if errors.Is(err, framework.ErrLost) {
 		return fail(http.StatusConflict, 0, "item %d is no longer InProgress", it.ID)
 	}
 	return err
 }
 
-func (r *request) setProgress() (any, error) {
-	var body orchestrator.ProgressRequest
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
-	it, q, err := r.keyedItem()
+func (r *request) setProgress(body orchestrator.ProgressRequest) (any, error) {
+	it, q, err := r.pathItem()
 	if err != nil {
 		return nil, err
 	}
-	item, err := plainClaim(it)
+	item, err := joblessClaim(it)
 	if err == nil {
-		_, err = r.writeProgress(r.plainDesk(q, store.Want{}), it, item, body.Progress)
+		_, err = r.writeProgress(r.joblessSource(q, store.Want{}), it, item, body.Progress)
 	}
-	return nil, conflict(it, err)
+	return nil, lostAsConflict(it, err)
 }
 
-func (r *request) setResult() (any, error) {
-	var body orchestrator.ResultRequest
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
-	it, q, err := r.keyedItem()
+func (r *request) setResult(body orchestrator.ResultRequest) (any, error) {
+	it, q, err := r.pathItem()
 	if err != nil {
 		return nil, err
 	}
@@ -139,18 +131,18 @@ func (r *request) setResult() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	desk := r.plainDesk(q, store.Want{})
-	item, err := plainClaim(it)
+	source := r.joblessSource(q, store.Want{})
+	item, err := joblessClaim(it)
 	if err != nil {
 		if n := len(it.Attempts); n > 0 && it.Attempts[n-1].Token == 0 && it.JobID == 0 && !it.Started.IsZero() {
 			// It was abandoned under its robot. Under a token that no claim has, the result is kept as refused.
-			_ = desk.Report(r.ctx, &framework.Item{Handle: store.Claim{ID: it.ID, Token: store.NewToken()}, Retry: it.Retry}, result)
+			_ = source.Report(r.ctx, &framework.Item{Handle: store.Claim{ID: it.ID, Token: store.NewToken()}, Retry: it.Retry}, result)
 		}
 		return nil, err
 	}
 	if progress := body.TransactionResult.Progress; progress != "" {
-		if result.Final, err = r.writeProgress(desk, it, item, progress); err != nil {
-			return nil, conflict(it, err)
+		if result.Final, err = r.writeProgress(source, it, item, progress); err != nil {
+			return nil, lostAsConflict(it, err)
 		}
 		if result.Final && result.Status == framework.BusinessException {
 			result.Status = framework.SystemException
@@ -160,7 +152,7 @@ func (r *request) setResult() (any, error) {
 	if result.Status == framework.BusinessException && retry.Doubt(item.Checkpoints) != nil {
 		result.Final = true
 	}
-	return nil, conflict(it, desk.Report(r.ctx, item, result))
+	return nil, lostAsConflict(it, source.Report(r.ctx, item, result))
 }
 
 func (r *request) resultOf(given *orchestrator.Result) (*framework.Result, error) {
@@ -182,7 +174,7 @@ func (r *request) resultOf(given *orchestrator.Result) (*framework.Result, error
 		return result, nil
 	}
 	e := cmp.Or(given.ProcessingException, &orchestrator.Exception{})
-	i, err := member("type of exception", cmp.Or(e.Type, orchestrator.Application), exceptionTypes)
+	i, err := enumIndex("type of exception", cmp.Or(e.Type, orchestrator.Application), exceptionTypes)
 	result.Status, result.Message = []framework.Status{framework.SystemException, framework.BusinessException}[i], shorten(e.Reason)
 	if e.Details != "" {
 		result.Message += detailsMark + shorten(e.Details)

@@ -15,15 +15,16 @@ import (
 // maxChosen is the most items in one action, which is one commit.
 const maxChosen = 1000
 
-// A deed is a verb of the store with the words for it. Its question and result take what is acted on.
-type deed struct {
+// An action is a verb of the store with the words for it. Its question and result are formats, whose
+// %s is the selection.
+type action struct {
 	verb             store.Verb
 	question, result string
 	Button, Meaning  string
-	Grave            bool
+	Dangerous        bool
 }
 
-var deeds = map[string]deed{
+var actions = map[string]action{
 	"retry": {store.Retry, "Retry %s?", "%s will be tried again.", "Retry",
 		"A robot tries again, and skips the steps that must not repeat and are already done.", false},
 	"restart": {store.RetryFromStart, "Retry %s from the start?", "%s will be tried again from the start.", "Retry from the start",
@@ -44,98 +45,99 @@ var deeds = map[string]deed{
 		"No robot will take a deleted item. It stays in the list, with its history.", true},
 }
 
-// chosen is the items of a form, with the versions that their page showed.
-type chosen struct {
+// selection is the items of a form, with the versions that their page showed.
+type selection struct {
 	items   []*store.Item
 	targets []store.Target
 	// more is true when further items matched than one action takes.
 	more bool
 }
 
-func (c chosen) String() string {
-	if len(c.items) == 1 {
-		return label(c.items[0])
+func (s selection) String() string {
+	if len(s.items) == 1 {
+		return label(s.items[0])
 	}
-	return wording.Thousands(len(c.items)) + " items"
+	return wording.Thousands(len(s.items)) + " items"
 }
 
-func (v *visit) chosen() (c chosen, err error) {
-	r, err := v.reach()
+func (r *request) selection() (chosen selection, err error) {
+	visible, err := r.visibleQueues()
 	if err != nil {
-		return c, err
+		return chosen, err
 	}
-	if v.ticked("every") {
-		query, _ := url.ParseQuery(v.Form.Get("filter"))
-		f, err := v.filter(query, r)
+	if r.ticked("every") {
+		query, _ := url.ParseQuery(r.Form.Get("filter"))
+		f, err := r.filter(query, visible)
 		if err != nil {
-			return c, err
+			return chosen, err
 		}
-		page, err := v.store.Browse(v.ctx, store.PageQuery{Filter: f, Limit: maxChosen})
-		c.items, c.more = page.Items, page.Later.ID != 0
-		return c, err
+		page, err := r.store.Browse(r.ctx, store.PageQuery{Filter: f, Limit: maxChosen})
+		chosen.items, chosen.more = page.Items, page.Later.ID != 0
+		return chosen, err
 	}
-	if len(v.Form["item"]) > maxChosen {
-		return c, invalid("choose at most %s items at a time", wording.Thousands(maxChosen))
+	if len(r.Form["item"]) > maxChosen {
+		return chosen, invalid("choose at most %s items at a time", wording.Thousands(maxChosen))
 	}
-	for _, text := range v.Form["item"] {
+	for _, text := range r.Form["item"] {
 		id, version, _ := strings.Cut(text, ":")
-		it, err := v.store.Item(v.ctx, number(id))
+		it, err := r.store.Item(r.ctx, parseID(id))
 		if err != nil {
-			return c, err
+			return chosen, err
 		}
-		if r.ByID[it.QueueID] == nil {
-			return c, errMissing
+		if visible.ByID[it.QueueID] == nil {
+			return chosen, errNotFound
 		}
-		c.items, c.targets = append(c.items, it), append(c.targets, store.Target{ID: it.ID, Version: cmp.Or(number(version), -1)})
+		chosen.items, chosen.targets = append(chosen.items, it), append(chosen.targets, store.Target{ID: it.ID, Version: cmp.Or(parseID(version), -1)})
 	}
-	return c, nil
+	return chosen, nil
 }
 
-// act does a deed to the chosen items. All but a plain retry of items that were on the page ask first.
-func (v *visit) act() error {
-	name := v.Form.Get("do")
+// act applies an action to the chosen items. It asks for confirmation first, except for a plain retry
+// of items that were on the page.
+func (r *request) act() error {
+	name := r.Form.Get("do")
 	if name == "other" {
-		name = v.Form.Get("other")
+		name = r.Form.Get("other")
 	}
-	d, known := deeds[name]
-	if d.verb == store.Delete && !v.Can(store.DeleteItems) || d.verb != store.Delete && !v.Can(store.UpdateItems) {
+	act, known := actions[name]
+	if act.verb == store.Delete && !r.Can(store.DeleteItems) || act.verb != store.Delete && !r.Can(store.UpdateItems) {
 		return errForbidden
 	}
-	c, err := v.chosen()
+	chosen, err := r.selection()
 	switch {
 	case err != nil:
 		return err
-	case len(c.items) == 0:
+	case len(chosen.items) == 0:
 		return invalid("no item is chosen; go back and tick at least one")
 	case name == "rule":
-		return v.defineRule(c.items)
+		return r.defineRule(chosen.items)
 	case !known:
 		return invalid("no action is chosen; go back and choose one")
-	case d.verb == store.RetryEdited && len(c.items) == 1 && !v.ticked("sure"):
-		return v.redirect(itemPath(c.items[0]) + "/correct")
+	case act.verb == store.RetryEdited && len(chosen.items) == 1 && !r.ticked("sure"):
+		return r.redirect(itemPath(chosen.items[0]) + "/correct")
 	}
-	outputs := v.editor(nil)
-	if (v.ticked("sure") || d.verb == store.Retry) && c.targets != nil && !outputs.grew {
-		next, err := v.apply(d, c, outputs)
-		v.census.forget()
+	outputs := r.editor(nil)
+	if (r.ticked("sure") || act.verb == store.Retry) && chosen.targets != nil && !outputs.wantsRoom {
+		next, err := r.apply(act, chosen, outputs)
+		r.counts.invalidate()
 		if err == nil {
-			return v.done(nil, local(v.Form.Get("back"), itemPath(next[0])), d.result, c)
-		} else if !v.refused(err) {
+			return r.redirectWithNotice(nil, localPath(r.Form.Get("back"), itemPath(next[0])), act.result, chosen)
+		} else if !r.showRefusal(err) {
 			return err
 		}
-		if v.Stale { // the page now shows the items as they are
-			v.Problem, v.Stale = v.Problem+" Nothing was done.", false
+		if r.Stale { // the page now shows the items as they are
+			r.Problem, r.Stale = r.Problem+" Nothing was done.", false
 		}
 	}
-	data := vars{"Do": name, "Deed": d, "Items": c.items, "More": c.more, "Editor": outputs, "Cancel": local(v.Form.Get("back"), itemPath(c.items[0]))}
-	if data["Choices"], err = v.choices(d.verb, c.items); err != nil {
+	data := vars{"Do": name, "Action": act, "Items": chosen.items, "More": chosen.more, "Editor": outputs, "Cancel": localPath(r.Form.Get("back"), itemPath(chosen.items[0]))}
+	if data["Choices"], err = r.choices(act.verb, chosen.items); err != nil {
 		return err
 	}
-	return v.show("confirm", fmt.Sprintf(d.question, c), data)
+	return r.render("confirm", fmt.Sprintf(act.question, chosen), data)
 }
 
 // choices lists the workflows, or the names of values, that all the items have.
-func (v *visit) choices(verb store.Verb, items []*store.Item) ([]option, error) {
+func (r *request) choices(verb store.Verb, items []*store.Item) ([]option, error) {
 	var shared []string
 	workflows := map[string][]string{}
 	for i, it := range items {
@@ -145,7 +147,7 @@ func (v *visit) choices(verb store.Verb, items []*store.Item) ([]option, error) 
 			names = latestData(it).Names()
 		case store.RetryWorkflow:
 			if _, known := workflows[it.Bot]; !known {
-				bot, err := v.store.Bot(v.ctx, it.Bot)
+				bot, err := r.store.Bot(r.ctx, it.Bot)
 				if err != nil {
 					return nil, err
 				}
@@ -158,36 +160,32 @@ func (v *visit) choices(verb store.Verb, items []*store.Item) ([]option, error) 
 		}
 		shared = slices.DeleteFunc(shared, func(name string) bool { return !slices.Contains(names, name) })
 	}
-	var list []option
-	for _, name := range shared {
-		list = append(list, option{name, name})
-	}
-	return list, nil
+	return optionsOf(shared), nil
 }
 
-func (v *visit) apply(d deed, c chosen, outputs *editor) (next []*store.Item, err error) {
-	a := store.Action{Verb: d.verb, Who: v.Me.Name, Note: v.text("note"), Workflow: v.Form.Get("workflow")}
-	switch d.verb {
+func (r *request) apply(act action, chosen selection, outputs *editor) (next []*store.Item, err error) {
+	a := store.Action{Verb: act.verb, Who: r.Me.Name, Note: r.text("note"), Workflow: r.Form.Get("workflow")}
+	switch act.verb {
 	case store.RetryEdited:
-		return v.changeAll(a, c)
+		return r.changeAll(a, chosen)
 	case store.SettleDone:
 		if a.Data, err = outputs.data(); err != nil {
 			return nil, err
 		}
 	}
-	return v.store.Act(v.ctx, a, c.targets...)
+	return r.store.Act(r.ctx, a, chosen.targets...)
 }
 
 // changeAll takes a commit for each item, since each has its own data. It checks them all first.
-func (v *visit) changeAll(a store.Action, c chosen) ([]*store.Item, error) {
-	name, data := v.Form.Get("field"), make([]table.Data, len(c.items))
-	for i, it := range c.items {
+func (r *request) changeAll(a store.Action, chosen selection) ([]*store.Item, error) {
+	name, data := r.Form.Get("field"), make([]table.Data, len(chosen.items))
+	for i, it := range chosen.items {
 		old, has := latestData(it).Get(name)
-		value, wrong := retype(old, formKind(old), asShown(v.Form.Get("value")))
-		switch allowed, err := v.store.MayEdit(v.ctx, it); {
+		value, wrong := typedValue(old, formKind(old), browserText(r.Form.Get("value")))
+		switch allowed, err := r.store.MayEdit(r.ctx, it); {
 		case err != nil:
 			return nil, err
-		case it.Version != c.targets[i].Version:
+		case it.Version != chosen.targets[i].Version:
 			return nil, &store.Refusal{Kind: store.ErrStale, Message: label(it) + " changed while you were looking at it"}
 		case !allowed:
 			return nil, invalid("no retry rule or queue lets the data of %s be edited", label(it))
@@ -201,11 +199,11 @@ func (v *visit) changeAll(a store.Action, c chosen) ([]*store.Item, error) {
 		data[i] = latestData(it).With(name, value)
 	}
 	var all []*store.Item
-	for i, target := range c.targets {
+	for i, target := range chosen.targets {
 		a.Data = data[i]
-		next, err := v.store.Act(v.ctx, a, target)
-		if err != nil && i > 0 && v.refused(err) {
-			return nil, &failure{v.code, "Done in part", fmt.Sprintf("The first %s changed and retried, and the rest were not. %s", wording.Count(i, "item was", "items were"), v.Problem)}
+		next, err := r.store.Act(r.ctx, a, target)
+		if err != nil && i > 0 && r.showRefusal(err) {
+			return nil, &failure{r.status, "Done in part", fmt.Sprintf("The first %s changed and retried, and the rest were not. %s", wording.Count(i, "item was", "items were"), r.Problem)}
 		} else if err != nil {
 			return nil, err
 		}

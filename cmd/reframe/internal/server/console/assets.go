@@ -14,84 +14,86 @@ type assetRow struct {
 	Hidden bool
 }
 
-// secret says whether an asset's value is kept off the pages. A password always is.
-func (v *visit) secret(a *store.Asset) bool {
+// hidesValue says whether an asset's value is kept off the pages. A password always is.
+func (r *request) hidesValue(a *store.Asset) bool {
 	if a.Type == store.CredentialAsset {
-		return !v.Can(store.ReadCredentials)
+		return !r.Can(store.ReadCredentials)
 	}
 	c, err := config.New(map[string]any{"asset " + a.Name: a.Value}) // the prefix keeps it from being a framework key
 	return err != nil || c.Redact(a.Value) != a.Value
 }
 
-func (v *visit) assetList() error {
-	assets, err := v.store.Assets(v.ctx)
+func (r *request) assetList() error {
+	assets, err := r.store.Assets(r.ctx)
 	if err != nil {
 		return err
 	}
 	var rows []assetRow
-	for _, a := range slices.DeleteFunc(assets, func(a *store.Asset) bool { return !v.Me.Reaches(a.Folder) }) {
-		rows = append(rows, assetRow{a, v.secret(a)})
+	for _, a := range slices.DeleteFunc(assets, func(a *store.Asset) bool { return !r.Me.Reaches(a.Folder) }) {
+		rows = append(rows, assetRow{a, r.hidesValue(a)})
 	}
-	return v.show("assets", "Assets", vars{"Assets": rows})
+	return r.render("assets", "Assets", vars{"Assets": rows})
 }
 
-func (v *visit) editAsset() error {
-	if !v.Can(store.ReadAssets) {
+func (r *request) editAsset() error {
+	if !r.Can(store.ReadAssets) {
 		return errForbidden
 	}
-	query, old := v.r.URL.Query(), &store.Asset{Folder: v.ownFolder(), Type: store.TextAsset}
+	query, old := r.req.URL.Query(), &store.Asset{Folder: r.defaultFolder(), Type: store.TextAsset}
 	if query.Has("name") {
 		var err error
-		if old, err = v.store.Asset(v.ctx, query.Get("folder"), query.Get("name")); err != nil {
+		if old, err = r.store.Asset(r.ctx, query.Get("folder"), query.Get("name")); err != nil {
 			return err
-		} else if !v.Me.Reaches(old.Folder) {
-			return errMissing
+		} else if !r.Me.Reaches(old.Folder) {
+			return errNotFound
 		}
 	}
-	hidden := old.ID != 0 && v.secret(old)
+	hidden := old.ID != 0 && r.hidesValue(old)
 	switch {
-	case v.posted() && v.ticked("delete") && old.ID != 0:
-		if v.version() != old.Version {
+	case r.posted() && r.ticked("delete") && old.ID != 0:
+		if r.version() != old.Version {
 			return invalid("the asset %q was changed by someone else meanwhile, so it is not deleted; look at it again", old.Name)
 		}
-		return v.done(v.store.RemoveAsset(v.ctx, v.Me.Name, old.Folder, old.Name), "/assets", "The asset %s is deleted.", old.Name)
-	case v.posted():
-		if err := v.saveAsset(*old, hidden); !v.refused(err) {
-			return v.done(err, "/assets", "The asset is saved. Bots get it when they next start.")
+		return r.redirectWithNotice(r.store.RemoveAsset(r.ctx, r.Me.Name, old.Folder, old.Name), "/assets", "The asset %s is deleted.", old.Name)
+	case r.posted():
+		if err := r.saveAsset(*old, hidden); !r.showRefusal(err) {
+			return r.redirectWithNotice(err, "/assets", "The asset is saved. Bots get it when they next start.")
 		}
 	default:
-		v.Form = formOf("folder", old.Folder, "type", old.Type, "description", old.Description)
+		r.Form = formOf("folder", old.Folder, "type", old.Type, "description", old.Description)
 		if !hidden {
-			v.Form.Set("value", asShown(old.Value))
+			r.Form.Set("value", browserText(old.Value))
 		}
 	}
-	v.stamp(old.Version)
+	r.setVersion(old.Version)
 	title := "New asset"
 	if old.ID != 0 {
 		title = "Edit " + old.Name
 	}
-	return v.show("asset_form", title, vars{"Asset": old, "Hidden": hidden})
+	return r.render("asset_form", title, vars{"Asset": old, "Hidden": hidden})
 }
 
-func (v *visit) saveAsset(a store.Asset, hidden bool) error {
-	password, wasCredential := v.Form.Get("password"), a.Type == store.CredentialAsset
-	if a.Version = v.version(); a.ID == 0 {
+func (r *request) saveAsset(a store.Asset, hidden bool) error {
+	password, wasCredential := r.Form.Get("password"), a.Type == store.CredentialAsset
+	a.Version = r.version()
+	if a.ID == 0 {
 		// No asset has the version -1, so one of this name is not replaced.
-		a.Name, a.Folder, a.Version = v.text("name"), v.text("folder"), -1
+		a.Name, a.Folder, a.Version = r.text("name"), r.text("folder"), -1
 	}
-	if err := v.checkFolder(a.Folder); err != nil {
+	if err := r.checkFolder(a.Folder); err != nil {
 		return err
 	}
-	if a.Description = v.edited("description", a.Description); !hidden || v.text("value") != "" {
-		a.Value = v.edited("value", a.Value)
+	a.Description = r.editedText("description", a.Description)
+	if !hidden || r.text("value") != "" {
+		a.Value = r.editedText("value", a.Value)
 	}
 	if a.ID == 0 {
-		a.Type = store.AssetType(v.text("type"))
+		a.Type = store.AssetType(r.text("type"))
 	}
 	if a.Type != store.CredentialAsset {
 		password = ""
 	} else if password == "" && wasCredential {
-		kept, err := v.store.FetchAsset(v.ctx, config.Asset{Asset: a.Name, Folder: a.Folder})
+		kept, err := r.store.FetchAsset(r.ctx, config.Asset{Asset: a.Name, Folder: a.Folder})
 		if err != nil {
 			return err
 		}
@@ -99,7 +101,7 @@ func (v *visit) saveAsset(a store.Asset, hidden bool) error {
 			password = c.Password
 		}
 	}
-	_, err := v.store.SetAsset(v.ctx, v.Me.Name, a, password)
+	_, err := r.store.SetAsset(r.ctx, r.Me.Name, a, password)
 	if a.ID == 0 && errors.Is(err, store.ErrStale) {
 		return invalid("there is already an asset %q in this folder", a.Name)
 	}

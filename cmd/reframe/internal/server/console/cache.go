@@ -13,27 +13,28 @@ import (
 const (
 	// smallStore is the most items that are counted afresh for every page.
 	smallStore = 5000
-	// lifetime is how many times its cost a result is kept, so that counting takes a small share of the database.
-	lifetime = 20
-	// patience is the cost up to which a page waits for a new result, and does not show the old one.
-	patience = 50 * time.Millisecond
-	// history is how far back the charts go.
-	history = 30 * 24 * time.Hour
+	// A result is kept for keepFactor times as long as its query took, so that counting takes a small
+	// share of the database.
+	keepFactor = 20
+	// maxWait is the query time up to which a page waits for a new result. Past it, it shows the old one.
+	maxWait = 50 * time.Millisecond
+	// chartHistory is how far back the charts go.
+	chartHistory = 30 * 24 * time.Hour
 )
 
 // cache holds the result of a query that reads the whole store. Its results are shared: do not change them.
 type cache[T any] struct {
 	load func(context.Context) (T, error)
-	// large says whether the store is big enough for old results to be shown.
-	large func(context.Context) (bool, error)
-	log   *zap.Logger
+	// isLarge says whether the store is big enough for old results to be shown.
+	isLarge func(context.Context) (bool, error)
+	log     *zap.Logger
 
 	mu      sync.Mutex
-	last    *result[T]
-	running *result[T]
+	last    *cacheEntry[T]
+	running *cacheEntry[T]
 }
 
-type result[T any] struct {
+type cacheEntry[T any] struct {
 	value T
 	err   error
 	began time.Time
@@ -43,29 +44,29 @@ type result[T any] struct {
 
 func (c *console) makeCaches() {
 	large := func(ctx context.Context) (bool, error) { return c.store.HasMoreThan(ctx, smallStore) }
-	c.census = &cache[store.Census]{load: c.store.Census, large: large, log: c.log}
-	c.outcomes = &cache[[]store.Outcomes]{large: large, log: c.log, load: func(ctx context.Context) ([]store.Outcomes, error) {
-		return c.store.OutcomesSince(ctx, c.store.Now().Add(-history))
+	c.counts = &cache[store.Census]{load: c.store.Census, isLarge: large, log: c.log}
+	c.outcomes = &cache[[]store.Outcomes]{isLarge: large, log: c.log, load: func(ctx context.Context) ([]store.Outcomes, error) {
+		return c.store.OutcomesSince(ctx, c.store.Now().Add(-chartHistory))
 	}}
 }
 
 // get returns a result, and when its query began.
 func (c *cache[T]) get(ctx context.Context) (value T, began time.Time, err error) {
-	if large, err := c.large(ctx); err != nil {
+	if large, err := c.isLarge(ctx); err != nil {
 		return value, began, err
 	} else if !large {
-		c.forget()
+		c.invalidate()
 		value, err = c.load(ctx)
 		return value, time.Now(), err
 	}
 	c.mu.Lock()
 	r := c.last
-	if r == nil || time.Since(r.began) > lifetime*r.cost {
+	if r == nil || time.Since(r.began) > keepFactor*r.cost {
 		if c.running == nil {
-			c.running = &result[T]{began: time.Now(), ready: make(chan struct{})}
+			c.running = &cacheEntry[T]{began: time.Now(), ready: make(chan struct{})}
 			go c.refresh(context.WithoutCancel(ctx), c.running)
 		}
-		if r == nil || r.cost <= patience {
+		if r == nil || r.cost <= maxWait {
 			r = c.running
 		}
 	}
@@ -78,7 +79,7 @@ func (c *cache[T]) get(ctx context.Context) (value T, began time.Time, err error
 	}
 }
 
-func (c *cache[T]) refresh(ctx context.Context, r *result[T]) {
+func (c *cache[T]) refresh(ctx context.Context, r *cacheEntry[T]) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
 	defer close(r.ready)
@@ -89,15 +90,16 @@ func (c *cache[T]) refresh(ctx context.Context, r *result[T]) {
 	if c.running != r {
 		return
 	}
-	if c.running = nil; r.err == nil {
+	c.running = nil
+	if r.err == nil {
 		c.last = r
 	} else {
 		c.log.Warn("the console's counts could not be refreshed", zap.Error(r.err))
 	}
 }
 
-// forget makes the next page wait for a query that begins after now.
-func (c *cache[T]) forget() {
+// invalidate makes the next page wait for a query that begins after now.
+func (c *cache[T]) invalidate() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.last, c.running = nil, nil

@@ -17,8 +17,8 @@ func TestCacheKeepsAResultByItsCost(t *testing.T) {
 		var truth atomic.Int64
 		large := false
 		c := &cache[int64]{
-			log:   zap.NewNop(),
-			large: func(context.Context) (bool, error) { return large, nil },
+			log:     zap.NewNop(),
+			isLarge: func(context.Context) (bool, error) { return large, nil },
 			load: func(context.Context) (int64, error) {
 				defer time.Sleep(time.Second)
 				return truth.Load(), nil
@@ -40,14 +40,14 @@ func TestCacheKeepsAResultByItsCost(t *testing.T) {
 		large = true
 		assert.Equal(t, [2]any{3, time.Second}, after(3))
 		assert.Equal(t, [2]any{3, atOnce}, after(4))
-		time.Sleep(lifetime * time.Second)
+		time.Sleep(keepFactor * time.Second)
 		assert.Equal(t, [2]any{3, atOnce}, after(5), "the old result serves while the new one is read")
 		time.Sleep(2 * time.Second)
 		assert.Equal(t, [2]any{5, atOnce}, after(6))
 
-		time.Sleep(lifetime * time.Second)
+		time.Sleep(keepFactor * time.Second)
 		after(7)
-		c.forget()
+		c.invalidate()
 		assert.Equal(t, [2]any{8, time.Second}, after(8), "a query that began before one's own change does not count")
 		assert.Equal(t, [2]any{8, atOnce}, after(9))
 	})

@@ -17,22 +17,22 @@ var series = [...]framework.Status{framework.Successful, framework.BusinessExcep
 
 // A period is the stretch of time that a chart shows, cut into hours or days.
 type period struct {
-	Key, Name string
-	starts    []time.Time
-	layout    string
-	every     int // how many bars to a label
+	Key, Name  string
+	starts     []time.Time
+	layout     string
+	labelEvery int // how many bars to a label
 }
 
 func periodOf(key string, now time.Time) period {
 	now = now.Local()
 	if days := map[string]int{"week": 7, "month": 30}[key]; days > 0 {
-		p := period{Key: key, Name: fmt.Sprintf("%d days", days), layout: "2 Jan", every: max(1, days/6)}
+		p := period{Key: key, Name: fmt.Sprintf("%d days", days), layout: "2 Jan", labelEvery: max(1, days/6)}
 		for i := range days {
 			p.starts = append(p.starts, time.Date(now.Year(), now.Month(), now.Day()-days+1+i, 0, 0, 0, 0, time.Local))
 		}
 		return p
 	}
-	p := period{Key: "day", Name: "24 hours", layout: "15:04", every: 3}
+	p := period{Key: "day", Name: "24 hours", layout: "15:04", labelEvery: 3}
 	hour := now.Truncate(time.Minute).Add(-time.Duration(now.Minute()) * time.Minute)
 	for i := range 24 {
 		p.starts = append(p.starts, hour.Add(time.Duration(i-23)*time.Hour))
@@ -84,8 +84,8 @@ func (p period) chart(outcomes []store.Outcomes) chart {
 	slot := 1 / float64(len(p.starts))
 	for i, start := range p.starts {
 		b := bar{X: percent((float64(i) + 0.15) * slot), Width: percent(0.7 * slot), Middle: percent((float64(i) + 0.5) * slot)}
-		if fromEnd := len(p.starts) - 1 - i; fromEnd%p.every == 0 {
-			b.Label, b.Minor = start.Format(p.layout), fromEnd/p.every%2 == 1
+		if fromEnd := len(p.starts) - 1 - i; fromEnd%p.labelEvery == 0 {
+			b.Label, b.Minor = start.Format(p.layout), fromEnd/p.labelEvery%2 == 1
 		}
 		var words []string
 		y := 1.0

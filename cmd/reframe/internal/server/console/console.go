@@ -29,16 +29,16 @@ type console struct {
 	store    *store.Store
 	guard    *access.Guard
 	log      *zap.Logger
-	census   *cache[store.Census]
+	counts   *cache[store.Census]
 	outcomes *cache[[]store.Outcomes]
 	uploads  uploads
 }
 
-// A route is a path with the right that it needs. Folders are checked where its subject is loaded.
+// A route is a path with the right that it needs. Folders are checked in folders.go.
 type route struct {
 	methods, path string
 	right         store.Right
-	handle        func(*visit) error
+	handle        func(*request) error
 }
 
 // What a route needs, besides the rights of roles.
@@ -54,43 +54,43 @@ const (
 )
 
 var routes = []route{
-	{both, "/login", anyone, (*visit).login},
-	{post, "/logout", anyone, (*visit).logout},
-	{both, "/account", loggedIn, (*visit).account},
-	{get, "/{$}", loggedIn, (*visit).overview},
-	{post, "/jobs/{id}/stop", store.UpdateItems, (*visit).stopJob},
+	{both, "/login", anyone, (*request).login},
+	{post, "/logout", anyone, (*request).logout},
+	{both, "/account", loggedIn, (*request).account},
+	{get, "/{$}", loggedIn, onVisible((*request).overview)},
+	{post, "/jobs/{id}/stop", store.UpdateItems, (*request).stopJob},
 
-	{get, "/queues", store.ReadQueues, (*visit).queueList},
-	{both, "/queues/new", store.CreateQueues, (*visit).newQueue},
-	{get, "/queues/{id}", store.ReadQueues, (*visit).queuePage},
-	{both, "/queues/{id}/edit", store.UpdateQueues, (*visit).editQueue},
-	{post, "/queues/{id}/pause", store.UpdateQueues, (*visit).pauseQueue},
-	{both, "/queues/{id}/delete", store.DeleteQueues, (*visit).deleteQueue},
-	{both, "/queues/{id}/add", store.CreateItems, (*visit).addItem},
-	{both, "/queues/{id}/upload", store.CreateItems, (*visit).upload},
-	{get, "/queues/{id}/export", store.ReadItems, (*visit).export},
+	{get, "/queues", store.ReadQueues, onVisible((*request).queueList)},
+	{both, "/queues/new", store.CreateQueues, (*request).newQueue},
+	{get, "/queues/{id}", store.ReadQueues, onQueueOrBatch((*request).queuePage)},
+	{both, "/queues/{id}/edit", store.UpdateQueues, onQueue((*request).editQueue)},
+	{post, "/queues/{id}/pause", store.UpdateQueues, onQueue((*request).pauseQueue)},
+	{both, "/queues/{id}/delete", store.DeleteQueues, onQueue((*request).deleteQueue)},
+	{both, "/queues/{id}/add", store.CreateItems, onQueue((*request).addItem)},
+	{both, "/queues/{id}/upload", store.CreateItems, onQueue((*request).upload)},
+	{get, "/queues/{id}/export", store.ReadItems, onQueueOrBatch((*request).export)},
 
-	{get, "/items", store.ReadItems, (*visit).itemList},
-	{get, "/items/{id}", store.ReadItems, (*visit).itemPage},
-	{get, "/items/{id}/screenshots/{n}", store.ReadItems, (*visit).screenshot},
-	{both, "/items/{id}/edit", store.UpdateItems, (*visit).editItem},
-	{both, "/items/{id}/correct", store.UpdateItems, (*visit).correctItem},
-	{get, "/items/{id}/rule", store.UpdateQueues, (*visit).ruleForItem},
-	{post, "/items/act", store.ReadItems, (*visit).act},
-	{get, "/fallouts", store.ReadItems, (*visit).falloutGroups},
-	{get, "/fallouts/items", store.ReadItems, (*visit).falloutList},
+	{get, "/items", store.ReadItems, onVisible((*request).itemList)},
+	{get, "/items/{id}", store.ReadItems, onItem((*request).itemPage)},
+	{get, "/items/{id}/screenshots/{n}", store.ReadItems, onItem((*request).screenshot)},
+	{both, "/items/{id}/edit", store.UpdateItems, onItem((*request).editItem)},
+	{both, "/items/{id}/correct", store.UpdateItems, onItem((*request).correctItem)},
+	{get, "/items/{id}/rule", store.UpdateQueues, onItem((*request).ruleForItem)},
+	{post, "/items/act", store.ReadItems, (*request).act},
+	{get, "/fallouts", store.ReadItems, onVisible((*request).falloutGroups)},
+	{get, "/fallouts/items", store.ReadItems, onVisible((*request).falloutList)},
 
-	{get, "/rules", store.ReadQueues, (*visit).ruleList},
-	{both, "/rules/rule", store.UpdateQueues, ruleEntry.edit},
-	{both, "/rules/policy", store.UpdateQueues, policyEntry.edit},
-	{both, "/rules/error", store.UpdateQueues, errorEntry.edit},
+	{get, "/rules", store.ReadQueues, (*request).rulesPage},
+	{both, "/rules/rule", store.UpdateQueues, retryRules.edit},
+	{both, "/rules/policy", store.UpdateQueues, retryPolicies.edit},
+	{both, "/rules/error", store.UpdateQueues, errorDefinitions.edit},
 
-	{get, "/assets", store.ReadAssets, (*visit).assetList},
-	{both, "/assets/edit", store.Admin, (*visit).editAsset},
-	{get, "/users", store.Admin, (*visit).userList},
-	{both, "/users/edit", store.Admin, (*visit).editUser},
-	{both, "/users/role", store.Admin, (*visit).editRole},
-	{post, "/users/keys", store.Admin, (*visit).changeKey},
+	{get, "/assets", store.ReadAssets, (*request).assetList},
+	{both, "/assets/edit", store.Admin, (*request).editAsset},
+	{get, "/users", store.Admin, (*request).userList},
+	{both, "/users/edit", store.Admin, (*request).editUser},
+	{both, "/users/role", store.Admin, (*request).editRole},
+	{post, "/users/keys", store.Admin, (*request).changeKey},
 }
 
 // New returns the console of a store. It answers every path, with its own page for an unknown one.
@@ -110,7 +110,7 @@ func New(s *store.Store, guard *access.Guard, log *zap.Logger) http.Handler {
 			mux.Handle("POST "+r.path, c.serve(r))
 		}
 	}
-	mux.Handle("/", c.serve(route{right: loggedIn, handle: func(*visit) error { return errMissing }}))
+	mux.Handle("/", c.serve(route{right: loggedIn, handle: func(*request) error { return errNotFound }}))
 	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
 		kind, ok := staticTypes[r.PathValue("file")]
 		if !ok {
@@ -123,7 +123,7 @@ func New(s *store.Store, guard *access.Guard, log *zap.Logger) http.Handler {
 	})
 
 	protection := http.NewCrossOriginProtection()
-	protection.SetDenyHandler(c.serve(route{right: anyone, handle: func(*visit) error { return errCrossSite }}))
+	protection.SetDenyHandler(c.serve(route{right: anyone, handle: func(*request) error { return errCrossSite }}))
 	protected := protection.Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()

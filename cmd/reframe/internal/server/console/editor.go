@@ -18,7 +18,7 @@ const maxEditedValues = 2000
 // editor is an item's data in a form: as named values, as a text or as a table. The form carries
 // the data that it was drawn from, and whatever was not touched is taken from that, kind and all.
 type editor struct {
-	// Was is that data, encoded.
+	// Was is the original data, encoded for a hidden field.
 	Was    string
 	Shape  string
 	Values []valueRow
@@ -27,9 +27,9 @@ type editor struct {
 	// TooLarge is true for data that has too many values for a form, and is left as it is.
 	TooLarge bool
 
-	was table.Data
-	// grew is true when the form was sent only to get more room.
-	grew bool
+	original table.Data
+	// wantsRoom is true when the form was sent only to get more room.
+	wantsRoom bool
 }
 
 // valueRow is one named value. Row i of a form stands for field i of the data that it was drawn from.
@@ -68,15 +68,15 @@ func latestData(it *store.Item) table.Data {
 }
 
 func newEditor(d table.Data) *editor {
-	e := &editor{Was: d.Encode(), was: d, Shape: "values", TooLarge: len(d) > maxEditedValues}
+	e := &editor{Was: d.Encode(), original: d, Shape: "values", TooLarge: len(d) > maxEditedValues}
 	if e.TooLarge {
 		return e
 	}
 	for _, f := range d {
-		e.Values = append(e.Values, valueRow{Name: oneLine(f.Name), Kind: formKind(f.Value), Text: asShown(shown(f.Value))})
+		e.Values = append(e.Values, valueRow{Name: oneLine(f.Name), Kind: formKind(f.Value), Text: browserText(displayText(f.Value))})
 	}
-	if text, ok := e.only("Text"); ok && text.Kind == table.Text {
-		e.Shape, e.Text = "text", asShown(text.Text)
+	if text, ok := e.soleValue("Text"); ok && text.Kind == table.Text {
+		e.Shape, e.Text = "text", browserText(text.Text)
 	}
 	g := e.oldGrid()
 	if g != nil {
@@ -87,17 +87,17 @@ func newEditor(d table.Data) *editor {
 	return e
 }
 
-// only returns the old data's one value, if that has this name.
-func (e *editor) only(name string) (table.Value, bool) {
-	if len(e.was) != 1 || e.was[0].Name != name {
+// soleValue returns the old data's one value, if that has this name.
+func (e *editor) soleValue(name string) (table.Value, bool) {
+	if len(e.original) != 1 || e.original[0].Name != name {
 		return table.Value{}, false
 	}
-	return e.was[0].Value, true
+	return e.original[0].Value, true
 }
 
 // oldGrid is the old data as a table, if it is one that a form can hold.
 func (e *editor) oldGrid() *grid {
-	value, _ := e.only("Table")
+	value, _ := e.soleValue("Table")
 	if g := gridOf(value); g != nil && len(g.Rows)*len(g.Columns) <= maxEditedValues {
 		return g
 	}
@@ -106,12 +106,13 @@ func (e *editor) oldGrid() *grid {
 
 // clear keeps the names and kinds, and drops the values.
 func (e *editor) clear() {
-	e.Was, e.was, e.Text, e.TooLarge = "", nil, "", false
+	e.Was, e.original, e.Text, e.TooLarge = "", nil, "", false
 	if e.Shape != "values" {
 		e.Values = make([]valueRow, 3)
 	}
 	for i := range e.Values {
-		if e.Values[i].Text = ""; e.Values[i].Kind == table.Error.String() {
+		e.Values[i].Text = ""
+		if e.Values[i].Kind == table.Error.String() {
 			e.Values[i].Kind = ""
 		}
 	}
@@ -120,11 +121,11 @@ func (e *editor) clear() {
 }
 
 // editor returns the one that was posted, or else a new one for d.
-func (v *visit) editor(d table.Data) *editor {
-	if !v.posted() || !v.Form.Has("was") {
+func (r *request) editor(d table.Data) *editor {
+	if !r.posted() || !r.Form.Has("was") {
 		return newEditor(d)
 	}
-	return postedEditor(v.Form, d)
+	return postedEditor(r.Form, d)
 }
 
 func postedEditor(form url.Values, current table.Data) *editor {
@@ -132,12 +133,13 @@ func postedEditor(form url.Values, current table.Data) *editor {
 	if err != nil {
 		was = current
 	}
-	e := &editor{Was: was.Encode(), was: was, Shape: form.Get("shape"), Text: asShown(form.Get("text")), TooLarge: len(was) > maxEditedValues}
+	e := &editor{Was: was.Encode(), original: was, Shape: form.Get("shape"), Text: browserText(form.Get("text")), TooLarge: len(was) > maxEditedValues}
 	for i, name := range form["value_name"] {
-		e.Values = append(e.Values, valueRow{Name: oneLine(name), Kind: at(form["value_kind"], i), Text: asShown(at(form["value_text"], i))})
+		e.Values = append(e.Values, valueRow{Name: oneLine(name), Kind: elementAt(form["value_kind"], i), Text: browserText(elementAt(form["value_text"], i))})
 	}
 	e.Grid = postedGridForm(form)
-	switch e.grew = form.Has("more"); form.Get("more") {
+	e.wantsRoom = form.Has("more")
+	switch form.Get("more") {
 	case "values":
 		e.Values = append(e.Values, valueRow{Focus: true}, valueRow{}, valueRow{})
 	case "rows":
@@ -148,7 +150,7 @@ func postedEditor(form url.Values, current table.Data) *editor {
 	return e
 }
 
-func at[T any](list []T, i int) (entry T) {
+func elementAt[T any](list []T, i int) (entry T) {
 	if i < len(list) {
 		return list[i]
 	}
@@ -159,15 +161,15 @@ func at[T any](list []T, i int) (entry T) {
 func (e *editor) data() (table.Data, error) {
 	switch {
 	case e.TooLarge:
-		return e.was, nil
+		return e.original, nil
 	case e.Shape == "text":
-		old, _ := e.only("Text")
-		value, err := retype(old, "text", e.Text)
+		old, _ := e.soleValue("Text")
+		value, err := typedValue(old, "text", e.Text)
 		return table.Data{{Name: "Text", Value: value}}, err
 	case e.Shape == "table":
 		value, touched, err := e.Grid.value(e.oldGrid())
 		if !touched && e.oldGrid() != nil {
-			return e.was, err
+			return e.original, err
 		}
 		return table.Data{{Name: "Table", Value: value}}, err
 	}
@@ -175,15 +177,15 @@ func (e *editor) data() (table.Data, error) {
 	var first error
 	renamed := map[string]bool{} // by folded name: whether a name typed here has it
 	for i := range e.Values {
-		row, old := &e.Values[i], at(e.was, i)
-		name, typed := old.Name, i >= len(e.was) || row.Name != oneLine(old.Name)
+		row, old := &e.Values[i], elementAt(e.original, i)
+		name, typed := old.Name, i >= len(e.original) || row.Name != oneLine(old.Name)
 		if typed {
 			name = strings.TrimSpace(row.Name)
 		}
 		if typed && name == "" && strings.TrimSpace(row.Text) == "" {
 			continue
 		}
-		value, err := retype(old.Value, row.Kind, row.Text)
+		value, err := typedValue(old.Value, row.Kind, row.Text)
 		otherTyped, taken := renamed[table.Fold(name)]
 		switch {
 		case typed && name == "":
@@ -200,11 +202,11 @@ func (e *editor) data() (table.Data, error) {
 	return d, first
 }
 
-// retype gives the value that was typed over old. Nothing is guessed: the kind is the one chosen.
-func retype(old table.Value, kind, text string) (table.Value, error) {
+// typedValue gives the value that was typed over old. Nothing is guessed: the kind is the one chosen.
+func typedValue(old table.Value, kind, text string) (table.Value, error) {
 	kind = cmp.Or(kind, "text")
 	switch {
-	case kind == formKind(old) && text == asShown(shown(old)):
+	case kind == formKind(old) && text == browserText(displayText(old)):
 		return old, nil
 	case kind == "text" && old.Kind == table.Text && text != "":
 		old.Text = text // it keeps its column's date order or decimal mark
@@ -212,7 +214,8 @@ func retype(old table.Value, kind, text string) (table.Value, error) {
 	case kind == "text":
 		return table.TextValue(text), nil
 	}
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return table.Value{}, nil
 	}
 	switch kind {

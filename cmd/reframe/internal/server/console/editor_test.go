@@ -90,7 +90,7 @@ func FuzzEditor(f *testing.F) {
 	f.Add(table.Data{{Name: "Table", Value: table.Value{Kind: table.Nested, Text: `[{"No":"007"},{}]`}}}.Encode(), "time", "14:30")
 	f.Add(`{"Text":"a\r\nb"}`, "json", `{"a":[1]}`)
 	f.Fuzz(func(t *testing.T, stored, kind, typed string) {
-		if value, err := retype(table.Value{}, kind, asShown(typed)); err == nil {
+		if value, err := typedValue(table.Value{}, kind, browserText(typed)); err == nil {
 			encoded := table.Data{{Name: "A", Value: value}}.Encode()
 			read, err := table.ParseData(encoded)
 			require.NoError(t, err)

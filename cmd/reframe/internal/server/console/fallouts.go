@@ -8,15 +8,15 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-// group is the fallouts of one bot, step and code, from one or more queues.
-type group struct {
+// falloutGroup is the fallouts of one bot, step and code, from one or more queues.
+type falloutGroup struct {
 	store.FalloutGroup
 	Queues []string
 	Link   string
 }
 
 // Heading names what went wrong.
-func (g group) Heading() string {
+func (g falloutGroup) Heading() string {
 	switch {
 	case g.InDoubt == g.Count:
 		return "Did “" + g.Step + "” happen?"
@@ -26,9 +26,10 @@ func (g group) Heading() string {
 	return cmp.Or(g.Code, "Error without a code")
 }
 
-// mergeGroups puts doubts first, and then the largest groups. Its links keep to the queue only, unless that is 0.
-func mergeGroups(parts []store.FalloutGroup, state store.Fallout, queues map[int64]*store.Queue, only int64) []group {
-	merged := map[[3]string]group{}
+// mergeGroups puts doubts first, and then the largest groups. Unless only is 0, its
+// links list just that queue.
+func mergeGroups(parts []store.FalloutGroup, state store.Fallout, queues map[int64]*store.Queue, only int64) []falloutGroup {
+	merged := map[[3]string]falloutGroup{}
 	for _, p := range parts {
 		if p.Fallout != state {
 			continue
@@ -49,17 +50,17 @@ func mergeGroups(parts []store.FalloutGroup, state store.Fallout, queues map[int
 			if only != 0 {
 				pairs = append(pairs, "queue", only)
 			}
-			g = group{FalloutGroup: p, Link: link("/fallouts/items", pairs...)}
+			g = falloutGroup{FalloutGroup: p, Link: link("/fallouts/items", pairs...)}
 		}
 		g.Queues = append(g.Queues, queueName(queues[p.QueueID]))
 		merged[key] = g
 	}
-	return slices.SortedFunc(maps.Values(merged), func(a, b group) int {
+	return slices.SortedFunc(maps.Values(merged), func(a, b falloutGroup) int {
 		return cmp.Or(min(b.InDoubt, 1)-min(a.InDoubt, 1), b.Count-a.Count, cmp.Compare(a.Link, b.Link))
 	})
 }
 
-func total(groups []group) (n int) {
+func total(groups []falloutGroup) (n int) {
 	for _, g := range groups {
 		n += g.Count
 	}
@@ -77,26 +78,21 @@ var falloutTabs = []falloutTab{
 }
 
 // falloutFilter is filter for the pages of fallouts, which show those that wait unless asked.
-func (v *visit) falloutFilter() (store.Filter, reach, error) {
-	r, err := v.reach()
-	if err != nil {
-		return store.Filter{}, r, err
-	}
-	v.Form.Set("state", cmp.Or(v.text("state"), string(store.Waiting)))
-	f, err := v.filter(v.Form, r)
-	return f, r, err
+func (r *request) falloutFilter(visible visibleQueues) (store.Filter, error) {
+	r.Form.Set("state", cmp.Or(r.text("state"), string(store.Waiting)))
+	return r.filter(r.Form, visible)
 }
 
-func (v *visit) falloutGroups() error {
-	filter, r, err := v.falloutFilter()
+func (r *request) falloutGroups(visible visibleQueues) error {
+	filter, err := r.falloutFilter(visible)
 	if err != nil {
 		return err
 	}
-	queues, only := r.ByID, number(v.text("queue"))
+	queues, only := visible.ByID, parseID(r.text("queue"))
 	if only != 0 {
-		queues = map[int64]*store.Queue{only: r.ByID[only]}
+		queues = map[int64]*store.Queue{only: visible.ByID[only]}
 	}
-	f, err := v.countOf(queues)
+	f, err := r.countsOf(queues)
 	if err != nil {
 		return err
 	}
@@ -104,18 +100,18 @@ func (v *visit) falloutGroups() error {
 	for i := range tabs {
 		tabs[i].Count = total(mergeGroups(f.groups, tabs[i].State, queues, only))
 	}
-	return v.show("fallouts", "Fallouts", vars{
-		"Figures": f, "State": filter.Fallout, "Tabs": tabs, "Queues": r.options(), "Groups": mergeGroups(f.groups, filter.Fallout, queues, only),
-		"All": address("/fallouts/items", v.r.URL.Query()),
+	return r.render("fallouts", "Fallouts", vars{
+		"Figures": f, "State": filter.Fallout, "Tabs": tabs, "Queues": visible.options(), "Groups": mergeGroups(f.groups, filter.Fallout, queues, only),
+		"All": address("/fallouts/items", r.req.URL.Query()),
 	})
 }
 
-func (v *visit) falloutList() error {
-	f, r, err := v.falloutFilter()
+func (r *request) falloutList(visible visibleQueues) error {
+	f, err := r.falloutFilter(visible)
 	if err != nil {
 		return err
 	}
-	l, err := v.listing(f, store.Newest)
+	l, err := r.listing(f, store.Newest)
 	if err != nil {
 		return err
 	}
@@ -132,8 +128,8 @@ func (v *visit) falloutList() error {
 			title = "Did “" + *f.Step + "” happen?"
 		}
 	}
-	return v.show("fallout_items", title, vars{
-		"List": l, "Reach": r, "State": f.Fallout, "Grouped": f.Code != nil, "Doubts": doubts, "Filter": v.Form.Encode(), "MaxChosen": maxChosen,
-		"Choosing": f.Fallout == store.Waiting && v.Can(store.UpdateItems),
+	return r.render("fallout_items", title, vars{
+		"List": l, "Visible": visible, "State": f.Fallout, "Grouped": f.Code != nil, "Doubts": doubts, "Filter": r.Form.Encode(), "MaxChosen": maxChosen,
+		"Choosing": f.Fallout == store.Waiting && r.Can(store.UpdateItems),
 	})
 }

@@ -19,15 +19,15 @@ type field struct {
 type option struct{ Value, Label string }
 
 // Field returns a control that holds what the form has under name.
-func (v *visit) Field(name, label, hint string) field {
-	return field{Name: name, Label: label, Hint: hint, Value: v.Form.Get(name), Type: "text", Autocomplete: "off"}
+func (r *request) Field(name, label, hint string) field {
+	return field{Name: name, Label: label, Hint: hint, Value: r.Form.Get(name), Type: "text", Autocomplete: "off"}
 }
 
 // The functions that templates pipe a field through.
-func ofType(kind string, f field) field { f.Type = kind; return f }
-func required(f field) field            { f.Required = true; return f }
-func among(o []option, f field) field   { f.Options = o; return f }
-func completes(as string, f field) field {
+func ofType(kind string, f field) field     { f.Type = kind; return f }
+func required(f field) field                { f.Required = true; return f }
+func withOptions(o []option, f field) field { f.Options = o; return f }
+func withAutocomplete(as string, f field) field {
 	f.Autocomplete = as
 	return f
 }
@@ -46,18 +46,18 @@ func formOf(pairs ...any) url.Values {
 	form := url.Values{}
 	for i := 0; i+1 < len(pairs); i += 2 {
 		if value := pairs[i+1]; value != false {
-			form.Set(fmt.Sprint(pairs[i]), asShown(fmt.Sprint(value)))
+			form.Set(fmt.Sprint(pairs[i]), browserText(fmt.Sprint(value)))
 		}
 	}
 	return form
 }
 
-func (v *visit) text(name string) string { return strings.TrimSpace(asShown(v.Form.Get(name))) }
-func (v *visit) ticked(name string) bool { return v.Form.Get(name) != "" }
+func (r *request) text(name string) string { return strings.TrimSpace(browserText(r.Form.Get(name))) }
+func (r *request) ticked(name string) bool { return r.Form.Get(name) != "" }
 
-// whole reads a whole number, and takes an empty field for 0.
-func (v *visit) whole(name, label string) (int, error) {
-	text := v.text(name)
+// integer reads a whole number, and takes an empty field for 0.
+func (r *request) integer(name, label string) (int, error) {
+	text := r.text(name)
 	n, err := strconv.Atoi(text)
 	if err != nil && text != "" {
 		return 0, invalid("%s must be a whole number, and %q is not", label, text)
@@ -65,18 +65,18 @@ func (v *visit) whole(name, label string) (int, error) {
 	return n, nil
 }
 
-var browserText = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
+var browserReplacer = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
 
-// asShown is what is left of a text once a browser has shown it in a form and sent it back.
-func asShown(s string) string { return browserText.Replace(strings.ToValidUTF8(s, "\uFFFD")) }
+// browserText is what is left of a text once a browser has shown it in a form and sent it back.
+func browserText(s string) string { return browserReplacer.Replace(strings.ToValidUTF8(s, "\uFFFD")) }
 
 // oneLine is asShown for a control that holds no line breaks.
-func oneLine(s string) string { return strings.ReplaceAll(asShown(s), "\n", " ") }
+func oneLine(s string) string { return strings.ReplaceAll(browserText(s), "\n", " ") }
 
-// edited returns what was typed, or old to the byte if its field was not touched.
-func (v *visit) edited(name, old string) string {
-	typed := asShown(v.Form.Get(name))
-	if typed == asShown(old) || typed == strings.ReplaceAll(asShown(old), "\n", "") {
+// editedText returns what was typed, or old to the byte if its field was not touched.
+func (r *request) editedText(name, old string) string {
+	typed := browserText(r.Form.Get(name))
+	if typed == browserText(old) || typed == strings.ReplaceAll(browserText(old), "\n", "") {
 		return old
 	}
 	return typed
@@ -84,17 +84,17 @@ func (v *visit) edited(name, old string) string {
 
 const minuteLayout = "2006-01-02T15:04"
 
-func minute(t time.Time) string {
+func formatMinute(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
 	return t.Local().Format(minuteLayout)
 }
 
-// moment reads a time in the server's zone. An untouched field keeps old, seconds and all.
-func (v *visit) moment(name, label string, old time.Time) (time.Time, error) {
-	switch text := v.text(name); text {
-	case minute(old):
+// dateTime reads a time in the server's zone. An untouched field keeps old, seconds and all.
+func (r *request) dateTime(name, label string, old time.Time) (time.Time, error) {
+	switch text := r.text(name); text {
+	case formatMinute(old):
 		return old, nil
 	case "":
 		return time.Time{}, nil
@@ -111,9 +111,18 @@ func (v *visit) moment(name, label string, old time.Time) (time.Time, error) {
 func split(text, separators string) []string {
 	var list []string
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			list = append(list, part)
 		}
+	}
+	return list
+}
+
+// optionsOf offers names that are their own labels.
+func optionsOf(names []string) (list []option) {
+	for _, name := range names {
+		list = append(list, option{name, name})
 	}
 	return list
 }

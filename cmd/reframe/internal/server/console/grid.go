@@ -89,7 +89,7 @@ func newGridForm(g *grid) gridForm {
 	f.addRows(len(g.Rows) + 1)
 	for r := range g.Rows {
 		for c := range g.Columns {
-			f.Rows[r][c].Text = asShown(g.Cell(r, c))
+			f.Rows[r][c].Text = browserText(g.Cell(r, c))
 		}
 	}
 	return f
@@ -98,12 +98,12 @@ func newGridForm(g *grid) gridForm {
 func postedGridForm(form url.Values) gridForm {
 	var f gridForm
 	for c, name := range form["column_name"] {
-		f.Columns = append(f.Columns, valueRow{Name: oneLine(name), Kind: at(form["column_kind"], c)})
+		f.Columns = append(f.Columns, valueRow{Name: oneLine(name), Kind: elementAt(form["column_kind"], c)})
 	}
 	if n := len(f.Columns); n > 0 {
 		f.addRows(len(form["cell"]) / n)
 		for i, text := range form["cell"][:len(f.Rows)*n] {
-			f.Rows[i/n][i%n].Text = asShown(text)
+			f.Rows[i/n][i%n].Text = browserText(text)
 		}
 	}
 	return f
@@ -128,7 +128,8 @@ func (f *gridForm) value(old *grid) (value table.Value, touched bool, err error)
 	old = cmp.Or(old, &grid{})
 	names, kinds := make([]string, len(f.Columns)), make([]string, len(f.Columns))
 	for c, column := range f.Columns {
-		if names[c], kinds[c] = at(old.Columns, c), old.kind(c); column.Name != oneLine(names[c]) {
+		names[c], kinds[c] = elementAt(old.Columns, c), old.kind(c)
+		if column.Name != oneLine(names[c]) {
 			names[c], touched = strings.TrimSpace(column.Name), true
 		}
 		if names[c] != "" && slices.Contains(names[:c], names[c]) {
@@ -142,8 +143,8 @@ func (f *gridForm) value(old *grid) (value table.Value, touched bool, err error)
 		for c, cell := range cells {
 			was, had := old.cell(r, c)
 			is, problem := was, error(nil)
-			if cell.Text != asShown(was.Text) || f.Columns[c].Kind != kinds[c] {
-				is, problem = retype(was, f.Columns[c].Kind, cell.Text)
+			if cell.Text != browserText(was.Text) || f.Columns[c].Kind != kinds[c] {
+				is, problem = typedValue(was, f.Columns[c].Kind, cell.Text)
 			}
 			unnamed := names[c] == "" && (c >= len(old.Columns) || old.Columns[c] != "")
 			if unnamed && is.Kind != table.Empty {
@@ -158,7 +159,8 @@ func (f *gridForm) value(old *grid) (value table.Value, touched bool, err error)
 				row = append(row, table.Field{Name: names[c], Value: is})
 			}
 		}
-		if touched = touched || changed; filled || !changed && r < len(old.Rows) {
+		touched = touched || changed
+		if filled || !changed && r < len(old.Rows) {
 			text, _ := row.MarshalJSON()
 			rows = append(rows, string(text))
 		}

@@ -11,90 +11,90 @@ import (
 )
 
 // toLogin leads to the login, and from there back to the page that was asked for or that held the form.
-func (v *visit) toLogin() error {
-	next := v.Here()
-	if from, err := url.Parse(v.r.Referer()); v.posted() && err == nil {
+func (r *request) toLogin() error {
+	next := r.Here()
+	if from, err := url.Parse(r.req.Referer()); r.posted() && err == nil {
 		next = from.RequestURI()
 	}
 	if next == "/" {
-		return v.redirect("/login")
+		return r.redirect("/login")
 	}
-	return v.redirect(link("/login", "next", next))
+	return r.redirect(link("/login", "next", next))
 }
 
-func (v *visit) login() error {
-	if v.posted() {
-		err := v.startSession(v.text("name"), v.Form.Get("password"))
+func (r *request) login() error {
+	if r.posted() {
+		err := r.startSession(r.text("name"), r.Form.Get("password"))
 		if err == nil {
-			return v.redirect(local(v.Form.Get("next"), "/"))
+			return r.redirect(localPath(r.Form.Get("next"), "/"))
 		}
-		if !v.denied(err, "The name or the password is wrong.") {
+		if !r.showDenial(err, "The name or the password is wrong.") {
 			return err
 		}
 	}
-	users, err := v.store.Users(v.ctx)
+	users, err := r.store.Users(r.ctx)
 	if err != nil {
 		return err
 	}
-	return v.show("login", "Log in", vars{"NoUsers": len(users) == 0})
+	return r.render("login", "Log in", vars{"NoUsers": len(users) == 0})
 }
 
-func (v *visit) startSession(name, password string) error {
-	p, err := v.guard.Login(v.ctx, name, password, v.r.RemoteAddr)
+func (r *request) startSession(name, password string) error {
+	p, err := r.guard.Login(r.ctx, name, password, r.req.RemoteAddr)
 	if err != nil {
 		return err
 	}
-	secret, err := v.guard.StartSession(v.ctx, p)
+	secret, err := r.guard.StartSession(r.ctx, p)
 	if err == nil {
-		v.setCookie(sessionCookie, secret, access.SessionLife)
+		r.setCookie(sessionCookie, secret, access.SessionLife)
 	}
 	return err
 }
 
-// denied is refused for the errors of a login.
-func (v *visit) denied(err error, wrong string) bool {
+// showDenial is showRefusal for the errors of a login.
+func (r *request) showDenial(err error, wrong string) bool {
 	if t, ok := errors.AsType[*access.Throttled](err); ok {
-		v.w.Header().Set("Retry-After", strconv.Itoa(int(t.RetryAfter.Seconds())))
-		v.Problem, v.code = sentence(t.Error()), http.StatusTooManyRequests
+		r.w.Header().Set("Retry-After", strconv.Itoa(int(t.RetryAfter.Seconds())))
+		r.Problem, r.status = sentence(t.Error()), http.StatusTooManyRequests
 	} else if errors.Is(err, access.ErrDenied) {
-		v.Problem, v.code = wrong, http.StatusForbidden
+		r.Problem, r.status = wrong, http.StatusForbidden
 	}
-	return v.Problem != ""
+	return r.Problem != ""
 }
 
-func (v *visit) logout() error {
-	if secret := v.cookie(sessionCookie); secret != "" {
-		if err := v.guard.EndSession(v.ctx, secret); err != nil {
+func (r *request) logout() error {
+	if secret := r.cookie(sessionCookie); secret != "" {
+		if err := r.guard.EndSession(r.ctx, secret); err != nil {
 			return err
 		}
 	}
-	v.setCookie(sessionCookie, "", -time.Second)
-	return v.redirect("/login")
+	r.setCookie(sessionCookie, "", -time.Second)
+	return r.redirect("/login")
 }
 
-func (v *visit) account() error {
-	if v.posted() {
-		if err := v.changePassword(); !v.denied(err, "The current password is wrong.") && !v.refused(err) {
-			return v.done(err, "/", "Your password is changed, and your other browsers are logged out.")
+func (r *request) account() error {
+	if r.posted() {
+		if err := r.changePassword(); !r.showDenial(err, "The current password is wrong.") && !r.showRefusal(err) {
+			return r.redirectWithNotice(err, "/", "Your password is changed, and your other browsers are logged out.")
 		}
 	}
-	return v.show("account", "Your account", nil)
+	return r.render("account", "Your account", nil)
 }
 
-func (v *visit) changePassword() error {
-	password := v.Form.Get("password")
-	if password != v.Form.Get("again") {
+func (r *request) changePassword() error {
+	password := r.Form.Get("password")
+	if password != r.Form.Get("again") {
 		return invalid("the two new passwords differ")
 	}
-	p, err := v.guard.Login(v.ctx, v.Me.Name, v.Form.Get("current"), v.r.RemoteAddr)
+	p, err := r.guard.Login(r.ctx, r.Me.Name, r.Form.Get("current"), r.req.RemoteAddr)
 	if err != nil {
 		return err
 	}
 	if p.PasswordHash, err = access.HashPassword(password); err != nil {
 		return err
 	}
-	if err := v.store.UpdateUser(v.ctx, p.Name, p.User); err != nil {
+	if err := r.store.UpdateUser(r.ctx, p.Name, p.User); err != nil {
 		return err
 	}
-	return v.startSession(p.Name, password)
+	return r.startSession(p.Name, password)
 }

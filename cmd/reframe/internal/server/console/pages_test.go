@@ -73,7 +73,7 @@ func TestActionsOnASelection(t *testing.T) {
 			c.must("/items/act", form)
 			assert.True(t, test.check(s.latest(do+"1")) && test.check(s.latest(do+"2")), do)
 			after := s.state()
-			assert.Equal(t, []string{"olive", string(deeds[do].verb)}, []string{after[0].Who, after[0].Action})
+			assert.Equal(t, []string{"olive", string(actions[do].verb)}, []string{after[0].Who, after[0].Action})
 			assert.Contains(t, after[0].Detail, "because")
 
 			assert.Equal(t, http.StatusConflict, c.post("/items/act", form).Code, "%s, sent twice", do)

@@ -13,20 +13,20 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-// entry is how one of the three lists in retry.Rules is edited.
-type entry[T any] struct {
+// ruleList says how one of the three lists in retry.Rules is edited.
+type ruleList[T any] struct {
 	name, noun string
 	list       func(*retry.Rules) *[]T
 	// identity finds an entry again after others have been added or removed.
 	identity func(T) string
-	fresh    T
+	defaults T
 	form     func(T) url.Values
 	// read may also change the rest of the rules.
-	read func(v *visit, old T, rules *retry.Rules) (T, error)
+	read func(r *request, old T, rules *retry.Rules) (T, error)
 }
 
 // keys tells apart entries that have the same identity, as rules that are switched off may.
-func (e entry[T]) keys(rules retry.Rules) []string {
+func (e ruleList[T]) keys(rules retry.Rules) []string {
 	var keys []string
 	seen := map[string]int{}
 	for _, each := range *e.list(&rules) {
@@ -37,116 +37,116 @@ func (e entry[T]) keys(rules retry.Rules) []string {
 	return keys
 }
 
-func (e entry[T]) edit(v *visit) error {
-	if !v.CanEditRules() {
+func (e ruleList[T]) edit(r *request) error {
+	if !r.CanEditRules() {
 		return errForbidden
 	}
-	rules, version, err := v.store.Rules(v.ctx)
+	rules, version, err := r.store.Rules(r.ctx)
 	if err != nil {
 		return err
 	}
-	key := v.r.URL.Query().Get("key")
-	i, old := slices.Index(e.keys(rules), key), e.fresh
+	key := r.req.URL.Query().Get("key")
+	i, old := slices.Index(e.keys(rules), key), e.defaults
 	if i >= 0 {
 		old = (*e.list(&rules))[i]
-	} else if key != "" && (!v.posted() || v.ticked("delete")) {
-		return errMissing
+	} else if key != "" && (!r.posted() || r.ticked("delete")) {
+		return errNotFound
 	}
 	switch {
-	case !v.posted():
-		asked := v.Form
-		v.Form = e.form(old)
+	case !r.posted():
+		asked := r.Form
+		r.Form = e.form(old)
 		for _, name := range []string{"bot", "step", "code"} {
 			if asked.Has(name) {
-				v.Form.Set(name, asked.Get(name))
+				r.Form.Set(name, asked.Get(name))
 			}
 		}
 		if e.name == "rule" {
-			addPolicyDefaults(v.Form, rules, asked.Get("eligible"))
+			addPolicyDefaults(r.Form, rules, asked.Get("eligible"))
 		}
-	case !v.ticked("preview"):
-		result, err := e.save(v, i, old)
-		if !v.refused(err) {
-			return v.done(err, "/rules", "%s", result)
+	case !r.ticked("preview"):
+		result, err := e.save(r, i, old)
+		if !r.showRefusal(err) {
+			return r.redirectWithNotice(err, "/rules", "%s", result)
 		}
 	}
-	v.stamp(version)
+	r.setVersion(version)
 	title := "New " + e.noun
 	if i >= 0 {
 		title = "Edit " + e.noun
 	}
 	data := vars{"Existing": i >= 0, "Noun": e.noun, "Policies": policyOptions(rules)}
 	if e.name != "error" {
-		data["Preview"] = v.preview(rules)
+		data["Preview"] = r.policyPreview(rules)
 	}
-	return v.show(e.name+"_form", title, data)
+	return r.render(e.name+"_form", title, data)
 }
 
 // save stores the form as entry i, or as a new one if i is negative.
-func (e entry[T]) save(v *visit, i int, old T) (string, error) {
-	rules, version, err := v.store.Rules(v.ctx)
+func (e ruleList[T]) save(r *request, i int, old T) (string, error) {
+	rules, version, err := r.store.Rules(r.ctx)
 	if err != nil {
 		return "", err
 	}
 	// The store checks this too, but only after it has validated the rules.
-	if v.Form.Get("version") != strconv.FormatInt(version, 10) {
+	if r.Form.Get("version") != strconv.FormatInt(version, 10) {
 		return "", &store.Refusal{Kind: store.ErrStale, Message: "the rules were changed by someone else meanwhile"}
 	}
 	list, verb, changed := e.list(&rules), "saved", old
-	if v.ticked("delete") {
+	if r.ticked("delete") {
 		*list, verb = slices.Delete(*list, i, i+1), "deleted"
-	} else if changed, err = e.read(v, old, &rules); err != nil {
+	} else if changed, err = e.read(r, old, &rules); err != nil {
 		return "", err
 	} else if i >= 0 {
 		(*list)[i] = changed
 	} else {
 		*list = append(*list, changed)
 	}
-	err = v.store.SetRules(v.ctx, v.Me.Name, rules, version, fmt.Sprintf("%s %s %s", verb, e.noun, e.identity(changed)))
+	err = r.store.SetRules(r.ctx, r.Me.Name, rules, version, fmt.Sprintf("%s %s %s", verb, e.noun, e.identity(changed)))
 	return fmt.Sprintf("The %s is %s. This holds for failures from now on; items that already wait still need a person.", e.noun, verb), err
 }
 
-var errorEntry = entry[retry.Definition]{
+var errorDefinitions = ruleList[retry.Definition]{
 	name: "error", noun: "error definition",
 	list:     func(r *retry.Rules) *[]retry.Definition { return &r.Errors },
 	identity: func(d retry.Definition) string { return d.Code },
 	form: func(d retry.Definition) url.Values {
 		return formOf("code", d.Code, "description", d.Description, "type", d.Type, "pattern", d.Pattern)
 	},
-	read: func(v *visit, old retry.Definition, _ *retry.Rules) (retry.Definition, error) {
-		return retry.Definition{Code: v.text("code"), Description: v.text("description"), Type: v.text("type"), Pattern: v.edited("pattern", old.Pattern)}, nil
+	read: func(r *request, old retry.Definition, _ *retry.Rules) (retry.Definition, error) {
+		return retry.Definition{Code: r.text("code"), Description: r.text("description"), Type: r.text("type"), Pattern: r.editedText("pattern", old.Pattern)}, nil
 	},
 }
 
-var ruleEntry = entry[retry.Rule]{
+var retryRules = ruleList[retry.Rule]{
 	name: "rule", noun: "rule",
 	list:     func(r *retry.Rules) *[]retry.Rule { return &r.Rules },
 	identity: func(r retry.Rule) string { return r.Bot + "/" + r.Step + "/" + r.Code },
-	fresh:    retry.Rule{Active: true, AllowEdit: true},
+	defaults: retry.Rule{Active: true, AllowEdit: true},
 	form: func(r retry.Rule) url.Values {
 		return formOf("active", r.Active, "bot", r.Bot, "step", r.Step, "code", r.Code, "policy", r.Policy, "allow_edit", r.AllowEdit)
 	},
-	read: func(v *visit, _ retry.Rule, rules *retry.Rules) (retry.Rule, error) {
-		r := retry.Rule{Active: v.ticked("active"), Bot: v.text("bot"), Step: v.text("step"), Code: v.text("code"), Policy: v.text("policy"), AllowEdit: v.ticked("allow_edit")}
-		if r.Policy != "" {
-			return r, nil
+	read: func(r *request, _ retry.Rule, rules *retry.Rules) (retry.Rule, error) {
+		rule := retry.Rule{Active: r.ticked("active"), Bot: r.text("bot"), Step: r.text("step"), Code: r.text("code"), Policy: r.text("policy"), AllowEdit: r.ticked("allow_edit")}
+		if rule.Policy != "" {
+			return rule, nil
 		}
-		p, err := v.readPolicy()
-		r.Policy, rules.Policies = p.Name, append(rules.Policies, p)
-		return r, err
+		p, err := r.readPolicy()
+		rule.Policy, rules.Policies = p.Name, append(rules.Policies, p)
+		return rule, err
 	},
 }
 
-var policyEntry = entry[retry.Policy]{
+var retryPolicies = ruleList[retry.Policy]{
 	name: "policy", noun: "policy",
 	list:     func(r *retry.Rules) *[]retry.Policy { return &r.Policies },
 	identity: func(p retry.Policy) string { return p.Name },
-	fresh:    retry.Policy{Active: true, MaxRetries: 3, RetryAfter: 5 * time.Minute},
+	defaults: retry.Policy{Active: true, MaxRetries: 3, RetryAfter: 5 * time.Minute},
 	form:     policyForm,
-	read: func(v *visit, old retry.Policy, rules *retry.Rules) (retry.Policy, error) {
-		p, err := v.readPolicy()
-		for i, r := range rules.Rules {
-			if strings.EqualFold(strings.TrimSpace(r.Policy), strings.TrimSpace(old.Name)) {
+	read: func(r *request, old retry.Policy, rules *retry.Rules) (retry.Policy, error) {
+		p, err := r.readPolicy()
+		for i, rule := range rules.Rules {
+			if strings.EqualFold(strings.TrimSpace(rule.Policy), strings.TrimSpace(old.Name)) {
 				rules.Rules[i].Policy = p.Name
 			}
 		}
@@ -164,7 +164,7 @@ func policyForm(p retry.Policy) url.Values {
 
 // addPolicyDefaults fills the part of a rule's form that makes a new policy along with it.
 func addPolicyDefaults(form url.Values, rules retry.Rules, eligible string) {
-	p := policyEntry.fresh
+	p := retryPolicies.defaults
 	if code := form.Get("code"); code != "" && code != "*" {
 		p.Name = "Retry " + code
 	}
@@ -201,76 +201,72 @@ func inUnits(d time.Duration) (amount, unit string) {
 	return strconv.FormatFloat(d.Seconds(), 'f', -1, 64), "seconds"
 }
 
-// amount reads a number that may have decimals, and takes an empty field for 0.
-func (v *visit) amount(name, label string) (float64, error) {
-	f, err := strconv.ParseFloat(cmp.Or(v.text(name), "0"), 64)
+// decimal reads a number that may have decimals, and takes an empty field for 0.
+func (r *request) decimal(name, label string) (float64, error) {
+	f, err := strconv.ParseFloat(cmp.Or(r.text(name), "0"), 64)
 	if err == nil && f >= 0 && f <= 100_000 {
 		return f, nil
 	}
-	return 0, invalid("%s must be a number from 0 to 100,000, and %q is not", label, v.text(name))
+	return 0, invalid("%s must be a number from 0 to 100,000, and %q is not", label, r.text(name))
 }
 
-func (v *visit) duration(name, label string) (time.Duration, error) {
-	f, err := v.amount(name, label)
-	return time.Duration(f * float64(cmp.Or(units[v.text(name+"_unit")], time.Second))).Round(time.Microsecond), err
+func (r *request) duration(name, label string) (time.Duration, error) {
+	f, err := r.decimal(name, label)
+	return time.Duration(f * float64(cmp.Or(units[r.text(name+"_unit")], time.Second))).Round(time.Microsecond), err
 }
 
-func (v *visit) readPolicy() (retry.Policy, error) {
+func (r *request) readPolicy() (retry.Policy, error) {
 	p := retry.Policy{
-		Name: v.text("name"), Active: v.ticked("policy_active"), Exponential: v.ticked("exponential"),
-		Days: v.text("days"), Hours: v.text("hours"), TimeZone: v.text("time_zone"), Eligible: split(v.text("eligible"), ","),
+		Name: r.text("name"), Active: r.ticked("policy_active"), Exponential: r.ticked("exponential"),
+		Days: r.text("days"), Hours: r.text("hours"), TimeZone: r.text("time_zone"), Eligible: split(r.text("eligible"), ","),
 	}
 	var errs [4]error
-	p.MaxRetries, errs[0] = v.whole("max_retries", "the number of retries")
-	p.RetryAfter, errs[1] = v.duration("retry_after", "the first wait")
-	p.MaxDelay, errs[2] = v.duration("max_delay", "the longest wait")
+	p.MaxRetries, errs[0] = r.integer("max_retries", "the number of retries")
+	p.RetryAfter, errs[1] = r.duration("retry_after", "the first wait")
+	p.MaxDelay, errs[2] = r.duration("max_delay", "the longest wait")
 	if p.Exponential {
-		p.Multiplier, errs[3] = v.amount("multiplier", "the multiplier")
+		p.Multiplier, errs[3] = r.decimal("multiplier", "the multiplier")
 	}
 	return p, cmp.Or(errs[:]...)
 }
 
-// preview is when a policy would retry an item that fails now.
-type preview struct {
+// policyPreview is when a policy would retry an item that fails now.
+type policyPreview struct {
 	Words, Problem string
 	Times          []time.Time
 	Asked          bool
 }
 
-// preview shows the policy that the form has chosen, or else the one that it describes.
-func (v *visit) preview(rules retry.Rules) preview {
-	p, err := v.readPolicy()
-	if i := slices.IndexFunc(rules.Policies, func(p retry.Policy) bool { return p.Name == v.text("policy") }); i >= 0 {
+// policyPreview shows the policy that the form has chosen, or else the one that it describes.
+func (r *request) policyPreview(rules retry.Rules) policyPreview {
+	p, err := r.readPolicy()
+	if i := slices.IndexFunc(rules.Policies, func(p retry.Policy) bool { return p.Name == r.text("policy") }); i >= 0 {
 		p, err = rules.Policies[i], nil
 	}
 	if err = cmp.Or(err, p.Validate()); err != nil {
-		return preview{Problem: sentence(err.Error()), Asked: v.ticked("preview")}
+		return policyPreview{Problem: sentence(err.Error()), Asked: r.ticked("preview")}
 	}
-	return preview{Words: sentence(p.Describe()), Times: p.Preview(v.store.Now()), Asked: v.ticked("preview")}
+	return policyPreview{Words: sentence(p.Describe()), Times: p.Preview(r.store.Now()), Asked: r.ticked("preview")}
 }
 
-func (v *visit) ruleList() error {
-	rules, _, err := v.store.Rules(v.ctx)
+func (r *request) rulesPage() error {
+	rules, _, err := r.store.Rules(r.ctx)
 	if err != nil {
 		return err
 	}
-	return v.show("rules", "Retry rules", vars{
-		"Rules": rules, "Now": v.store.Now(),
-		"RuleKeys": ruleEntry.keys(rules), "PolicyKeys": policyEntry.keys(rules), "ErrorKeys": errorEntry.keys(rules),
+	return r.render("rules", "Retry rules", vars{
+		"Rules": rules, "Now": r.store.Now(),
+		"RuleKeys": retryRules.keys(rules), "PolicyKeys": retryPolicies.keys(rules), "ErrorKeys": errorDefinitions.keys(rules),
 	})
 }
 
-func (v *visit) ruleForItem() error {
-	it, _, err := v.item(v.id())
-	if err != nil {
-		return err
-	}
-	return v.defineRule([]*store.Item{it})
+func (r *request) ruleForItem(it *store.Item, _ *store.Queue) error {
+	return r.defineRule([]*store.Item{it})
 }
 
 // defineRule leads to the narrowest rule that covers the failures of these items.
-func (v *visit) defineRule(items []*store.Item) error {
-	if !v.CanEditRules() {
+func (r *request) defineRule(items []*store.Item) error {
+	if !r.CanEditRules() {
 		return errForbidden
 	}
 	shared := func(of func(*store.Item) string) string {
@@ -288,16 +284,16 @@ func (v *visit) defineRule(items []*store.Item) error {
 		eligible = "business"
 	}
 	if !slices.ContainsFunc(items, func(it *store.Item) bool { return !it.IsRow() }) {
-		return v.show("rule_sheet", "Define a rule for a sheet", vars{"Rule": rule, "Eligible": eligible, "Item": items[0]})
+		return r.render("rule_sheet", "Define a rule for a sheet", vars{"Rule": rule, "Eligible": eligible, "Item": items[0]})
 	}
-	rules, _, err := v.store.Rules(v.ctx)
+	rules, _, err := r.store.Rules(r.ctx)
 	if err != nil {
 		return err
 	}
-	if key := strings.ToLower(ruleEntry.identity(rule)) + "/1"; slices.Contains(ruleEntry.keys(rules), key) {
-		return v.redirect(link("/rules/rule", "key", key))
+	if key := strings.ToLower(retryRules.identity(rule)) + "/1"; slices.Contains(retryRules.keys(rules), key) {
+		return r.redirect(link("/rules/rule", "key", key))
 	}
-	return v.redirect(link("/rules/rule", "bot", rule.Bot, "step", rule.Step, "code", rule.Code, "eligible", eligible))
+	return r.redirect(link("/rules/rule", "bot", rule.Bot, "step", rule.Step, "code", rule.Code, "eligible", eligible))
 }
 
 // causeOf is the code that rules see: an item in doubt had another before.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -52,7 +51,8 @@ func (s *uploads) keep(u *upload) {
 	s.kept = append(s.kept, u)
 	size := 0
 	for i, each := range slices.Backward(s.kept) {
-		if size += cap(each.content); size > maxKept || time.Since(each.at) > uploadLife {
+		size += cap(each.content)
+		if size > maxKept || time.Since(each.at) > uploadLife {
 			s.kept = slices.Delete(s.kept, 0, i+1)
 			break
 		}
@@ -72,54 +72,52 @@ func (s *uploads) take(token string, user, queue int64) *upload {
 	return nil
 }
 
-func (v *visit) upload() error {
-	q, err := v.trueQueue()
-	if err != nil {
-		return err
-	}
+func (r *request) upload(q *store.Queue) error {
 	var u *upload
+	var err error
 	switch {
-	case v.posted() && v.Form.Has("token"):
-		if u = v.uploads.take(v.Form.Get("token"), v.Me.ID, q.ID); u == nil {
+	case r.posted() && r.Form.Has("token"):
+		u = r.uploads.take(r.Form.Get("token"), r.Me.ID, q.ID)
+		if u == nil {
 			err = invalid("this preview was already used, or is too old. Look whether the queue has its items, and if not upload the file again")
 		}
-	case v.posted():
-		u, err = v.receive(q)
+	case r.posted():
+		u, err = r.receiveUpload(q)
 	}
-	if err != nil && !v.refused(err) {
+	if err != nil && !r.showRefusal(err) {
 		return err
 	}
 	if u == nil {
-		return v.show("upload", "Upload a sheet to "+q.Name, vars{"Queue": q, "Types": strings.Join(sheetTypes, ","), "Limit": maxUpload >> 20})
+		return r.render("upload", "Upload a sheet to "+q.Name, vars{"Queue": q, "Types": strings.Join(sheetTypes, ","), "Limit": maxUpload >> 20})
 	}
-	p, err := v.readUpload(u)
+	p, err := r.readUpload(u)
 	if err != nil {
 		return err
 	}
-	if v.ticked("add") && p.Input != nil && v.Form.Get("seen") == p.Seen {
-		added, skipped, err := p.Input.Add(v.ctx, v.store, v.Me.Name, q.ID)
-		v.census.forget()
-		if !v.refused(err) {
+	if r.ticked("add") && p.Input != nil && r.Form.Get("seen") == p.Seen {
+		added, skipped, err := p.Input.Add(r.ctx, r.store, r.Me.Name, q.ID)
+		r.counts.invalidate()
+		if !r.showRefusal(err) {
 			note := ""
 			if skipped > 0 {
 				note = " Skipped " + wording.Count(skipped, "row", "rows") + " whose reference the queue already has."
 			}
-			return v.done(err, queuePath(q), "Added %s from %s.%s", wording.Count(added, "item", "items"), u.Name, note)
+			return r.redirectWithNotice(err, queuePath(q), "Added %s from %s.%s", wording.Count(added, "item", "items"), u.Name, note)
 		}
-		p.Problems, v.Problem = strings.Split(v.Problem, "\n"), ""
-	} else if v.ticked("add") && p.Input != nil {
-		v.Problem = "Nothing is added yet, because the choices changed. Check this new preview, then add the items."
+		p.Problems, r.Problem = strings.Split(r.Problem, "\n"), ""
+	} else if r.ticked("add") && p.Input != nil {
+		r.Problem = "Nothing is added yet, because the choices changed. Check this new preview, then add the items."
 	}
-	v.uploads.keep(u)
-	return v.show("preview", "Check "+u.Name, vars{"Queue": q, "Upload": u, "Preview": p})
+	r.uploads.keep(u)
+	return r.render("preview", "Check "+u.Name, vars{"Queue": q, "Upload": u, "Preview": p})
 }
 
-func (v *visit) receive(q *store.Queue) (*upload, error) {
+func (r *request) receiveUpload(q *store.Queue) (*upload, error) {
 	tooLarge := invalid("this file is larger than %d MB. Split it, or add it with the command: reframe queue add", maxUpload>>20)
-	if v.r.ContentLength > maxUpload+maxLogin {
+	if r.req.ContentLength > maxUpload+maxLogin {
 		return nil, tooLarge
 	}
-	parts, err := v.r.MultipartReader()
+	parts, err := r.req.MultipartReader()
 	if err != nil {
 		return nil, errBadForm
 	}
@@ -127,7 +125,7 @@ func (v *visit) receive(q *store.Queue) (*upload, error) {
 	if err != nil || part.FileName() == "" {
 		return nil, invalid("choose a file first")
 	}
-	u := &upload{Token: rand.Text(), Name: oneLine(part.FileName()), user: v.Me.ID, queue: q.ID, at: time.Now()}
+	u := &upload{Token: rand.Text(), Name: oneLine(part.FileName()), user: r.Me.ID, queue: q.ID, at: time.Now()}
 	if !slices.Contains(sheetTypes, strings.ToLower(filepath.Ext(u.Name))) {
 		return nil, invalid("%q is not a sheet that can be read; save it as .xlsx or .csv", u.Name)
 	}
@@ -144,7 +142,7 @@ type sheetPreview struct {
 	// Input is nil if there are problems.
 	Input              *transfer.Input
 	Problems, Warnings []string
-	// Seen stands for the choices that this preview shows.
+	// Seen encodes the choices that this preview shows, so that rows are added only as previewed.
 	Seen            string
 	Sheets, Choices []option
 	Columns         []string
@@ -162,16 +160,16 @@ type previewCell struct {
 	Bad  bool
 }
 
-func (v *visit) readUpload(u *upload) (*sheetPreview, error) {
-	how := table.Options{Sheet: v.Form.Get("sheet"), HiddenRows: v.text("hidden"), TotalsRows: v.text("totals"), DateOrder: v.text("date_order"), DecimalMark: v.text("decimal")}
+func (r *request) readUpload(u *upload) (*sheetPreview, error) {
+	how := table.Options{Sheet: r.Form.Get("sheet"), HiddenRows: r.text("hidden"), TotalsRows: r.text("totals"), DateOrder: r.text("date_order"), DecimalMark: r.text("decimal")}
 	what := transfer.Options{
-		Key: strings.Trim(v.text("key")+","+v.text("key2"), ","), Defaults: store.Draft{Tags: split(v.text("tags"), ",")},
-		PriorityColumn: v.text("priority_column"), DeadlineColumn: v.text("deadline_column"), PostponeColumn: v.text("postpone_column"),
+		Key: strings.Trim(r.text("key")+","+r.text("key2"), ","), Defaults: store.Draft{Tags: split(r.text("tags"), ",")},
+		PriorityColumn: r.text("priority_column"), DeadlineColumn: r.text("deadline_column"), PostponeColumn: r.text("postpone_column"),
 	}
 	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{how, what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn}), Choices: options("", "None")}
 
-	v.uploads.reading.Lock()
-	defer v.uploads.reading.Unlock()
+	r.uploads.reading.Lock()
+	defer r.uploads.reading.Unlock()
 	dir, err := os.MkdirTemp("", "reframe-upload")
 	if err != nil {
 		return nil, err
@@ -188,21 +186,19 @@ func (v *visit) readUpload(u *upload) (*sheetPreview, error) {
 	if problem == nil {
 		defer book.Close()
 		if names := book.Sheets(); len(names) > 1 {
-			p.Sheets = options("", "The first with a table")
-			for _, name := range names {
-				p.Sheets = append(p.Sheets, option{name, name})
-			}
+			p.Sheets = append(options("", "The first with a table"), optionsOf(names)...)
 		}
 		t, problem = book.Table(how)
 	}
 	if problem == nil {
 		t.File = u.Name
-		if p.Input, problem = transfer.FromTable(t, what); problem == nil && len(t.Rows) == 0 {
+		p.Input, problem = transfer.FromTable(t, what)
+		if problem == nil && len(t.Rows) == 0 {
 			problem = errors.New("This sheet has a header and no rows.") //nolint:staticcheck // it is shown as it stands
 		}
 	}
-	if problem == nil && v.Me.Reaches("") { // which is where batches are
-		if err := p.Input.WarnOfRepeats(v.ctx, v.store); err != nil {
+	if problem == nil && r.Me.Reaches("") { // which is where batches are
+		if err := p.Input.WarnOfRepeats(r.ctx, r.store); err != nil {
 			return nil, err
 		}
 	}
@@ -212,7 +208,7 @@ func (v *visit) readUpload(u *upload) (*sheetPreview, error) {
 		}
 	}
 	if problem != nil {
-		p.Input, p.Problems, v.code = nil, strings.Split(ownName.Replace(problem.Error()), "\n"), http.StatusUnprocessableEntity
+		p.Input, p.Problems, r.status = nil, strings.Split(ownName.Replace(problem.Error()), "\n"), http.StatusUnprocessableEntity
 	}
 	if t != nil {
 		p.addRows(t, split(strings.Join([]string{what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn}, ","), ","))
@@ -224,9 +220,7 @@ func (v *visit) readUpload(u *upload) (*sheetPreview, error) {
 func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 	const maxBad = 20
 	p.Columns, p.Count = t.Columns, len(t.Rows)
-	for _, name := range t.Columns {
-		p.Choices = append(p.Choices, option{name, name})
-	}
+	p.Choices = append(p.Choices, optionsOf(t.Columns)...)
 	named := func(i int, column string) bool {
 		if p.Problems == nil || !slices.Contains(chosen, column) {
 			return false
@@ -239,11 +233,12 @@ func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 		cells, bad := make([]previewCell, len(row.Values)), false
 		for c, value := range row.Values {
 			if value.Kind == table.Error {
-				if errorCells++; errorCells <= maxBad {
+				errorCells++
+				if errorCells <= maxBad {
 					p.Warnings = append(p.Warnings, fmt.Sprintf("%s: it holds the error %s, which a bot cannot use.", t.Origin(i).Cell(t.Columns[c]), value.Text))
 				}
 			}
-			cells[c] = previewCell{shown(value), value.Kind == table.Error && errorCells <= maxBad || named(i, t.Columns[c])}
+			cells[c] = previewCell{displayText(value), value.Kind == table.Error && errorCells <= maxBad || named(i, t.Columns[c])}
 			bad = bad || cells[c].Bad
 		}
 		if i < previewRows || bad {
@@ -253,33 +248,4 @@ func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 	if errorCells > maxBad {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("And %s with an error.", wording.Count(errorCells-maxBad, "more cell", "more cells")))
 	}
-}
-
-// export writes the whole workbook before it sends any, so that a fault cannot leave a part that looks whole.
-func (v *visit) export() error {
-	q, err := v.queue(v.id())
-	if err != nil {
-		return err
-	}
-	f, err := v.filter(v.Form, reach{ByID: map[int64]*store.Queue{q.ID: q}})
-	if err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "reframe-export")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "export.xlsx")
-	if _, err := transfer.Export(v.ctx, v.store, q, f, path); err != nil {
-		if _, fault := errors.AsType[*store.Fault](err); fault {
-			return err
-		}
-		return invalid("%s", strings.ReplaceAll(err.Error(), path, "the workbook"))
-	}
-	name := fmt.Sprintf("%s %s.xlsx", q.Name, time.Now().Format(time.DateOnly))
-	v.w.Header().Set("Content-Type", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
-	v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	http.ServeFile(v.w, v.r, path)
-	return nil
 }

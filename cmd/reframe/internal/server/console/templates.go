@@ -29,13 +29,13 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 	}
 	base := template.Must(template.New("layout.html").Option("missingkey=error").Funcs(template.FuncMap{
 		"static": func(name string) string { return links[name] },
-		"ofType": ofType, "required": required, "among": among, "completes": completes, "options": options,
+		"ofType": ofType, "required": required, "withOptions": withOptions, "withAutocomplete": withAutocomplete, "options": options,
 		"link": link, "clip": clip, "count": wording.Thousands, "plural": wording.Count, "sentence": sentence, "join": strings.Join,
-		"stamp": stamp, "ago": ago, "took": duration.Brief, "minutes": minutes, "zone": func() string { return time.Now().Format("the server’s zone, UTC-07:00") },
+		"fullTime": fullTime, "ago": ago, "took": duration.Brief, "minutes": minutes, "zone": func() string { return time.Now().Format("the server’s zone, UTC-07:00") },
 		"iso":   func(t time.Time) string { return t.Format(time.RFC3339) },
 		"ahead": func(t time.Time) bool { return t.After(time.Now()) },
-		"label": label, "queueName": queueName, "badge": badgeOf, "outcome": outcomeBadge, "step": stepBadge, "glance": glance,
-		"problem": problemOf, "grid": gridOf, "shown": shown, "kind": kindName, "inc": func(i int) int { return i + 1 },
+		"label": label, "queueName": queueName, "badge": itemBadges, "outcome": outcomeBadge, "step": stepBadge, "dataSummary": dataSummary,
+		"problem": problemOf, "grid": gridOf, "displayText": displayText, "kind": kindName, "inc": func(i int) int { return i + 1 },
 		"pair": func(a, b any) struct{ A, B any } { return struct{ A, B any }{a, b} },
 	}).ParseFS(files, "templates/*.html"))
 	all := map[string]*template.Template{}
@@ -48,7 +48,8 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 
 // sentence turns an error's text into one for a page.
 func sentence(s string) string {
-	if s = strings.TrimSpace(s); s == "" {
+	s = strings.TrimSpace(s)
+	if s == "" {
 		return s
 	}
 	if !strings.ContainsAny(s[len(s)-1:], ".?!") {
@@ -60,14 +61,15 @@ func sentence(s string) string {
 
 func clip(n int, s string) string {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return s[:i] + "…"
 		}
 	}
 	return s
 }
 
-func stamp(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006, 15:04:05") }
+func fullTime(t time.Time) string { return t.Local().Format("Mon 2 Jan 2006, 15:04:05") }
 
 // ago tells a near time by its distance from now, and a far one by its date.
 func ago(t time.Time) string {
@@ -133,8 +135,8 @@ func statusName(s store.Status) string {
 	return string(s)
 }
 
-// badgeOf gives an item's status, and then whatever else a person should know at a glance.
-func badgeOf(it *store.Item) []badge {
+// itemBadges gives an item's status, and then whatever else a person should know at a glance.
+func itemBadges(it *store.Item) []badge {
 	first := badge{statusName(it.Status), "plain"}
 	switch {
 	case it.Status == store.New && it.Postponed && it.Fallout() == "" && it.NotBefore.After(time.Now()):
@@ -196,22 +198,22 @@ var stepBadges = map[string]badge{
 
 func stepBadge(outcome string) badge { return cmp.Or(stepBadges[outcome], badge{outcome, "plain"}) }
 
-// shown is a value as people read it.
-func shown(v table.Value) string {
+// displayText is a value as people read it.
+func displayText(v table.Value) string {
 	if v.Kind == table.DateTime {
 		return strings.Replace(v.Text, "T", " ", 1)
 	}
 	return v.Text
 }
 
-// glance is the start of an item's data, on one line.
-func glance(d table.Data) string {
+// dataSummary is the start of an item's data, on one line.
+func dataSummary(d table.Data) string {
 	var parts []string
 	for _, f := range d {
 		if g := gridOf(f.Value); g != nil {
 			parts = append(parts, f.Name+": "+wording.Count(len(g.Rows), "row", "rows"))
 		} else if !f.Value.Blank() {
-			parts = append(parts, f.Name+": "+clip(60, shown(f.Value)))
+			parts = append(parts, f.Name+": "+clip(60, displayText(f.Value)))
 		}
 		if len(parts) == 5 {
 			break

@@ -18,7 +18,7 @@ const maxPage = 1000
 // resource is what may be asked of one kind of thing.
 type resource struct {
 	fields fields
-	top    int
+	maxTop int
 	// blank has every field that $select may name, and expands are what $expand may.
 	blank   any
 	expands []string
@@ -35,7 +35,7 @@ func (r *request) options(of resource) (o options, err error) {
 	if err != nil {
 		return o, invalid("the query cannot be read: %s", err)
 	}
-	o.Top, o.Count = of.top, true
+	o.Top, o.Count = of.maxTop, true
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		value := strings.TrimSpace(query.Get(name))
 		// Passing over an option would answer another question than the one asked.
@@ -48,17 +48,17 @@ func (r *request) options(of resource) (o options, err error) {
 		case option == "orderby":
 			o.Order, err = parseOrder(value, of.fields)
 		case option == "top":
-			o.Top, err = bounded("$top", value, of.top)
+			o.Top, err = parseBounded("$top", value, of.maxTop)
 		case option == "skip":
-			o.Skip, err = bounded("$skip", value, 1<<31-1)
+			o.Skip, err = parseBounded("$skip", value, 1<<31-1)
 		case option == "count":
 			if o.Count, err = strconv.ParseBool(value); err != nil {
 				err = invalid("$count must be true or false")
 			}
 		case option == "select" && value != "*":
-			o.selected, err = choose("$select", value, slices.Sorted(maps.Keys(members(of.blank))))
+			o.selected, err = parseNames("$select", value, slices.Sorted(maps.Keys(jsonFields(of.blank))))
 		case option == "expand":
-			o.expanded, err = choose("$expand", value, of.expands)
+			o.expanded, err = parseNames("$expand", value, of.expands)
 		case option != "select" && strings.HasPrefix(name, "$"):
 			err = invalid("the option %.40s is not supported; use $filter, $orderby, $top, $skip, $count, $select or $expand", name)
 		}
@@ -69,7 +69,7 @@ func (r *request) options(of resource) (o options, err error) {
 	return o, nil
 }
 
-func bounded(option, value string, limit int) (int, error) {
+func parseBounded(option, value string, limit int) (int, error) {
 	n, err := strconv.Atoi(value)
 	if err != nil || n < 0 || n > limit {
 		return 0, invalid("%s must be a number from 0 to %d; read further pages with $skip", option, limit)
@@ -77,7 +77,7 @@ func bounded(option, value string, limit int) (int, error) {
 	return n, nil
 }
 
-func choose(option, value string, known []string) (chosen []string, _ error) {
+func parseNames(option, value string, known []string) (chosen []string, _ error) {
 	for name := range strings.SplitSeq(value, ",") {
 		i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, strings.TrimSpace(name)) })
 		if i < 0 {
@@ -90,19 +90,19 @@ func choose(option, value string, known []string) (chosen []string, _ error) {
 	return chosen, nil
 }
 
-// members takes apart one of the protocol's own structs, which always marshal.
-func members(v any) (m map[string]json.RawMessage) {
+// jsonFields takes apart one of the protocol's own structs, which always marshal.
+func jsonFields(v any) (m map[string]json.RawMessage) {
 	b, _ := json.Marshal(v)
 	_ = json.Unmarshal(b, &m)
 	return m
 }
 
-// shape applies $select.
-func (o options) shape(v any) any {
+// applySelect applies $select.
+func (o options) applySelect(v any) any {
 	if o.selected == nil {
 		return v
 	}
-	m := members(v)
+	m := jsonFields(v)
 	maps.DeleteFunc(m, func(name string, _ json.RawMessage) bool {
 		return !slices.Contains(o.selected, name) && !slices.Contains(o.expanded, name)
 	})
@@ -118,7 +118,7 @@ func page[T any](o options, found []T, count int, err error, show func(T) any) (
 		p.Count = &count
 	}
 	for _, v := range found {
-		p.Value = append(p.Value, o.shape(show(v)))
+		p.Value = append(p.Value, o.applySelect(show(v)))
 	}
 	return p, nil
 }

@@ -1,0 +1,259 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// request is one call from a browser. Its exported fields and methods are what every template sees.
+type request struct {
+	*console
+	w      http.ResponseWriter
+	req    *http.Request
+	ctx    context.Context
+	status int
+
+	Me *access.Principal
+	// Form is the query of a GET, or what a POST sent. A form is drawn from it, so input is kept.
+	Form                  url.Values
+	Title, Flash, Problem string
+	// Stale is true when Problem is that someone else saved first.
+	Stale bool
+	// D is the page's own data.
+	D vars
+}
+
+type vars map[string]any
+
+// A failure is an error that is shown as a whole page.
+type failure struct {
+	status      int
+	title, text string
+}
+
+func (f *failure) Error() string { return f.text }
+
+var (
+	// errNotFound is also the answer for what is in a foreign folder, so that its existence is not told.
+	errNotFound = &failure{http.StatusNotFound, "Nothing here",
+		"This page does not exist. What it showed may have been deleted, or may be in a folder that you cannot see."}
+	errForbidden = &failure{http.StatusForbidden, "Not allowed", "Your role does not allow this. An admin can change your role or folders."}
+	errCrossSite = &failure{http.StatusForbidden, "Refused", "This form was sent from another site, so nothing was changed."}
+	errTooLarge  = &failure{http.StatusRequestEntityTooLarge, "Too large",
+		"This form holds more than the server takes, so nothing was changed. Go back and send less."}
+	errBadForm = &failure{http.StatusBadRequest, "Refused",
+		"This form could not be read, so nothing was changed. Go back, load the page again and try once more."}
+)
+
+func invalid(format string, args ...any) error {
+	return &store.Refusal{Kind: store.ErrInvalid, Message: fmt.Sprintf(format, args...)}
+}
+
+func (c *console) serve(to route) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		r := &request{console: c, w: w, req: req, ctx: req.Context(), status: http.StatusOK}
+		if err := r.run(to); err != nil {
+			r.fail(err)
+		}
+	})
+}
+
+func (r *request) run(to route) error {
+	limit := int64(maxLogin)
+	if to.right != anyone {
+		var err error
+		if r.Me, err = r.guard.Session(r.ctx, r.cookie(sessionCookie)); errors.Is(err, access.ErrDenied) {
+			return r.toLogin()
+		} else if err != nil {
+			return err
+		}
+		if to.right != loggedIn && !r.Me.Has(to.right) {
+			return errForbidden
+		}
+		limit = maxForm
+	}
+	r.Form = r.req.URL.Query()
+	if !r.posted() {
+		return to.handle(r)
+	}
+	if strings.HasPrefix(r.req.Header.Get("Content-Type"), "multipart/") && to.right == store.CreateItems {
+		limit = maxUpload + maxLogin
+	}
+	r.req.Body = http.MaxBytesReader(r.w, r.req.Body, limit)
+	if err := r.req.ParseForm(); isTooLarge(err) {
+		return errTooLarge
+	} else if err != nil {
+		return errBadForm
+	}
+	r.Form = r.req.PostForm
+	return to.handle(r)
+}
+
+func isTooLarge(err error) bool {
+	_, ok := errors.AsType[*http.MaxBytesError](err)
+	return ok
+}
+
+func (r *request) posted() bool { return r.req.Method == http.MethodPost }
+
+func (r *request) fail(err error) {
+	f, known := errors.AsType[*failure](err)
+	refusal, refused := errors.AsType[*store.Refusal](err)
+	switch {
+	case known:
+	case errors.Is(err, store.ErrNotFound):
+		f = errNotFound
+	case refused:
+		f = &failure{http.StatusUnprocessableEntity, "That did not work", sentence(refusal.Message)}
+	case r.ctx.Err() != nil:
+		return
+	default:
+		r.log.Error("a console page failed", zap.String("path", r.req.URL.Path), zap.Error(err))
+		f = &failure{http.StatusInternalServerError, "Something went wrong",
+			"The server could not finish this. Its log says why. Check whether your change was made before you try again."}
+	}
+	r.status, r.Problem = f.status, ""
+	if err := r.render("failure", f.title, vars{"Text": f.text}); err != nil {
+		http.Error(r.w, f.text, f.status)
+	}
+}
+
+// showRefusal says whether err is for the person to mend, and if so puts it above their form.
+func (r *request) showRefusal(err error) bool {
+	refusal, ok := errors.AsType[*store.Refusal](err)
+	if ok {
+		r.Problem, r.status = sentence(refusal.Message), http.StatusUnprocessableEntity
+		r.Stale = errors.Is(err, store.ErrStale)
+		if r.Stale {
+			r.status = http.StatusConflict
+		}
+	}
+	return ok
+}
+
+// version is the one that the form was drawn from. It is never 0, which the store takes for "any".
+func (r *request) version() int64 { return cmp.Or(parseID(r.Form.Get("version")), -1) }
+
+// setVersion puts the current version in a form when it is first drawn, and again once the user has
+// been told that theirs was stale, so that a second save knowingly overwrites.
+func (r *request) setVersion(version int64) {
+	if !r.posted() || r.Stale {
+		r.Form.Set("version", strconv.FormatInt(version, 10))
+	}
+}
+
+func (r *request) render(name, title string, data vars) error {
+	r.Title, r.D = title, data
+	if flash := r.cookie(flashCookie); flash != "" && r.req.Header.Get("X-Refresh") == "" {
+		text, _ := base64.RawURLEncoding.DecodeString(flash)
+		r.Flash = string(text)
+		r.setCookie(flashCookie, "", -time.Second)
+	}
+	var page bytes.Buffer
+	if err := pages()[name].Execute(&page, r); err != nil {
+		return err
+	}
+	r.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	r.w.WriteHeader(r.status)
+	_, _ = page.WriteTo(r.w)
+	return nil
+}
+
+// redirectWithNotice leads to a page that says what was changed. If err is not nil, it only returns it.
+func (r *request) redirectWithNotice(err error, to, format string, args ...any) error {
+	if err != nil {
+		return err
+	}
+	r.setCookie(flashCookie, base64.RawURLEncoding.EncodeToString([]byte(clip(400, fmt.Sprintf(format, args...)))), time.Minute)
+	return r.redirect(to)
+}
+
+func (r *request) redirect(to string) error {
+	http.Redirect(r.w, r.req, to, http.StatusSeeOther)
+	return nil
+}
+
+// localPath returns a path of this site that came from a form, or else fallback.
+func localPath(path, fallback string) string {
+	u, err := url.Parse(path)
+	if err != nil || u.Host != "" || !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.Contains(u.Path, `\`) {
+		return fallback
+	}
+	return path
+}
+
+const (
+	sessionCookie = "reframe_session"
+	flashCookie   = "reframe_notice"
+)
+
+func (r *request) cookie(name string) string {
+	if c, err := r.req.Cookie(name); err == nil {
+		return c.Value
+	}
+	return ""
+}
+
+func (r *request) setCookie(name, value string, life time.Duration) {
+	http.SetCookie(r.w, &http.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: r.req.TLS != nil || r.req.Header.Get("X-Forwarded-Proto") == "https",
+	})
+}
+
+func parseID(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}
+
+func (r *request) pathID() int64 { return parseID(r.req.PathValue("id")) }
+
+// Can says whether the user's role has a right. Whatever a page shows is in their folders.
+func (r *request) Can(right store.Right) bool { return r.Me != nil && r.Me.Has(right) }
+
+// CanEditRules is for those who may change every queue, since rules hold in all folders.
+func (r *request) CanEditRules() bool { return r.Can(store.UpdateQueues) && len(r.Me.Folders) == 0 }
+
+// Section is the first part of the path, which the menu marks.
+func (r *request) Section() string {
+	section, _, _ := strings.Cut(strings.TrimPrefix(r.req.URL.Path, "/"), "/")
+	return section
+}
+
+// Here is this page's address.
+func (r *request) Here() string { return r.req.URL.RequestURI() }
+
+// With is this page's address with some parameters changed, from the list's first page.
+func (r *request) With(pairs ...any) string {
+	query := r.req.URL.Query()
+	for _, name := range []string{"after", "before", "key"} {
+		query.Del(name)
+	}
+	return address(r.req.URL.Path, query, pairs...)
+}
+
+func address(path string, query url.Values, pairs ...any) string {
+	for i := 0; i+1 < len(pairs); i += 2 {
+		query.Set(fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1]))
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+func link(path string, pairs ...any) string { return address(path, url.Values{}, pairs...) }
+
+func queuePath(q *store.Queue) string { return fmt.Sprintf("/queues/%d", q.ID) }
+func itemPath(it *store.Item) string  { return fmt.Sprintf("/items/%d", it.ID) }
