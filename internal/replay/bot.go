@@ -63,7 +63,8 @@ func emptySteps(steps []format.Step) (made []framework.Step) {
 func (j *job) wrap(own framework.Bot) framework.Bot {
 	bot := framework.Bot{
 		Name: own.Name, Row: own.Row,
-		Open: j.wrapHook(format.AtOpen, own.Open), Close: j.wrapHook(format.AtClose, own.Close), Kill: j.wrapHook(format.AtKill, own.Kill),
+		Open:  j.wrapHook(format.AtOpen, own.Open),
+		Close: j.wrapHook(format.AtClose, own.Close), Kill: j.wrapHook(format.AtKill, own.Kill),
 	}
 	if own.Reset != nil {
 		bot.Reset = j.wrapHook(format.AtReset, own.Reset)

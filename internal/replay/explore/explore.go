@@ -41,16 +41,21 @@ type Findings struct {
 	Scenario []byte
 }
 
-// faultsToTry lists the faults that are tried at each kind of place.
-var faultsToTry = func() map[string][]format.Fault {
-	around := []format.Fault{{Do: format.DoError}, {Do: format.DoError, After: true}, {Do: format.DoCrash}, {Do: format.DoCrash, After: true}}
-	hook := append(slices.Clone(around), format.Fault{Do: format.DoStop})
-	return map[string][]format.Fault{
-		format.AtStart: {{Do: format.DoCrash}, {Do: format.DoStop}}, format.AtStep: append(slices.Clone(around), format.Fault{Do: format.DoTimeout, After: true}), format.AtVerify: around,
-		format.AtOpen: hook, format.AtClose: hook, format.AtKill: around, format.AtReset: around, format.AtScreenshot: around,
-		format.AtFetch: around, format.AtReport: around, format.AtCheckpoint: around,
+// faultsToTry lists the faults that are tried at a place.
+func faultsToTry(at string, hasTimeout bool) []format.Fault {
+	faults := []format.Fault{
+		{Do: format.DoError}, {Do: format.DoError, After: true}, {Do: format.DoCrash}, {Do: format.DoCrash, After: true},
 	}
-}()
+	switch {
+	case at == format.AtStart:
+		return []format.Fault{{Do: format.DoCrash}, {Do: format.DoStop}}
+	case at == format.AtStep && hasTimeout:
+		return append(faults, format.Fault{Do: format.DoTimeout, After: true})
+	case at == format.AtOpen, at == format.AtClose:
+		return append(faults, format.Fault{Do: format.DoStop})
+	}
+	return faults
+}
 
 // Run plays the base with no fault, with each single fault, and then with pairs, until one case
 // fails. The error is for a base that cannot be played at all.
@@ -86,10 +91,7 @@ func (s Search) candidates(p *replay.Result, fired int) (faults []format.Fault) 
 		if v.AddedFired < fired {
 			continue
 		}
-		for _, f := range faultsToTry[v.At] {
-			if f.Do == format.DoTimeout && !p.HasTimeout {
-				continue
-			}
+		for _, f := range faultsToTry(v.At, p.HasTimeout) {
 			f.At, f.Item, f.Step, f.Call = v.At, v.Item, v.Step, format.Counts{v.Number}
 			if v.At == format.AtStep {
 				f.At, f.Call = "", nil
@@ -120,7 +122,8 @@ func (s Search) play(ctx context.Context, faults []format.Fault, e *Findings) (*
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	if faults == nil && !slices.ContainsFunc(played.Items, func(s *replay.Item) bool { return s.Attempts > 0 }) {
-		return nil, errors.Join(errors.New("no item was worked even with no fault, so there is nothing to explore"), played.Jobs[0].Err)
+		return nil, errors.Join(errors.New("no item was worked even with no fault, so there is nothing to explore"),
+			played.Jobs[0].Err)
 	}
 	e.Broken = err
 	if e.Broken == nil {

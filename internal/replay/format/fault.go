@@ -60,7 +60,9 @@ var (
 		AtOpen: inCode, AtClose: inCode, AtKill: inCode, AtReset: inCode, AtScreenshot: inCode,
 		AtFetch: inStore, AtReport: inStore, AtCheckpoint: inStore,
 	}
-	resultsAt = map[string][]string{AtStep: {doOK, DoBusiness, DoPostpone, DoError, DoNotDone}, AtVerify: {DoDone, DoNotDone, DoError}}
+	resultsAt = map[string][]string{
+		AtStep: {doOK, DoBusiness, DoPostpone, DoError, DoNotDone}, AtVerify: {DoDone, DoNotDone, DoError},
+	}
 )
 
 // Place is At, or its default.

@@ -28,10 +28,11 @@ func ParseDuration(s string) (Duration, bool) {
 }
 
 func (s *Duration) UnmarshalYAML(n *yaml.Node) error {
-	var ok bool
-	if *s, ok = ParseDuration(n.Value); !ok {
+	d, ok := ParseDuration(n.Value)
+	if !ok {
 		return errorAt(n, "%q is not a duration; write it like 90s, 5m, 2h30m or 3d", n.Value)
 	}
+	*s = d
 	return nil
 }
 

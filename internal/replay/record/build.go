@@ -204,11 +204,12 @@ func (b *builder) addItems() error {
 	}
 	slices.SortStableFunc(b.order, func(x, y namedAttempt) int { return compareAttempts(x.attempt, y.attempt) })
 	for _, it := range b.unreached {
-		if b.whole {
-			add(it, it.Data, nil)
-			if !it.IsRow() {
-				b.file.Items[len(b.file.Items)-1].Priority = string(store.Low) // behind every retry
-			}
+		if !b.whole {
+			break
+		}
+		add(it, it.Data, nil)
+		if !it.IsRow() {
+			b.file.Items[len(b.file.Items)-1].Priority = string(store.Low) // behind every retry
 		}
 	}
 	if b.file.Items == nil {

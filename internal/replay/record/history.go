@@ -200,7 +200,8 @@ func (h *history) window(jobs []*store.Job) (from, to int) {
 	ours := func(t attempt) bool {
 		return hasJob(jobs, t.Job)
 	}
-	if from = slices.IndexFunc(h.attempts, ours); from < 0 {
+	from = slices.IndexFunc(h.attempts, ours)
+	if from < 0 {
 		return 0, 0
 	}
 	last := jobs[len(jobs)-1]
