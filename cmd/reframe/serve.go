@@ -21,6 +21,7 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/cmd/reframe/internal/server/api"
 	"github.com/reframe/reframe/cmd/reframe/internal/server/console"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
@@ -138,7 +139,7 @@ func keepSweeping(ctx context.Context, db *store.Store, log *zap.Logger) {
 	ticker := time.NewTicker(sweepInterval)
 	defer ticker.Stop()
 	for {
-		if err := db.Sweep(ctx); err != nil && ctx.Err() == nil {
+		if err := claim.Sweep(ctx, db); err != nil && ctx.Err() == nil {
 			log.Error("The time limits could not be applied.", zap.Error(err))
 		}
 		select {

@@ -6,22 +6,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 )
 
+// Entry is one item of a list.
+type Entry struct {
+	Key   string
+	Value any
+}
+
 // ReadList reads a whole list as the rows of a batch.
-func ReadList(entries iter.Seq2[opener.Entry, error]) (store.Sheet, []store.Row, error) {
+func ReadList(entries iter.Seq2[Entry, error]) (store.Sheet, []Row, error) {
 	sheet := store.Sheet{Key: "key"}
-	var rows []store.Row
-	var identifier store.Identifier
+	var rows []Row
+	var identities identifier
 	numbers := map[string]int{} // by identity
 	for entry, err := range entries {
 		if err != nil {
 			return sheet, nil, fmt.Errorf("reading the list: %w", err)
 		}
-		row := store.Row{Number: len(rows) + 1, Reference: entry.Key}
+		row := Row{Number: len(rows) + 1, Reference: entry.Key}
 		if row.Data, err = table.DataOf(entry.Value); err != nil {
 			return sheet, nil, fmt.Errorf("item %d of the list: %w", row.Number, err)
 		}
@@ -30,10 +35,10 @@ func ReadList(entries iter.Seq2[opener.Entry, error]) (store.Sheet, []store.Row,
 				row.Number, size, store.MaxData)
 		}
 		if strings.TrimSpace(entry.Key) == "" {
-			row.Ident, row.Reference = identifier.Identify("", row.Data), fmt.Sprintf("item %d", row.Number)
+			row.Ident, row.Reference = identities.identify("", row.Data), fmt.Sprintf("item %d", row.Number)
 			row.Problem = row.Reference + " of the list has a blank key, so it cannot be told from others"
 		} else {
-			row.Ident = identifier.Identify(entry.Key, nil)
+			row.Ident = identities.identify(entry.Key, nil)
 		}
 		if earlier := numbers[row.Ident]; earlier != 0 {
 			return sheet, nil, fmt.Errorf("items %d and %d of the list have the same key, %q; each needs its own", earlier, row.Number, row.Reference)

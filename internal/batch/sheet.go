@@ -74,13 +74,13 @@ func (s *Sheet) Identify(outputs, inputs []string) {
 			s.own = append(s.own, i)
 		}
 	}
-	var identifier store.Identifier
+	var identities identifier
 	s.idents = make([]string, len(s.Rows))
 	for i := range s.Rows {
 		if s.keys != nil && s.keys[i].ID != "" {
-			s.idents[i] = identifier.Identify(s.keys[i].ID, nil)
+			s.idents[i] = identities.identify(s.keys[i].ID, nil)
 		} else if data := s.data(i); slices.ContainsFunc(data, func(f table.Field) bool { return !f.Value.Blank() }) {
-			s.idents[i] = identifier.Identify("", data)
+			s.idents[i] = identities.identify("", data)
 		}
 	}
 }
@@ -97,8 +97,8 @@ func (s *Sheet) data(i int) table.Data {
 func (s *Sheet) Ident(i int) string { return s.idents[i] }
 
 // Row returns Rows[i] for the store.
-func (s *Sheet) Row(i int) store.Row {
-	row := store.Row{Number: s.Rows[i].Number, Ident: s.idents[i], Data: s.data(i)}
+func (s *Sheet) Row(i int) Row {
+	row := Row{Number: s.Rows[i].Number, Ident: s.idents[i], Data: s.data(i)}
 	if s.keys != nil && s.keys[i].ID != "" {
 		row.Reference = s.keys[i].Reference
 	} else {

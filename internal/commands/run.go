@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
+	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/runner"
-	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/states"
 )
@@ -112,7 +112,7 @@ func (j *job) run(ctx context.Context) error {
 	if j.progress.terminal {
 		spec.ShowTotal = j.progress.setTotal
 	}
-	spec.Confirm = func(e *store.RepeatError) bool { return Confirm(j.cmd, capitalize(e.Error())+". Do them again?") }
+	spec.Confirm = func(e *batch.RepeatError) bool { return Confirm(j.cmd, capitalize(e.Error())+". Do them again?") }
 	spec.Machine = func(ctx context.Context, machine states.Job) (states.Reason, error) {
 		j.onSignals(ended, requestStop, abort) // until now nothing was in hand, so a signal ended the process
 		defer j.progress.finish()
@@ -150,7 +150,7 @@ func (j *job) onSignals(ended <-chan struct{}, stop, abort func()) {
 
 // explainRefusal adds what to do instead to the refusal of rows that were worked before.
 func (j *job) explainRefusal(err error) error {
-	repeat, ok := errors.AsType[*store.RepeatError](err)
+	repeat, ok := errors.AsType[*batch.RepeatError](err)
 	switch {
 	case !ok:
 		return err

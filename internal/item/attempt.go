@@ -89,3 +89,11 @@ func (it *Item) Finish(r *framework.Result, a Attempt, as Status, now time.Time)
 	next.NotBefore, next.Postponed = due, !due.IsZero()
 	return next, nil
 }
+
+// DoubtResult is the last result of an item that is in doubt.
+func (it *Item) DoubtResult() *framework.Result {
+	return &framework.Result{
+		Status: framework.InDoubt, Step: it.Step, Code: it.Code, Cause: it.Cause, Message: it.Message,
+		Exhausted: it.Exhausted, Output: framework.Data(it.Output),
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -17,19 +19,13 @@ type Opener interface {
 	// OpenSheet reads a file and loads it as a batch. An empty sheet or key comes from Config.
 	OpenSheet(ctx context.Context, env *framework.Env, path, sheet, key string) (framework.Source, error)
 	// OpenRows loads rows that are at hand as a batch.
-	OpenRows(ctx context.Context, sheet store.Sheet, rows []store.Row) (framework.Source, error)
+	OpenRows(ctx context.Context, sheet store.Sheet, rows []batch.Row) (framework.Source, error)
 	// OpenList opens a batch that the first call of Next fills from list.
-	OpenList(ctx context.Context, list func(context.Context) iter.Seq2[Entry, error]) (framework.Source, error)
+	OpenList(ctx context.Context, list func(context.Context) iter.Seq2[batch.Entry, error]) (framework.Source, error)
 	// OpenQueue opens a queue of the job's store.
-	OpenQueue(ctx context.Context, name string, want store.Want) (framework.Source, error)
+	OpenQueue(ctx context.Context, name string, want claim.Filter) (framework.Source, error)
 	// OpenRemote opens a queue of a server. wait is that of the job's flags, or zero.
-	OpenRemote(connect func(job store.JobSpec, wait time.Duration) (framework.Source, error)) (framework.Source, error)
-}
-
-// Entry is one item of a list.
-type Entry struct {
-	Key   string
-	Value any
+	OpenRemote(connect func(job claim.JobSpec, wait time.Duration) (framework.Source, error)) (framework.Source, error)
 }
 
 type contextKey struct{}

@@ -13,13 +13,14 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 )
 
 // Spec describes a job on a server.
 type Spec struct {
-	Job   store.JobSpec
+	Job   claim.JobSpec
 	Queue string
 	// Wait is how long the job keeps listening to a queue that has nothing due.
 	Wait time.Duration
@@ -60,7 +61,7 @@ func Start(ctx context.Context, client *orchestrator.Client, spec Spec) (framewo
 	machine, _ := os.Hostname()
 	err := client.Do(ctx, orchestrator.Call{Method: http.MethodPut, Path: s.path, Body: Job{
 		Queue: spec.Queue, Bot: cmp.Or(job.Bot, "bot"), Host: machine, Config: job.Config,
-		HeartbeatTimeout: job.Patience.Milliseconds(),
+		HeartbeatTimeout: job.HeartbeatTimeout.Milliseconds(),
 	}})
 	if err != nil {
 		client.Close()

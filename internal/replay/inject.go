@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -123,7 +124,7 @@ func (j *job) runReal(ctx context.Context, p Point, call func() error) error {
 
 // faultySource is the job's source, with faults in front of it.
 type faultySource struct {
-	*store.Desk
+	*claim.Source
 	j *job
 }
 
@@ -131,7 +132,7 @@ var fetchPoint = Point{At: format.AtFetch}
 
 func (d *faultySource) Next(ctx context.Context) (item *framework.Item, err error) {
 	err = d.j.withFaults(ctx, fetchPoint, nil, func() (err error) {
-		item, err = d.Desk.Next(ctx)
+		item, err = d.Source.Next(ctx)
 		return err
 	})
 	if err != nil {
@@ -141,7 +142,7 @@ func (d *faultySource) Next(ctx context.Context) (item *framework.Item, err erro
 }
 
 func (d *faultySource) Resume(ctx context.Context, item *framework.Item) error {
-	return d.j.withFaults(ctx, fetchPoint, nil, func() error { return d.Desk.Resume(ctx, item) })
+	return d.j.withFaults(ctx, fetchPoint, nil, func() error { return d.Source.Resume(ctx, item) })
 }
 
 func (d *faultySource) Report(ctx context.Context, item *framework.Item, r *framework.Result) error {
@@ -149,7 +150,7 @@ func (d *faultySource) Report(ctx context.Context, item *framework.Item, r *fram
 		if err := d.makeQueues(ctx, r); err != nil {
 			return err
 		}
-		return d.Desk.Report(ctx, item, r)
+		return d.Source.Report(ctx, item, r)
 	})
 }
 
@@ -162,7 +163,7 @@ func (d *faultySource) ReportAndNext(ctx context.Context, item *framework.Item, 
 	}
 	err = d.write(ctx, format.AtReport, func() (err error) {
 		if err = d.makeQueues(ctx, r); err == nil {
-			next, err = d.Desk.ReportAndNext(ctx, item, r)
+			next, err = d.Source.ReportAndNext(ctx, item, r)
 		}
 		return err
 	})
@@ -173,7 +174,7 @@ func (d *faultySource) ReportAndNext(ctx context.Context, item *framework.Item, 
 }
 
 func (d *faultySource) SaveCheckpoints(ctx context.Context, item *framework.Item) error {
-	return d.write(ctx, format.AtCheckpoint, func() error { return d.Desk.SaveCheckpoints(ctx, item) })
+	return d.write(ctx, format.AtCheckpoint, func() error { return d.Source.SaveCheckpoints(ctx, item) })
 }
 
 // write answers a halted job with ErrLost, which the machine does not try again.

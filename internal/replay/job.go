@@ -11,6 +11,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/retry"
@@ -25,7 +26,7 @@ type job struct {
 	*player
 	number  int // from 1
 	cfg     *config.Config
-	desk    *store.Desk
+	desk    *claim.Source
 	refusal error
 	end     JobEnd
 	current *Item
@@ -102,7 +103,7 @@ func (p *player) runJob(i int, r format.Run) error {
 
 // runMachine runs the open job, with the scenario's faults around its bot and its source.
 func (j *job) runMachine(ctx context.Context, machine states.Job, own framework.Bot) (states.Reason, error) {
-	j.desk = machine.Workers[0].Source.(*store.Desk)
+	j.desk = machine.Workers[0].Source.(*claim.Source)
 	j.queue = j.desk.Queue()
 	if j.number == 1 {
 		if err := j.loadChains(); err != nil {
@@ -232,7 +233,7 @@ func (p *player) act(ctx context.Context, a format.Action) error {
 	} else if it == nil {
 		return p.unknownItem(a.Item)
 	}
-	if err := cmp.Or(p.Store.Sweep(ctx), p.loadChains()); err != nil {
+	if err := cmp.Or(claim.Sweep(ctx, p.Store), p.loadChains()); err != nil {
 		return err
 	}
 	act := store.Action{Verb: format.Verbs[a.Do], Who: actor, Workflow: a.Workflow, Data: table.Data(a.Outputs)}

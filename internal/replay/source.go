@@ -10,6 +10,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
@@ -106,12 +107,12 @@ func (j *job) open(ctx context.Context, env *framework.Env, row any, r format.Ru
 	if err := j.prepareQueue(items, r); err != nil {
 		return nil, err
 	}
-	return job.OpenQueue(ctx, j.queue.Name, store.Want{Wait: time.Duration(r.Listen)})
+	return job.OpenQueue(ctx, j.queue.Name, claim.Filter{Wait: time.Duration(r.Listen)})
 }
 
-func rowsOf(items []format.Item) (rows []store.Row) {
+func rowsOf(items []format.Item) (rows []batch.Row) {
 	for i, it := range items {
-		row := store.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: it.Reference, Data: table.Data(it.Data)}
+		row := batch.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: it.Reference, Data: table.Data(it.Data)}
 		if row.Reference == "" {
 			row.Reference, row.Problem = row.Ident, "the key is blank, so this row cannot be told from others"
 		}
@@ -165,9 +166,9 @@ func (j *job) setEarlier() error {
 		if it.Earlier == nil {
 			continue
 		}
-		e := store.Earlier{Retry: it.Earlier.Retries, Spent: it.Earlier.SpentRetries(), Workflow: it.Earlier.Workflow}
+		var checkpoints []framework.Checkpoint
 		for _, s := range it.Earlier.Steps {
-			e.Checkpoints = append(e.Checkpoints, framework.Checkpoint{
+			checkpoints = append(checkpoints, framework.Checkpoint{
 				Step: s.Name, Done: s.State == format.StepDone, Ended: s.State != format.StepSilent,
 				Output:     framework.Data(s.Outputs),
 				Verifiable: !slices.Contains(j.File.Steps, format.Step{Name: s.Name, Once: true}),
@@ -176,7 +177,14 @@ func (j *job) setEarlier() error {
 				j.Items[i].Ran[s.Name]++
 			}
 		}
-		if err := j.Store.SetEarlier(j.ctx, j.Items[i].id, e); err != nil {
+		err := j.Store.Write(j.ctx, func(t *store.Tx) error {
+			return t.Amend(j.Items[i].id, func(stored *store.Item) error {
+				stored.Retry, stored.Spent = it.Earlier.Retries, it.Earlier.SpentRetries()
+				stored.Workflow, stored.Checkpoints = it.Earlier.Workflow, checkpoints
+				return nil
+			})
+		})
+		if err != nil {
 			return err
 		}
 	}

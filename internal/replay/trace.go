@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/replay/format"
-	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/states"
 )
 
@@ -48,7 +48,7 @@ func (j *job) listen(event states.Event) {
 }
 
 func (j *job) started(item *framework.Item) {
-	id := item.Handle.(store.Claim).ID
+	id := item.Handle.(claim.Handle).ID
 	j.current = j.byID[id]
 	if j.current == nil {
 		it, err := j.Store.Item(j.ctx, id)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -50,7 +51,7 @@ func (j *job) openSources(ctx context.Context) error {
 	if j.list != nil {
 		return j.ListErr
 	}
-	if len(j.desks) > 0 {
+	if len(j.stored) > 0 {
 		j.showTotal(ctx)
 	}
 	return nil
@@ -71,8 +72,8 @@ func (j *job) checkOpen(isBatch bool) error {
 // own makes the job answerable for a source that is open.
 func (j *job) own(source builtin) {
 	j.opened = append(j.opened, source)
-	if desk, ok := source.(*store.Desk); ok {
-		j.desks = append(j.desks, desk)
+	if local, ok := source.(*claim.Source); ok {
+		j.stored = append(j.stored, local)
 	}
 	if closer, ok := source.(io.Closer); ok {
 		j.closers = append(j.closers, closer)
@@ -82,11 +83,11 @@ func (j *job) own(source builtin) {
 	}
 }
 
-func (j *job) jobSpec() store.JobSpec {
+func (j *job) jobSpec() claim.JobSpec {
 	settings := j.Config.Framework()
-	return store.JobSpec{
+	return claim.JobSpec{
 		Bot: j.Workers[0].Bot.Name, Config: j.Config.FrameworkValues(),
-		Heartbeat: settings.HeartbeatInterval, Patience: settings.HeartbeatTimeout,
+		Heartbeat: settings.HeartbeatInterval, HeartbeatTimeout: settings.HeartbeatTimeout,
 		OnStop: func() {
 			j.Log.Warn("An operator asked this job to stop after the items in hand.")
 			j.requestStop()
@@ -99,14 +100,14 @@ func (j *job) showTotal(ctx context.Context) {
 		return
 	}
 	total := 0
-	for _, desk := range j.desks {
-		counts, _ := j.store.Counts(ctx, desk.Queue().ID) // the job needs no total
+	for _, local := range j.stored {
+		counts, _ := j.store.Counts(ctx, local.Queue().ID) // the job needs no total
 		total += counts[store.New]
 	}
 	j.ShowTotal(min(total, cmp.Or(j.MaxItems, total)))
 }
 
-func (j *job) OpenQueue(ctx context.Context, name string, want store.Want) (_ framework.Source, err error) {
+func (j *job) OpenQueue(ctx context.Context, name string, want claim.Filter) (_ framework.Source, err error) {
 	if err := j.checkOpen(false); err != nil {
 		return nil, err
 	}
@@ -114,18 +115,18 @@ func (j *job) OpenQueue(ctx context.Context, name string, want store.Want) (_ fr
 		return nil, err
 	}
 	want.Wait = cmp.Or(j.Wait, want.Wait)
-	desk, err := j.store.OpenQueue(ctx, name, j.jobSpec(), want)
+	local, err := claim.OpenQueue(ctx, j.store, name, j.jobSpec(), want)
 	if err != nil {
 		return nil, err
 	}
-	if q := desk.Queue(); q.Paused {
+	if q := local.Queue(); q.Paused {
 		j.Log.Warn(fmt.Sprintf("The queue %q is paused, so it hands out no items.", q.Name))
 	}
-	j.own(desk)
-	return j.track(desk), nil
+	j.own(local)
+	return j.track(local), nil
 }
 
-func (j *job) OpenRemote(connect func(store.JobSpec, time.Duration) (framework.Source, error)) (framework.Source, error) {
+func (j *job) OpenRemote(connect func(claim.JobSpec, time.Duration) (framework.Source, error)) (framework.Source, error) {
 	if err := j.checkOpen(false); err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func (j *job) OpenRemote(connect func(store.JobSpec, time.Duration) (framework.S
 
 // openBatch starts the job on the batch that a person named, or else on name, and calls fill. If
 // that fails, nothing is left of the job.
-func (j *job) openBatch(ctx context.Context, name string, fill func(*store.Desk) error) (_ framework.Source, err error) {
+func (j *job) openBatch(ctx context.Context, name string, fill func(*batch.Batch) error) (_ framework.Source, err error) {
 	if err := j.checkOpen(true); err != nil {
 		return nil, err
 	}
@@ -147,39 +148,39 @@ func (j *job) openBatch(ctx context.Context, name string, fill func(*store.Desk)
 		return nil, err
 	}
 	name = strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly))
-	spec := store.BatchSpec{Name: name, Plan: j.plan, Restart: j.Restart, RetryFailed: j.RetryFailed, MayRepeat: j.MayRepeat}
-	desk, err := j.store.OpenBatch(ctx, spec, j.jobSpec())
+	spec := batch.Spec{Name: name, Plan: j.plan, Restart: j.Restart, RetryFailed: j.RetryFailed, MayRepeat: j.MayRepeat}
+	b, err := batch.Open(ctx, j.store, spec, j.jobSpec())
 	if err != nil {
 		return nil, err
 	}
-	if err := fill(desk); err != nil {
-		_ = desk.Discard(ctx) // the next job clears what this leaves
+	if err := fill(b); err != nil {
+		_ = b.Source.Discard(ctx) // the next job clears what this leaves
 		return nil, err
 	}
-	j.batch = desk
-	j.own(desk)
-	return j.track(desk), nil
+	j.batch = b
+	j.own(b.Source)
+	return j.track(b.Source), nil
 }
 
 // load gives a batch its rows, and asks a person before a restart repeats Once steps.
-func (j *job) load(ctx context.Context, desk *store.Desk, sheet store.Sheet, n int, row func(int) store.Row) (err error) {
+func (j *job) load(ctx context.Context, b *batch.Batch, sheet store.Sheet, n int, row func(int) batch.Row) (err error) {
 	if j.Files != nil && j.Files.Results != "" {
 		if sheet.Results, err = filepath.Abs(j.Files.Results); err != nil {
 			return err
 		}
 	}
-	err = desk.Load(ctx, sheet, n, row)
-	repeat, refused := errors.AsType[*store.RepeatError](err)
+	err = b.Load(ctx, sheet, n, row)
+	repeat, refused := errors.AsType[*batch.RepeatError](err)
 	if refused && j.Restart && !repeat.Running && j.Confirm != nil && j.Confirm(repeat) {
-		desk.AllowRepeats()
-		return desk.Load(ctx, sheet, n, row)
+		b.MayRepeat = true
+		return b.Load(ctx, sheet, n, row)
 	}
 	return err
 }
 
-func (j *job) OpenRows(ctx context.Context, sheet store.Sheet, rows []store.Row) (framework.Source, error) {
-	return j.openBatch(ctx, "", func(desk *store.Desk) error {
-		return j.load(ctx, desk, sheet, len(rows), func(i int) store.Row { return rows[i] })
+func (j *job) OpenRows(ctx context.Context, sheet store.Sheet, rows []batch.Row) (framework.Source, error) {
+	return j.openBatch(ctx, "", func(b *batch.Batch) error {
+		return j.load(ctx, b, sheet, len(rows), func(i int) batch.Row { return rows[i] })
 	})
 }
 
@@ -198,20 +199,20 @@ func (j *job) OpenSheet(ctx context.Context, env *framework.Env, path, sheetName
 	for _, warning := range s.Warnings {
 		env.Log.Warn(warning)
 	}
-	return j.openBatch(ctx, s.BatchName(), func(desk *store.Desk) error {
+	return j.openBatch(ctx, s.BatchName(), func(b *batch.Batch) error {
 		known, err := j.store.Bot(ctx, bot.Name)
 		if err != nil {
 			return err
 		}
-		s.Identify(known.Outputs, desk.Queue().Sheet.Columns)
+		s.Identify(known.Outputs, b.Source.Queue().Sheet.Columns)
 		description, err := s.Describe(reading.Sheet != "")
 		if err != nil {
 			return err
 		}
 		if bot.Row == nil {
-			desk.Vet(s.CheckLater())
+			b.CheckBot = s.CheckLater()
 		}
-		return j.load(ctx, desk, description, len(s.Rows), s.Row)
+		return j.load(ctx, b, description, len(s.Rows), s.Row)
 	})
 }
 
@@ -226,27 +227,27 @@ type sharedList struct {
 
 // listSource is one worker's way to a list.
 type listSource struct {
-	*store.Desk
+	*claim.Source
 	job  *job
-	list func(context.Context) iter.Seq2[opener.Entry, error]
+	list func(context.Context) iter.Seq2[batch.Entry, error]
 }
 
-func (j *job) OpenList(ctx context.Context, list func(context.Context) iter.Seq2[opener.Entry, error]) (framework.Source, error) {
+func (j *job) OpenList(ctx context.Context, list func(context.Context) iter.Seq2[batch.Entry, error]) (framework.Source, error) {
 	if !j.opening || j.list == nil || !j.list.mayJoin {
-		if _, err := j.openBatch(ctx, "list", func(*store.Desk) error { return nil }); err != nil {
+		if _, err := j.openBatch(ctx, "list", func(*batch.Batch) error { return nil }); err != nil {
 			return nil, err
 		}
 	}
 	j.list = cmp.Or(j.list, &sharedList{})
 	j.list.mayJoin = false
-	return j.track(&listSource{Desk: j.batch, job: j, list: list}), nil
+	return j.track(&listSource{Source: j.batch.Source, job: j, list: list}), nil
 }
 
 func (s *listSource) Next(ctx context.Context) (*framework.Item, error) {
 	if err := s.loadOnce(ctx); err != nil {
 		return nil, err
 	}
-	return s.Desk.Next(ctx)
+	return s.Source.Next(ctx)
 }
 
 func (s *listSource) loadOnce(ctx context.Context) error {
@@ -260,7 +261,7 @@ func (s *listSource) loadOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.job.load(ctx, s.Desk, sheet, len(rows), func(i int) store.Row { return rows[i] }); err != nil {
+	if err := s.job.load(ctx, s.job.batch, sheet, len(rows), func(i int) batch.Row { return rows[i] }); err != nil {
 		return err
 	}
 	shared.loaded = true

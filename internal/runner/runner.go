@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/states"
@@ -31,10 +32,10 @@ type Spec struct {
 
 	// Batch, if set, replaces the name that a sheet or list would give its batch.
 	Batch string
-	// Restart, RetryFailed and MayRepeat are those of store.BatchSpec.
+	// Restart, RetryFailed and MayRepeat are those of batch.Spec.
 	Restart, RetryFailed, MayRepeat bool
 	// Confirm, if set, is asked whether a restart may repeat Once steps.
-	Confirm func(*store.RepeatError) bool
+	Confirm func(*batch.RepeatError) bool
 	// ListErr, if set, refuses the job should its source be a list.
 	ListErr error
 	// Wait, if set, is how long the job listens to an empty queue.
@@ -64,10 +65,10 @@ type job struct {
 	counter     counter
 	requestStop func()
 
-	store   *store.Store  // nil until a source needs it
-	opened  []builtin     // every source that the runner opened
-	desks   []*store.Desk // those of them that are in the store
-	batch   *store.Desk   // the one that is a sheet or a list, if any
+	store   *store.Store    // nil until a source needs it
+	opened  []builtin       // every source that the runner opened
+	stored  []*claim.Source // those of them that are in the store
+	batch   *batch.Batch    // the one that is a sheet or a list, if any
 	list    *sharedList
 	closers []io.Closer
 	// opening is true while Bot.Source is being called.
@@ -92,15 +93,15 @@ func Run(ctx context.Context, spec Spec) (summary Summary, err error) {
 	reason, err := j.Machine(ctx, j.Job)
 	ctx = context.WithoutCancel(ctx)
 	if errors.Is(err, ErrCrashed) {
-		for _, desk := range j.desks {
-			summary.CleanupErr = errors.Join(summary.CleanupErr, desk.Crash(ctx))
+		for _, local := range j.stored {
+			summary.CleanupErr = errors.Join(summary.CleanupErr, local.Crash(ctx))
 		}
 		return summary, err
 	}
 	if refusal := j.claims.giveBack(ctx); refusal != nil && reason != states.StepHung {
 		reason, err = states.Refused, refusal
 	}
-	_, repeat := errors.AsType[*store.RepeatError](err)
+	_, repeat := errors.AsType[*batch.RepeatError](err)
 	if _, fault := errors.AsType[*store.Fault](err); fault && reason == states.Refused {
 		reason = states.SourceError
 	} else if (reason == states.Refused || repeat) && j.counter.attempts == 0 {
@@ -139,7 +140,7 @@ type jobRecorder interface {
 func (j *job) discard(ctx context.Context, why error) error {
 	for _, source := range j.opened {
 		switch source := source.(type) {
-		case *store.Desk:
+		case *claim.Source:
 			_ = source.Discard(ctx)
 		case jobRecorder:
 			_ = source.End(ctx, Faulted, string(states.Refused), j.Config.Redact(why.Error()))

@@ -107,10 +107,10 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 		s.Counts.add(status, 1)
 	}
 	s.NeedPerson = s.Counts.System + s.Counts.InDoubt
-	if len(j.desks) == 0 {
+	if len(j.stored) == 0 {
 		return s, nil
 	}
-	s.Queue, s.JobID = j.desks[0].Queue(), j.desks[0].JobID()
+	s.Queue, s.JobID = j.stored[0].Queue(), j.stored[0].JobID()
 	if s.IsBatch() {
 		rows, err := j.store.Tally(ctx, s.Queue.ID)
 		if err != nil {
@@ -124,25 +124,25 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 		return s, nil
 	}
 	waiting := 0
-	for _, desk := range j.desks {
-		attention, err := j.store.Attention(ctx, desk.JobID())
+	for _, local := range j.stored {
+		attention, err := local.Attention(ctx)
 		if err != nil {
 			return s, err
 		}
 		s.Attention = append(s.Attention, attention...)
 		for _, it := range attention {
-			if it.JobID != desk.JobID() || it.Code == "UNREADABLE" { // no event told of it
+			if it.JobID != local.JobID() || it.Code == "UNREADABLE" { // no event told of it
 				s.Counts.add(it.Verdict().Status, 1)
 			}
 		}
-		byStatus, err := j.store.Counts(ctx, desk.Queue().ID)
+		byStatus, err := j.store.Counts(ctx, local.Queue().ID)
 		if err != nil {
 			return s, err
 		}
 		waiting += byStatus[store.New]
 	}
 	s.Counts.Pending = max(0, waiting-s.Counts.Postponed)
-	if len(j.desks) == len(j.opened) { // else some items are on a server, and only the events count them
+	if len(j.stored) == len(j.opened) { // else some items are on a server, and only the events count them
 		s.NeedPerson = len(s.Attention)
 	}
 	return s, nil

@@ -51,7 +51,7 @@ func (w *wrapped) Ready(ctx context.Context) (bool, error) {
 	if w.job.batch == nil {
 		return true, nil
 	}
-	return w.job.batch.Ready(ctx)
+	return w.job.batch.Source.Ready(ctx)
 }
 
 func (w *wrapped) Admit(ctx context.Context, bot framework.Bot) error {
@@ -65,7 +65,7 @@ func (w *wrapped) Admit(ctx context.Context, bot framework.Bot) error {
 
 // Resume is called only where the robot owns retries, and so only for a batch.
 func (w *wrapped) Resume(ctx context.Context, item *framework.Item) error {
-	return w.job.batch.Resume(ctx, item)
+	return w.job.batch.Source.Resume(ctx, item)
 }
 
 // Next stops the job before any step sees an item whose record could not be kept.
@@ -119,7 +119,7 @@ func (j *job) track(source builtin) framework.Source { return &tracked{source, &
 func (t *tracked) Next(ctx context.Context) (*framework.Item, error) {
 	item, err := t.builtin.Next(ctx)
 	if item != nil {
-		c := &claim{source: t, item: *item}
+		c := &heldItem{source: t, item: *item}
 		c.item.Checkpoints = slices.Clone(item.Checkpoints)
 		t.claims.mu.Lock()
 		defer t.claims.mu.Unlock()
@@ -147,7 +147,7 @@ func (t *tracked) Report(ctx context.Context, item *framework.Item, result *fram
 	if !robotKeepsIt {
 		t.claims.mu.Lock()
 		defer t.claims.mu.Unlock()
-		t.claims.held = slices.DeleteFunc(t.claims.held, func(other *claim) bool { return other == c })
+		t.claims.held = slices.DeleteFunc(t.claims.held, func(other *heldItem) bool { return other == c })
 	}
 	return nil
 }
@@ -158,11 +158,11 @@ func (*tracked) Close() error { return nil }
 // claims are the items that the built-in sources have handed to an author's source.
 type claims struct {
 	mu      sync.Mutex
-	held    []*claim
+	held    []*heldItem
 	refusal error
 }
 
-type claim struct {
+type heldItem struct {
 	source *tracked
 	item   framework.Item // as it was handed out
 	// accepted is true once the machine has the item, and written once the latest write is stored.
@@ -170,10 +170,10 @@ type claim struct {
 }
 
 // find goes by the Handle. Those of the built-in sources can be compared.
-func (cs *claims) find(item *framework.Item) *claim {
+func (cs *claims) find(item *framework.Item) *heldItem {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if i := slices.IndexFunc(cs.held, func(c *claim) bool { return c.item.Handle == item.Handle }); i >= 0 {
+	if i := slices.IndexFunc(cs.held, func(c *heldItem) bool { return c.item.Handle == item.Handle }); i >= 0 {
 		return cs.held[i]
 	}
 	return nil

@@ -69,7 +69,7 @@ func (t *Tx) checkAction(a Action, it *Item) error {
 }
 
 func (t *Tx) lockTarget(target Target) (*Item, error) {
-	it, err := t.lockItem(target.ID)
+	it, err := t.LockItem(target.ID)
 	if err == nil && target.Version != 0 && target.Version != it.Version {
 		return nil, refusal.New(refusal.ErrStale, "%s changed while you were looking at it; look at it again", it.Label())
 	}
@@ -78,13 +78,13 @@ func (t *Tx) lockTarget(target Target) (*Item, error) {
 
 // mayEdit asks the rule that the item's failure meets, and with none its queue.
 func (t *Tx) mayEdit(it *Item) (bool, error) {
-	q, err := t.queueByID(it.QueueID, "")
+	q, err := t.QueueByID(it.QueueID, "")
 	if err != nil {
 		return false, err
 	}
 	rules := q.Sheet.Rules
 	if !q.IsBatch() {
-		if rules, _, err = t.rules(); err != nil {
+		if rules, _, err = t.Rules(); err != nil {
 			return false, err
 		}
 	}
@@ -154,7 +154,7 @@ func (s *Store) Edit(ctx context.Context, who string, target Target, d Draft) (*
 			return nil, refusal.New(refusal.ErrState, "a step that must not repeat has started for %s, so its data and reference cannot change now", old.Label())
 		}
 		if it.Reference != old.Reference {
-			q, err := t.queueByID(it.QueueID, t.ForUpdate())
+			q, err := t.QueueByID(it.QueueID, t.ForUpdate())
 			if err == nil && q.Unique {
 				err = t.checkReference(q, it, false)
 			}
@@ -162,7 +162,7 @@ func (s *Store) Edit(ctx context.Context, who string, target Target, d Draft) (*
 				return nil, err
 			}
 		}
-		if err := t.save(it); err != nil {
+		if err := t.Save(it); err != nil {
 			return nil, err
 		}
 		return it, t.Audit(it.QueueID, it.ID, who, "edit", item.Differences(old.Data, it.Data))

@@ -3,14 +3,15 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
+	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/table"
 )
 
 // AddMode says what a refused draft does to the others.
@@ -40,41 +41,11 @@ type Added struct {
 // Add adds drafts to a queue in one commit. Where a refusal keeps all of them out, it is also the
 // error.
 func (s *Store) Add(ctx context.Context, who string, queueID int64, drafts []Draft, mode AddMode) (Added, error) {
-	var added Added
-	err := s.Write(ctx, func(t *Tx) error {
-		q, err := t.queueByID(queueID, t.ForUpdate())
-		if err != nil {
-			return err
-		}
-		var items []*Item
-		if added, items, err = t.vet(q, drafts, mode); err != nil {
-			return err
-		}
-		if err := t.insertAll(items); err != nil {
-			return err
-		}
-		for i, it := range items {
-			if it != nil {
-				added.IDs[i] = it.ID
-				added.Count++
-			}
-		}
-		switch {
-		case added.Count == 0:
-			return nil
-		case len(drafts) == 1:
-			return t.Audit(q.ID, added.IDs[0], who, "add", "")
-		}
-		return t.Audit(q.ID, 0, who, "add", fmt.Sprintf("%d items", added.Count))
-	})
-	if err != nil {
-		return Added{IDs: make([]int64, len(drafts)), Refused: added.Refused}, err
-	}
-	return added, nil
+	return s.Deliver(ctx, Delivery{Who: who, QueueID: queueID, Drafts: drafts, Mode: mode})
 }
 
-// vet turns drafts into items, with nil for those left out, and writes nothing. q must be locked.
-func (t *Tx) vet(q *Queue, drafts []Draft, mode AddMode) (Added, []*Item, error) {
+// itemsOf turns drafts into items, with nil for those left out, and writes nothing. q must be locked.
+func (t *Tx) itemsOf(q *Queue, drafts []Draft, mode AddMode) (Added, []*Item, error) {
 	added := Added{IDs: make([]int64, len(drafts)), Refused: map[int]error{}}
 	if q.IsBatch() {
 		return added, nil, refusal.New(refusal.ErrState, "%q is a sheet's batch; add rows to its sheet", q.Name)
@@ -125,8 +96,8 @@ func (t *Tx) checkReference(q *Queue, it *Item, seen bool) error {
 	return err
 }
 
-// insertAll adds fresh items in order, many to a statement, and passes over nil.
-func (t *Tx) insertAll(items []*Item) error {
+// InsertAll adds fresh items in order, many to a statement, and passes over nil.
+func (t *Tx) InsertAll(items []*Item) error {
 	const columns = `queue_id, status, turn, place, guid, chain_key, reference, description, comment, tags, priority, deadline,
 		not_before, postponed, progress, ident, sheet_row, may_repeat, created, updated, data, attempts`
 	attempts := room
@@ -159,3 +130,37 @@ func storedTags(tags []string) string {
 	}
 	return "," + strings.Join(tags, ",") + ","
 }
+
+// AddFollowUps adds all or, on a refusal, none.
+func (t *Tx) AddFollowUps(followUps []framework.FollowUp) error {
+	drafts := map[string][]Draft{}
+	var names []string
+	for _, f := range followUps {
+		name := nameKey(f.Queue)
+		drafts[name] = append(drafts[name], Draft{Reference: f.Reference, Data: table.Data(f.Data)})
+		names = append(names, name)
+	}
+	slices.Sort(names) // robots lock queues in one order
+	var items []*Item
+	for _, name := range slices.Compact(names) {
+		// Robots take turns only where references must be compared, since a paused one holds up the rest.
+		lock := t.ForUpdate()
+		if q, err := t.QueueByName(name, ""); err == nil && !q.Unique {
+			lock = t.IfPostgres(" FOR KEY SHARE")
+		}
+		q, err := t.QueueByName(name, lock)
+		if err != nil {
+			return err
+		}
+		_, added, err := t.itemsOf(q, drafts[name], AllOrNothing)
+		if err != nil {
+			return err
+		}
+		items = append(items, added...)
+	}
+	return t.InsertAll(items)
+}
+
+// room stands in a new item's attempts until its first result. Without it every result would
+// overfill its page, and SQLite would write three pages for one.
+var room = strings.Repeat(" ", 280)

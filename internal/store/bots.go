@@ -42,17 +42,19 @@ func Describe(bot framework.Bot) Bot {
 	return info
 }
 
-func (b Bot) hasOnce() bool {
+// HasOnce says whether any step must not repeat.
+func (b Bot) HasOnce() bool {
 	return slices.ContainsFunc(b.Steps, func(s StepInfo) bool { return s.Once })
 }
 
-// lockBot makes the starts of one bot's jobs take turns.
-func (t *Tx) lockBot(name string) error {
+// LockBot makes the starts of one bot's jobs take turns.
+func (t *Tx) LockBot(name string) error {
 	return t.Do(`INSERT INTO bots (name) VALUES (?) ON CONFLICT (name) DO UPDATE SET name = excluded.name`, name)
 }
 
-func (t *Tx) register(b Bot) error {
-	if err := t.lockBot(b.Name); err != nil {
+// Register records a bot's steps and workflows, and locks the bot.
+func (t *Tx) Register(b Bot) error {
+	if err := t.LockBot(b.Name); err != nil {
 		return err
 	}
 	return t.Do(`UPDATE bots SET steps = ?, workflows = ? WHERE name = ?`, sqldb.ToJSON(b.Steps), sqldb.ToJSON(b.Workflows), b.Name)
@@ -60,7 +62,7 @@ func (t *Tx) register(b Bot) error {
 
 // Register records the steps and workflows of a bot in another process.
 func (s *Store) Register(ctx context.Context, b Bot) error {
-	return s.Write(ctx, func(t *Tx) error { return t.register(b) })
+	return s.Write(ctx, func(t *Tx) error { return t.Register(b) })
 }
 
 // bot returns an empty description of a bot that has never started.
@@ -81,7 +83,7 @@ func (s *Store) Bot(ctx context.Context, name string) (Bot, error) {
 // for input.
 func (s *Store) RememberOutputs(ctx context.Context, bot string, headers []string) error {
 	return s.Write(ctx, func(t *Tx) error {
-		if err := t.lockBot(bot); err != nil {
+		if err := t.LockBot(bot); err != nil {
 			return err
 		}
 		b, err := t.bot(bot)

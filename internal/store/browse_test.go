@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
@@ -35,7 +36,7 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 			require.NoError(t, err)
 		}
 		for i := range 18 {
-			desk := s.RemoteDesk(queues[i%3], store.Job{Bot: "bot"}, store.Want{})
+			desk := claim.Remote(s, queues[i%3], store.Job{Bot: "bot"}, claim.Filter{})
 			item, err := desk.Next(ctx)
 			require.NoError(t, err)
 			require.NoError(t, desk.Report(ctx, item, &framework.Result{Status: []framework.Status{framework.Successful, framework.BusinessException}[i%2]}))

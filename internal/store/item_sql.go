@@ -76,14 +76,19 @@ func scanItem(r sqldb.Row) (*Item, error) {
 	return it, nil
 }
 
-// lockItem reads an item in order to change it.
-func (t *Tx) lockItem(id int64) (*Item, error) {
+// ItemsWhere lists the items that meet a condition, which may end in ORDER BY, LIMIT or a lock.
+func (t *Tx) ItemsWhere(condition string, args ...any) ([]*Item, error) {
+	return sqldb.All(t, scanItem, selectItems+`WHERE `+condition, args...)
+}
+
+// LockItem reads an item in order to change it.
+func (t *Tx) LockItem(id int64) (*Item, error) {
 	it, err := sqldb.First(t, scanItem, selectItems+`WHERE id = ?`+t.ForUpdate(), id)
 	return it, sqldb.NotFound(err, "there is no item %d", id)
 }
 
-// save writes a changed item. An unreadable one keeps its stored text, which may yet be repaired.
-func (t *Tx) save(it *Item) error {
+// Save writes a changed item. An unreadable one keeps its stored text, which may yet be repaired.
+func (t *Tx) Save(it *Item) error {
 	it.Version++
 	it.Updated = t.Now
 	if it.Unreadable != "" {
@@ -94,7 +99,8 @@ func (t *Tx) save(it *Item) error {
 	return t.Do(updateItem, append(t.values(it), it.ID)...)
 }
 
-func (t *Tx) insert(it *Item) error {
+// Insert adds an item that may have a history.
+func (t *Tx) Insert(it *Item) error {
 	it.Version, it.Created, it.Updated = 1, t.Now, t.Now
 	return t.One(insertItem, append(t.values(it), it.QueueID, it.GUID, it.RootID, it.AncestorID, it.Ident, sqldb.Millis(t.Now)), &it.ID)
 }
@@ -110,8 +116,20 @@ func (t *Tx) Finish(it *Item, r *framework.Result, a Attempt, as Status) error {
 
 // saveWithCopy stores a changed item and, if next is another, its retry copy.
 func (t *Tx) saveWithCopy(it, next *Item) error {
-	if err := t.save(it); err != nil || next == it {
+	if err := t.Save(it); err != nil || next == it {
 		return err
 	}
-	return t.insert(next)
+	return t.Insert(next)
+}
+
+// Amend changes one item, unless it is unreadable.
+func (t *Tx) Amend(id int64, change func(*Item) error) error {
+	it, err := t.LockItem(id)
+	if err != nil || it.Unreadable != "" {
+		return err
+	}
+	if err := change(it); err != nil {
+		return err
+	}
+	return t.Save(it)
 }

@@ -3,11 +3,8 @@ package store
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/google/uuid"
 
 	"github.com/reframe/reframe/internal/refusal"
@@ -31,8 +28,11 @@ type Job struct {
 	Patience                  time.Duration
 	Started, Heartbeat, Ended time.Time
 
-	lockPath      string
-	hasOnce, gone bool
+	// HasOnce is true when its bot has a Once step.
+	HasOnce bool
+
+	lockPath string
+	gone     bool
 }
 
 const selectJobs = `SELECT id, queue_id, guid, bot, host, state, reason, message, activity, config, stop, patience,
@@ -41,17 +41,24 @@ const selectJobs = `SELECT id, queue_id, guid, bot, host, state, reason, message
 func scanJob(r sqldb.Row) (*Job, error) {
 	j := &Job{}
 	err := r.Scan(&j.ID, &j.QueueID, &j.GUID, &j.Bot, &j.Host, &j.State, &j.Reason, &j.Message, &j.Activity, sqldb.FromJSON(&j.Config),
-		&j.StopRequested, (*int64)(&j.Patience), sqldb.Time(&j.Started), sqldb.Time(&j.Heartbeat), sqldb.Time(&j.Ended), &j.lockPath, &j.hasOnce, &j.gone)
+		&j.StopRequested, (*int64)(&j.Patience), sqldb.Time(&j.Started), sqldb.Time(&j.Heartbeat), sqldb.Time(&j.Ended), &j.lockPath, &j.HasOnce, &j.gone)
 	j.Patience *= time.Millisecond
 	return j, err
 }
 
-func (t *Tx) job(id int64) (*Job, error) {
+// JobsWhere lists the jobs that meet a condition.
+func (t *Tx) JobsWhere(condition string, args ...any) ([]*Job, error) {
+	return sqldb.All(t, scanJob, selectJobs+`WHERE `+condition, args...)
+}
+
+// Job finds a job.
+func (t *Tx) Job(id int64) (*Job, error) {
 	j, err := sqldb.First(t, scanJob, selectJobs+`WHERE id = ?`, id)
 	return j, sqldb.NotFound(err, "there is no job %d", id)
 }
 
-func (t *Tx) insertJob(j *Job) error {
+// InsertJob records the start of a job.
+func (t *Tx) InsertJob(j *Job) error {
 	j.GUID, j.State, j.Started, j.Heartbeat = cmp.Or(j.GUID, uuid.NewString()), Running, t.Now, t.Now
 	j.Patience = cmp.Or(j.Patience, time.Minute)
 	return t.One(`INSERT INTO jobs (guid, queue_id, bot, host, lock_path, state, config, started, heartbeat, patience) VALUES (`+sqldb.Marks(10)+`) RETURNING id`,
@@ -61,7 +68,7 @@ func (t *Tx) insertJob(j *Job) error {
 // StartJob records a job that runs in another process, from its QueueID, Bot, Host, Config and
 // Patience. Only its heartbeats show that it lives.
 func (s *Store) StartJob(ctx context.Context, j Job) (*Job, error) {
-	return Writing(ctx, s, func(t *Tx) (*Job, error) { return &j, t.insertJob(&j) })
+	return Writing(ctx, s, func(t *Tx) (*Job, error) { return &j, t.InsertJob(&j) })
 }
 
 // Heartbeat says that a job lives, even one that was given up for dead, and returns whether a
@@ -84,7 +91,7 @@ func (s *Store) EndJob(ctx context.Context, id int64, state, reason, message str
 // RequestStop asks a running job to stop after its items in hand.
 func (s *Store) RequestStop(ctx context.Context, who string, id int64) error {
 	return s.Write(ctx, func(t *Tx) error {
-		j, err := t.job(id)
+		j, err := t.Job(id)
 		if err != nil {
 			return err
 		}
@@ -100,7 +107,7 @@ func (s *Store) RequestStop(ctx context.Context, who string, id int64) error {
 
 // Job finds a job.
 func (s *Store) Job(ctx context.Context, id int64) (*Job, error) {
-	return Reading(ctx, s, func(t *Tx) (*Job, error) { return t.job(id) })
+	return Reading(ctx, s, func(t *Tx) (*Job, error) { return t.Job(id) })
 }
 
 // JobFilter chooses jobs. Its zero values choose all, up to 100.
@@ -120,79 +127,4 @@ func (s *Store) Jobs(ctx context.Context, f JobFilter) ([]*Job, error) {
 	return Reading(ctx, s, func(t *Tx) ([]*Job, error) {
 		return sqldb.All(t, scanJob, selectJobs+w.String()+` ORDER BY id DESC LIMIT ?`, append(w.Args, cmp.Or(f.Limit, 100))...)
 	})
-}
-
-var hostname, _ = os.Hostname()
-
-// lockFor gives a job of this process a file that stays locked for as long as the process lives.
-func (s *Store) lockFor(j *Job) (*flock.Flock, error) {
-	j.GUID, j.Host = uuid.NewString(), hostname
-	if s.LockDir == "" {
-		return nil, nil
-	}
-	if err := os.MkdirAll(s.LockDir, 0o750); err != nil {
-		return nil, err
-	}
-	j.lockPath = filepath.Join(s.LockDir, j.GUID)
-	lock := flock.New(j.lockPath)
-	return lock, lock.Lock()
-}
-
-// life is what is known of a job's process.
-type life int
-
-const (
-	alive  life = iota // it holds its lock on this machine
-	dead               // it is known to have ended
-	unseen             // only its heartbeats can tell
-)
-
-func (s *Store) probe(j *Job) life {
-	if j.gone {
-		return dead
-	}
-	if j.lockPath == "" || s.Postgres && j.Host != hostname {
-		return unseen
-	}
-	// Without O_CREATE, since a missing file proves nothing.
-	lock := flock.New(filepath.Join(s.LockDir, j.GUID), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	switch free, err := lock.TryRLock(); {
-	case err != nil:
-		return unseen
-	case free:
-		return dead
-	}
-	return alive
-}
-
-// over says whether a job can no longer be expected to report.
-func (t *Tx) over(j *Job, l life) bool {
-	return l == dead || j.State != Running || t.Now.Sub(j.Heartbeat) > j.Patience
-}
-
-// bury records that a job died or went silent.
-func (t *Tx) bury(j *Job, l life) error {
-	message := "It sent no heartbeat in time."
-	if l == dead {
-		message = "Its process ended without warning."
-		if err := t.Do(`UPDATE jobs SET gone = TRUE WHERE id = ?`, j.ID); err != nil {
-			return err
-		}
-	}
-	return t.Do(`UPDATE jobs SET state = 'Faulted', reason = 'died', message = ?, activity = '', ended = heartbeat WHERE id = ? AND state = 'Running'`, message, j.ID)
-}
-
-// tidyLocks removes the files of jobs that are recorded as dead.
-func (s *Store) tidyLocks(ctx context.Context) {
-	files, _ := os.ReadDir(s.LockDir)
-	if len(files) == 0 {
-		return
-	}
-	gone, _ := Reading(ctx, s, func(t *Tx) ([]string, error) {
-		return sqldb.All(t, sqldb.ScanOne[string], `SELECT guid FROM (SELECT guid, gone FROM jobs ORDER BY id DESC LIMIT 50) AS recent WHERE gone`)
-	})
-	for _, guid := range gone {
-		_ = os.Remove(filepath.Join(s.LockDir, filepath.Base(guid)))
-	}
 }

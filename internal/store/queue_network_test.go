@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
@@ -115,7 +116,7 @@ func TestQueueSurvivesALostConnection(t *testing.T) {
 			r.s = storetest.Open(t, proxy.URL)
 			proxy.during(t, c.commit, func() { r.add("a") })
 			r.add("b", "c")
-			b := r.robotWith(proxy.URL, store.Want{}, 0)
+			b := r.robotWith(proxy.URL, claim.Filter{}, 0)
 
 			var item *framework.Item
 			proxy.during(t, c.blind, func() { item = b.take() })

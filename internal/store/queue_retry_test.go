@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -100,7 +101,7 @@ func TestQueueTimeLimits(t *testing.T) {
 			r.add("old")
 			r.addDrafts(store.Draft{Reference: "postponed", NotBefore: time.Now().Add(1000*time.Hour + 5*time.Minute)})
 			r.pass(1000 * time.Hour)
-			require.NoError(r, r.s.Sweep(r.Context()))
+			require.NoError(r, claim.Sweep(r.Context(), r.s))
 			r.expect("old New", "postponed New")
 			r.set(func(q *store.Queue) { q.AbandonNew, q.MaxRetries, q.RetryApplication = 10, 2, true })
 			r.add("fresh")
@@ -111,7 +112,7 @@ func TestQueueTimeLimits(t *testing.T) {
 		},
 		"abandon an item that is InProgress for too long": func(r *queueRig) {
 			r.add("a")
-			r.robotWith(r.location, store.Want{}, forEver).take()
+			r.robotWith(r.location, claim.Filter{}, forEver).take()
 			r.pass(23 * time.Hour)
 			r.robot().findsNothing()
 			r.expect("a InProgress")
@@ -282,7 +283,7 @@ func TestQueueRetryDueOnFridayNightRunsOnMonday(t *testing.T) {
 		Policies: []retry.Policy{{Name: "office", Active: true, MaxRetries: 1, RetryAfter: time.Hour, Days: "Mon-Fri", Hours: "08:00-18:00", TimeZone: "Europe/Berlin"}},
 	})
 	r.add("a")
-	desk, err := s.OpenQueue(t.Context(), "work", store.JobSpec{Bot: "payer"}, store.Want{})
+	desk, err := claim.OpenQueue(t.Context(), s, "work", claim.JobSpec{Bot: "payer"}, claim.Filter{})
 	require.NoError(t, err)
 	b := queueRobot{desk, r}
 	b.work(erpDown)

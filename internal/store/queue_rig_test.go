@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -163,15 +164,15 @@ func (r *queueRig) pass(d time.Duration) {
 
 // queueRobot has its own connection to the store, as another process would. It sends no heartbeat.
 type queueRobot struct {
-	*store.Desk
+	*claim.Source
 	r *queueRig
 }
 
-func (r *queueRig) robot() queueRobot { return r.robotWith(r.location, store.Want{}, 0) }
+func (r *queueRig) robot() queueRobot { return r.robotWith(r.location, claim.Filter{}, 0) }
 
-func (r *queueRig) robotWith(location string, want store.Want, patience time.Duration) queueRobot {
+func (r *queueRig) robotWith(location string, want claim.Filter, patience time.Duration) queueRobot {
 	r.Helper()
-	desk, err := storetest.Open(r, location).OpenQueue(r.Context(), "work", store.JobSpec{Bot: "payer", Heartbeat: time.Hour, Patience: patience}, want)
+	desk, err := claim.OpenQueue(r.Context(), storetest.Open(r, location), "work", claim.JobSpec{Bot: "payer", Heartbeat: time.Hour, HeartbeatTimeout: patience}, want)
 	require.NoError(r, err)
 	r.Cleanup(func() { require.NoError(r, desk.End(context.Background(), "Successful", "no_more_data", "")) })
 	return queueRobot{desk, r}

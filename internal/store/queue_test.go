@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
@@ -49,11 +50,11 @@ func TestQueueHandsOut(t *testing.T) {
 				{Reference: "É-1", Tags: []string{"eu", "big"}}, {Reference: "É-2", Tags: []string{"eu"}}, {Reference: "US-1", Tags: []string{"neu", "big"}},
 				{Reference: "US-10", Tags: []string{"100%"}}, {Reference: "x", Tags: []string{"1000"}},
 			}...)
-			taken := func(want store.Want) []string { return r.robotWith(r.location, want, 0).drain(itemDone) }
-			assert.Equal(r, []string{"É-1"}, taken(store.Want{Tags: []string{"EU", "big"}}))
-			assert.Equal(r, []string{"US-1"}, taken(store.Want{Reference: "US-1"}))
-			assert.Equal(r, []string{"US-10"}, taken(store.Want{Tags: []string{"100%"}}))
-			assert.Equal(r, []string{"É-2"}, taken(store.Want{Prefix: "É-"}))
+			taken := func(want claim.Filter) []string { return r.robotWith(r.location, want, 0).drain(itemDone) }
+			assert.Equal(r, []string{"É-1"}, taken(claim.Filter{Tags: []string{"EU", "big"}}))
+			assert.Equal(r, []string{"US-1"}, taken(claim.Filter{Reference: "US-1"}))
+			assert.Equal(r, []string{"US-10"}, taken(claim.Filter{Tags: []string{"100%"}}))
+			assert.Equal(r, []string{"É-2"}, taken(claim.Filter{Prefix: "É-"}))
 		},
 		"nothing while paused": func(r *queueRig) {
 			r.add("a", "b")
@@ -67,7 +68,7 @@ func TestQueueHandsOut(t *testing.T) {
 			assert.Equal(r, []string{"b"}, b.drain(itemDone))
 		},
 		"to a robot that waits": func(r *queueRig) {
-			b := r.robotWith(r.location, store.Want{Wait: time.Hour}, 0)
+			b := r.robotWith(r.location, claim.Filter{Wait: time.Hour}, 0)
 			_, err := b.Next(r.Context())
 			later, ok := errors.AsType[*framework.Postponement](err)
 			require.True(r, ok, "got %v", err)
@@ -128,7 +129,7 @@ func TestQueueRefuses(t *testing.T) {
 			assert.ErrorContains(r, err, `"big": the maximum of retries is 51`)
 			_, err = r.s.CreateQueue(r.Context(), "ann", store.Queue{Name: " WORK "})
 			assert.ErrorIs(r, err, store.ErrExists)
-			_, err = r.s.OpenQueue(r.Context(), "big", store.JobSpec{Bot: "payer"}, store.Want{})
+			_, err = claim.OpenQueue(r.Context(), r.s, "big", claim.JobSpec{Bot: "payer"}, claim.Filter{})
 			assert.ErrorContains(r, err, `there is no queue "big"`)
 			stale := *r.q
 			r.retries(50)

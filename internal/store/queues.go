@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -95,17 +97,29 @@ func scanQueue(r sqldb.Row) (*Queue, error) {
 
 func nameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-func (t *Tx) queueByID(id int64, lock string) (*Queue, error) {
+// LastBatch finds the newest generation of a bot's batch, or returns nil.
+func (t *Tx) LastBatch(bot, name string) (*Queue, error) {
+	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = ? AND name_key = ? ORDER BY generation DESC LIMIT 1`, bot, nameKey(name))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return q, err
+}
+
+// QueueByID finds a queue or a batch. lock is empty, or a clause such as ForUpdate.
+func (t *Tx) QueueByID(id int64, lock string) (*Queue, error) {
 	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE id = ?`+lock, id)
 	return q, sqldb.NotFound(err, "there is no queue or batch %d", id)
 }
 
-func (t *Tx) queueByName(name, lock string) (*Queue, error) {
+// QueueByName is QueueByID for a queue's name, in any letter case.
+func (t *Tx) QueueByName(name, lock string) (*Queue, error) {
 	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = '' AND name_key = ?`+lock, nameKey(name))
 	return q, sqldb.NotFound(err, "there is no queue %q in the store %s; `reframe queue list` shows them, and `reframe queue create` makes one", name, t.store)
 }
 
-func (t *Tx) insertQueue(q *Queue) error {
+// InsertQueue adds a queue or a batch.
+func (t *Tx) InsertQueue(q *Queue) error {
 	q.GUID, q.Created, q.Version = uuid.NewString(), t.Now, 1
 	added, err := sqldb.All(t, sqldb.ScanOne[int64], `INSERT INTO queues (guid, bot, name, name_key, generation, folder, description, paused, settings, sheet, created, version)
 		VALUES (`+sqldb.Marks(12)+`) ON CONFLICT DO NOTHING RETURNING id`,
@@ -128,7 +142,7 @@ func (s *Store) CreateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 	}
 	q.Bot, q.Generation = "", 0
 	return Writing(ctx, s, func(t *Tx) (*Queue, error) {
-		if err := t.insertQueue(&q); err != nil {
+		if err := t.InsertQueue(&q); err != nil {
 			return nil, err
 		}
 		return &q, t.Audit(q.ID, 0, who, "create queue", q.Name)
@@ -141,7 +155,7 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 		return nil, err
 	}
 	return Writing(ctx, s, func(t *Tx) (*Queue, error) {
-		old, err := t.queueByID(q.ID, t.ForUpdate())
+		old, err := t.QueueByID(q.ID, t.ForUpdate())
 		switch {
 		case err != nil:
 			return nil, err
@@ -150,7 +164,7 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 		case old.Version != q.Version:
 			return nil, refusal.New(refusal.ErrStale, "queue %q was changed by someone else meanwhile; look at it again", old.Name)
 		}
-		if other, err := t.queueByName(q.Name, ""); err == nil && other.ID != q.ID {
+		if other, err := t.QueueByName(q.Name, ""); err == nil && other.ID != q.ID {
 			return nil, refusal.New(refusal.ErrExists, "there is already a queue %q", other.Name)
 		}
 		err = t.Do(`UPDATE queues SET name = ?, name_key = ?, folder = ?, description = ?, paused = ?, settings = ?, version = version + 1 WHERE id = ?`,
@@ -161,7 +175,7 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 		if err != nil {
 			return nil, err
 		}
-		return t.queueByID(q.ID, "")
+		return t.QueueByID(q.ID, "")
 	})
 }
 
@@ -169,7 +183,7 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 // items that are unfinished or wait for a person. It always refuses while an item is in progress.
 func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force bool) error {
 	return s.Write(ctx, func(t *Tx) error {
-		q, err := t.queueByID(id, t.ForUpdate())
+		q, err := t.QueueByID(id, t.ForUpdate())
 		if err != nil {
 			return err
 		}
@@ -186,7 +200,7 @@ func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force boo
 		case open > 0 && !force:
 			return refusal.New(refusal.ErrState, "queue %q has %d items that are unfinished or wait for a person, and deleting it would lose them", q.Name, open)
 		}
-		if _, err := t.remove(`queue_id = ?`, id); err != nil {
+		if _, err := t.RemoveItems(`queue_id = ?`, id); err != nil {
 			return err
 		}
 		if err := t.Do(`DELETE FROM queues WHERE id = ?`, id); err != nil {
@@ -200,7 +214,7 @@ func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force boo
 // wait for a person stay, with their retry chains. A purged reference may be added again.
 func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Duration) (int64, error) {
 	return Writing(ctx, s, func(t *Tx) (int64, error) {
-		q, err := t.queueByID(id, t.ForUpdate())
+		q, err := t.QueueByID(id, t.ForUpdate())
 		if err != nil {
 			return 0, err
 		}
@@ -208,7 +222,7 @@ func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Durati
 			return 0, refusal.New(refusal.ErrInvalid, "only a queue can be purged, and only by an age of 0 or more")
 		}
 		const open = `(status IN ('New', 'InProgress') OR fallout = 'waiting')`
-		n, err := t.remove(`queue_id = ? AND updated <= ? AND NOT `+open+` AND CASE WHEN root_id = 0 THEN id ELSE root_id END
+		n, err := t.RemoveItems(`queue_id = ? AND updated <= ? AND NOT `+open+` AND CASE WHEN root_id = 0 THEN id ELSE root_id END
 			NOT IN (SELECT root_id FROM items WHERE queue_id = ? AND root_id <> 0 AND `+open+`)`, id, sqldb.Millis(t.Now.Add(-age)), id)
 		if err != nil {
 			return 0, err
@@ -217,8 +231,8 @@ func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Durati
 	})
 }
 
-// remove deletes items for good, with what belongs to them.
-func (t *Tx) remove(where string, args ...any) (int64, error) {
+// RemoveItems deletes items for good, with what belongs to them.
+func (t *Tx) RemoveItems(where string, args ...any) (int64, error) {
 	for _, table := range []string{"screenshots", "audit"} {
 		if err := t.Do(`DELETE FROM `+table+` WHERE item_id IN (SELECT id FROM items WHERE `+where+`)`, args...); err != nil {
 			return 0, err
@@ -229,12 +243,12 @@ func (t *Tx) remove(where string, args ...any) (int64, error) {
 
 // Queue finds a queue by name, in any letter case.
 func (s *Store) Queue(ctx context.Context, name string) (*Queue, error) {
-	return Reading(ctx, s, func(t *Tx) (*Queue, error) { return t.queueByName(name, "") })
+	return Reading(ctx, s, func(t *Tx) (*Queue, error) { return t.QueueByName(name, "") })
 }
 
 // QueueByID finds a queue or a batch.
 func (s *Store) QueueByID(ctx context.Context, id int64) (*Queue, error) {
-	return Reading(ctx, s, func(t *Tx) (*Queue, error) { return t.queueByID(id, "") })
+	return Reading(ctx, s, func(t *Tx) (*Queue, error) { return t.QueueByID(id, "") })
 }
 
 // Queues lists the queues by name.
@@ -268,4 +282,19 @@ func (s *Store) Batch(ctx context.Context, bot, name string) (*Queue, error) {
 		}
 	}
 	return found[0], nil
+}
+
+// Sheet is what a batch remembers of its input. Its JSON is a stored format.
+type Sheet struct {
+	// File is absolute, and empty for a list that is no file. Name is empty for CSV.
+	File string `json:"file,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Key names the key columns. It is empty when rows are known by their content.
+	Key           string   `json:"key,omitempty"`
+	Columns       []string `json:"columns,omitempty"`
+	ColumnNumbers []int    `json:"column_numbers,omitempty"`
+	// Results is where the results file goes.
+	Results string `json:"results,omitempty"`
+	// Rules are those of Config at the last run.
+	Rules retry.Rules `json:"rules,omitzero"`
 }

@@ -120,17 +120,3 @@ func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 		})
 	})
 }
-
-// Attention lists the items that need a person because of a job on a queue: those that it failed,
-// and those of dead robots or past a time limit that were found while it ran.
-func (s *Store) Attention(ctx context.Context, jobID int64) ([]*Item, error) {
-	return Reading(ctx, s, func(t *Tx) ([]*Item, error) {
-		j, err := t.job(jobID)
-		if err != nil {
-			return nil, err
-		}
-		return sqldb.All(t, scanItem, selectItems+`WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ? AND outcome <> ?
-			AND (job_id = ? OR ended >= ? AND (code IN ('INTERRUPTED', 'ABANDONED') OR cause IN ('INTERRUPTED', 'ABANDONED'))) ORDER BY id`,
-			j.QueueID, string(framework.BusinessException), j.ID, sqldb.Millis(j.Started))
-	})
-}

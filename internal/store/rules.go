@@ -8,7 +8,8 @@ import (
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
-func (t *Tx) rules() (rules retry.Rules, version int64, err error) {
+// Rules returns the retry rules of all queues, and their version.
+func (t *Tx) Rules() (rules retry.Rules, version int64, err error) {
 	err = t.Each(`SELECT body, version FROM rules`, nil, func(r sqldb.Row) error {
 		return r.Scan(sqldb.FromJSON(&rules), &version)
 	})
@@ -17,7 +18,7 @@ func (t *Tx) rules() (rules retry.Rules, version int64, err error) {
 
 // Rules returns the retry rules of all queues, and their version.
 func (s *Store) Rules(ctx context.Context) (rules retry.Rules, version int64, err error) {
-	err = s.Read(ctx, func(t *Tx) (err error) { rules, version, err = t.rules(); return err })
+	err = s.Read(ctx, func(t *Tx) (err error) { rules, version, err = t.Rules(); return err })
 	return rules, version, err
 }
 

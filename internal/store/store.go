@@ -23,8 +23,8 @@ var schema = sqldb.Schema{Files: migrations}
 type Store struct {
 	*sqldb.DB
 
-	mu     sync.Mutex
-	chores map[int64]*chores
+	// Upkeep is for package claim, which notes by queue when this process last applied its time limits.
+	Upkeep sync.Map
 }
 
 // Open opens a SQLite file or a PostgreSQL URL, and creates or upgrades its tables.

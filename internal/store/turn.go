@@ -1,16 +1,18 @@
 package store
 
 import (
+	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
-// A New item's turn is its place, or its wake-up time above asleep, or parked while no robot may
+// A New item's turn is its place, or its wake-up time above Asleep, or parked while no robot may
 // take it. Other items have turn 0, so one index serves robots and lists.
 const (
-	asleep int64 = 1 << 60
+	Asleep int64 = 1 << 60
 	parked int64 = 1 << 62
 )
 
@@ -37,7 +39,20 @@ func turn(it *Item, now time.Time) int64 {
 	case it.Token != 0, it.NewData != nil:
 		return parked
 	case sqldb.Millis(it.NotBefore) > sqldb.Millis(now):
-		return asleep + sqldb.Millis(it.NotBefore)
+		return Asleep + sqldb.Millis(it.NotBefore)
 	}
 	return place(it)
 }
+
+// NextDue is when the first sleeping item that meets a condition wakes, or zero.
+func (t *Tx) NextDue(queueID int64, condition string) (time.Time, error) {
+	turns, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT turn FROM items WHERE queue_id = ? AND status = 'New' AND turn >= ? AND turn < ? AND `+
+		condition+` ORDER BY turn LIMIT 1`, queueID, Asleep, parked)
+	if len(turns) == 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(turns[0] - Asleep), err
+}
+
+// NewToken returns a token for a claim.
+func NewToken() int64 { return 1 + rand.Int64N(math.MaxInt64-1) }

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
@@ -157,15 +159,15 @@ func TestExportHasEveryItemAndColumn(t *testing.T) {
 
 func TestExportOfABatchIsInTheOrderOfItsSheet(t *testing.T) {
 	s, _ := newQueue(t)
-	desk, err := s.OpenBatch(t.Context(), store.BatchSpec{Name: "rows"}, store.JobSpec{Bot: "payer"})
+	b, err := batch.Open(t.Context(), s, batch.Spec{Name: "rows"}, claim.JobSpec{Bot: "payer"})
 	require.NoError(t, err)
 	for _, keys := range [][]string{{"a", "b", "gone"}, {"b", "a"}} {
-		require.NoError(t, desk.Load(t.Context(), store.Sheet{Key: "k", Columns: []string{"K"}}, len(keys), func(i int) store.Row {
-			return store.Row{Number: i + 2, Ident: keys[i], Data: value.Data{{Name: "K", Value: value.TextValue(keys[i])}}}
+		require.NoError(t, b.Load(t.Context(), store.Sheet{Key: "k", Columns: []string{"K"}}, len(keys), func(i int) batch.Row {
+			return batch.Row{Number: i + 2, Ident: keys[i], Data: value.Data{{Name: "K", Value: value.TextValue(keys[i])}}}
 		}))
 	}
 	path := filepath.Join(t.TempDir(), "out.csv")
-	_, err = transfer.Export(t.Context(), s, desk.Queue(), store.Filter{}, path)
+	_, err = transfer.Export(t.Context(), s, b.Source.Queue(), store.Filter{}, path)
 	require.NoError(t, err)
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)

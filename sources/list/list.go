@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/opener"
 )
 
@@ -21,10 +22,10 @@ func Source[T any](key func(T) string, items func(ctx context.Context) iter.Seq2
 		if err != nil {
 			return nil, err
 		}
-		return job.OpenList(ctx, func(ctx context.Context) iter.Seq2[opener.Entry, error] {
-			return func(yield func(opener.Entry, error) bool) {
+		return job.OpenList(ctx, func(ctx context.Context) iter.Seq2[batch.Entry, error] {
+			return func(yield func(batch.Entry, error) bool) {
 				for item, err := range items(ctx) {
-					entry := opener.Entry{Value: item}
+					entry := batch.Entry{Value: item}
 					if err == nil {
 						entry.Key = key(item)
 					}

@@ -6,8 +6,8 @@ import (
 	"context"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/opener"
-	"github.com/reframe/reframe/internal/store"
 )
 
 // Filter chooses which of a queue's items a robot takes. The zero value takes all.
@@ -26,6 +26,6 @@ func Source(name string, filter Filter) func(context.Context, *framework.Env) (f
 		if err != nil {
 			return nil, err
 		}
-		return job.OpenQueue(ctx, name, store.Want{Reference: filter.Reference, Prefix: filter.Prefix, Tags: filter.Tags})
+		return job.OpenQueue(ctx, name, claim.Filter{Reference: filter.Reference, Prefix: filter.Prefix, Tags: filter.Tags})
 	}
 }

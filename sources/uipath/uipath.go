@@ -16,10 +16,10 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/remote"
-	"github.com/reframe/reframe/internal/store"
 )
 
 // Options say where the work is.
@@ -47,7 +47,7 @@ func Source(o Options) func(context.Context, *framework.Env) (framework.Source, 
 		if env != nil && env.Log != nil {
 			log = env.Log
 		}
-		start := func(job store.JobSpec, wait time.Duration) (framework.Source, error) {
+		start := func(job claim.JobSpec, wait time.Duration) (framework.Source, error) {
 			o := o
 			o.Wait = cmp.Or(wait, o.Wait)
 			return connect(ctx, o, job, log)
@@ -55,11 +55,11 @@ func Source(o Options) func(context.Context, *framework.Env) (framework.Source, 
 		if job, err := opener.From(ctx); err == nil {
 			return job.OpenRemote(start)
 		}
-		return start(store.JobSpec{}, 0)
+		return start(claim.JobSpec{}, 0)
 	}
 }
 
-func connect(ctx context.Context, o Options, job store.JobSpec, log *zap.Logger) (framework.Source, error) {
+func connect(ctx context.Context, o Options, job claim.JobSpec, log *zap.Logger) (framework.Source, error) {
 	if o.Reference != "" && o.Prefix != "" {
 		return nil, errors.New("choose items by Reference or by Prefix, not by both")
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/secret"
-	"github.com/reframe/reframe/internal/store"
 )
 
 func check(t *testing.T, text string, o replay.Options) error {
@@ -179,7 +179,7 @@ func TestRecordRefuses(t *testing.T) {
 
 func TestRecordTakesNoLiveAttemptForACrash(t *testing.T) {
 	p := production(t, invoices+"queue: {}\nruns: [{max_items: 1}]")
-	desk, err := p.Store.OpenQueue(t.Context(), "scenario", store.JobSpec{Bot: "payer"}, store.Want{})
+	desk, err := claim.OpenQueue(t.Context(), p.Store, "scenario", claim.JobSpec{Bot: "payer"}, claim.Filter{})
 	require.NoError(t, err)
 	item, err := desk.Next(t.Context())
 	require.NoError(t, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
@@ -20,7 +21,7 @@ func BenchmarkOverHTTP(b *testing.B) {
 	const items = 500
 	r := rigOn(b, storetest.Open(b, storetest.SQLite(b)))
 	q := r.queue("work", "", retrying(0))
-	desk, err := r.store.OpenQueue(r.ctx, "work", store.JobSpec{Bot: "bot"}, store.Want{})
+	desk, err := claim.OpenQueue(r.ctx, r.store, "work", claim.JobSpec{Bot: "bot"}, claim.Filter{})
 	require.NoError(b, err)
 	defer func() { require.NoError(b, desk.End(r.ctx, "Successful", "no_more_data", "")) }()
 	remote := r.source(r.ctx, r.listen())

@@ -18,6 +18,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/sources/uipath"
@@ -254,10 +255,10 @@ func TestAssets(t *testing.T) {
 // remoteOpener gives a source its job, and leaves the source to the test.
 type remoteOpener struct {
 	opener.Opener
-	spec store.JobSpec
+	spec claim.JobSpec
 }
 
-func (o remoteOpener) OpenRemote(connect func(store.JobSpec, time.Duration) (framework.Source, error)) (framework.Source, error) {
+func (o remoteOpener) OpenRemote(connect func(claim.JobSpec, time.Duration) (framework.Source, error)) (framework.Source, error) {
 	return connect(o.spec, 0)
 }
 
@@ -266,7 +267,7 @@ func TestWhatOnlyOurRoutesCarry(t *testing.T) {
 	r.queue("work", "", retrying(1), "A")
 	r.queue("letters", "", retrying(0))
 	stopped := make(chan struct{})
-	spec := store.JobSpec{Bot: "invoices", Heartbeat: 5 * time.Millisecond, Patience: time.Hour, OnStop: func() { close(stopped) }}
+	spec := claim.JobSpec{Bot: "invoices", Heartbeat: 5 * time.Millisecond, HeartbeatTimeout: time.Hour, OnStop: func() { close(stopped) }}
 	source := r.source(opener.With(r.ctx, remoteOpener{spec: spec}), r.listen())
 
 	picture, path := []byte("\x89PNG\r\n\x1a\npixels"), filepath.Join(t.TempDir(), "shot.png")
@@ -314,7 +315,7 @@ func TestASilentRobotLosesItsItem(t *testing.T) {
 		require.NoError(t, source.(framework.Checkpointer).SaveCheckpoints(r.ctx, item))
 
 		ahead.Store(int64(25 * time.Hour))
-		require.NoError(t, s.Sweep(r.ctx))
+		require.NoError(t, claim.Sweep(r.ctx, s))
 		assert.ErrorIs(t, source.(framework.Checkpointer).SaveCheckpoints(r.ctx, item), framework.ErrLost)
 		assert.ErrorIs(t, source.Report(r.ctx, item, &framework.Result{Status: framework.Successful}), framework.ErrLost)
 		require.Len(t, r.items(), 1)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/remote"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -37,8 +38,8 @@ func (r *request) startJob(body remote.Job) (any, error) {
 func onJob[B any](handle func(*request, *store.RemoteJob, B) (any, error)) handler {
 	return withBody(func(r *request, body B) (any, error) {
 		var itemID int64
-		if claim, ok := any(body).(interface{ ClaimedItem() int64 }); ok {
-			itemID = claim.ClaimedItem()
+		if given, ok := any(body).(interface{ ClaimedItem() int64 }); ok {
+			itemID = given.ClaimedItem()
 		}
 		j, err := r.store.RemoteJob(r.ctx, r.caller.ID, r.keys[0], itemID)
 		if err != nil {
@@ -52,16 +53,16 @@ func onJob[B any](handle func(*request, *store.RemoteJob, B) (any, error)) handl
 }
 
 // jobSource needs no more of a queue than its ID: the store reads the rest when it decides.
-func (r *request) jobSource(j *store.RemoteJob, want store.Want) *store.Desk {
-	return r.store.RemoteDesk(&store.Queue{ID: j.QueueID}, j.Job, want)
+func (r *request) jobSource(j *store.RemoteJob, filter claim.Filter) *claim.Source {
+	return claim.Remote(r.store, &store.Queue{ID: j.QueueID}, j.Job, filter)
 }
 
 // claimHandle is a claim as the store takes it, or nil if its item is not in the job's queue.
-func claimHandle(j *store.RemoteJob, claim remote.Claim) any {
-	if !j.HasItem || claim.Token <= 0 {
+func claimHandle(j *store.RemoteJob, given remote.Claim) any {
+	if !j.HasItem || given.Token <= 0 {
 		return nil
 	}
-	return store.Claim{ID: claim.Item, Token: claim.Token}
+	return claim.Handle{ID: given.Item, Token: given.Token}
 }
 
 func jobReply(j *store.RemoteJob, err error) (remote.Reply, error) {
@@ -82,7 +83,7 @@ func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error
 			return nil, err
 		}
 	}
-	var want store.Want
+	var filter claim.Filter
 	var token int64
 	if take := body.Take; take != nil {
 		if take.Token <= 0 || len(take.Tags) > 100 {
@@ -94,16 +95,16 @@ func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error
 				return nil, err
 			}
 		}
-		want, token = store.Want{Reference: take.Reference, Prefix: take.Prefix, Tags: take.Tags}, take.Token
+		filter, token = claim.Filter{Reference: take.Reference, Prefix: take.Prefix, Tags: take.Tags}, take.Token
 	}
-	next, err := r.jobSource(j, want).ExchangeRemote(r.ctx, item, result, token)
+	next, err := r.jobSource(j, filter).Exchange(r.ctx, item, result, token)
 	reply, err := jobReply(j, err)
 	if result != nil && !reply.Lost {
 		reply.Outcome = new(remote.OutcomeOf(result))
 	}
 	if next != nil {
 		reply.Next = &remote.Taken{
-			Item: next.Handle.(store.Claim).ID, Reference: next.Reference, Key: next.Key, Workflow: next.Workflow,
+			Item: next.Handle.(claim.Handle).ID, Reference: next.Reference, Key: next.Key, Workflow: next.Workflow,
 			Retry: next.Retry, Spent: next.Spent, Data: remote.Data(next.Data), Checkpoints: next.Checkpoints,
 		}
 	}
@@ -158,11 +159,11 @@ func pictureName(path string) string {
 }
 
 func (r *request) saveCheckpoints(j *store.RemoteJob, body remote.Save) (any, error) {
-	return jobReply(j, r.jobSource(j, store.Want{}).SaveCheckpoints(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim), Checkpoints: body.Checkpoints}))
+	return jobReply(j, r.jobSource(j, claim.Filter{}).SaveCheckpoints(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim), Checkpoints: body.Checkpoints}))
 }
 
 func (r *request) saveProgress(j *store.RemoteJob, body remote.Progress) (any, error) {
-	return jobReply(j, r.jobSource(j, store.Want{}).SetProgress(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim)}, body.Text))
+	return jobReply(j, r.jobSource(j, claim.Filter{}).SetProgress(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim)}, body.Text))
 }
 
 func (r *request) saveScreenshot(j *store.RemoteJob, body remote.Screenshot) (any, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -138,7 +139,7 @@ func TestALateResultIsKept(t *testing.T) {
 	r.queue("work", "", retrying(0), "A")
 	r.call(200, startCall, startBody)
 	now = now.Add(25 * time.Hour)
-	require.NoError(t, s.Sweep(r.ctx))
+	require.NoError(t, claim.Sweep(r.ctx, s))
 	for range 2 {
 		r.call(409, resultCall(1), `{"transactionResult":{"IsSuccessful":true}}`)
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -192,9 +194,9 @@ func TestAJobSpeaksOnlyForItself(t *testing.T) {
 
 func TestBatchesAreNotServed(t *testing.T) {
 	r := newRig(t)
-	desk, err := r.store.OpenBatch(r.ctx, store.BatchSpec{Name: "sheet"}, store.JobSpec{Bot: "bot"})
+	b, err := batch.Open(r.ctx, r.store, batch.Spec{Name: "sheet"}, claim.JobSpec{Bot: "bot"})
 	require.NoError(t, err)
-	require.NoError(t, desk.End(r.ctx, "Successful", "no_more_data", ""))
-	r.call(404, fmt.Sprintf("GET /odata/QueueDefinitions(%d)", desk.Queue().ID), "")
+	require.NoError(t, b.Source.End(r.ctx, "Successful", "no_more_data", ""))
+	r.call(404, fmt.Sprintf("GET /odata/QueueDefinitions(%d)", b.Source.Queue().ID), "")
 	assert.Equal(t, "0", r.call(200, "GET /odata/QueueDefinitions", "").at("@odata.count"))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
@@ -17,8 +18,8 @@ import (
 )
 
 // joblessSource serves a client of Orchestrator's protocol, which has no job. Its user stands as its bot.
-func (r *request) joblessSource(q *store.Queue, want store.Want) *store.Desk {
-	return r.store.RemoteDesk(q, store.Job{Bot: r.caller.Name}, want)
+func (r *request) joblessSource(q *store.Queue, filter claim.Filter) *claim.Source {
+	return claim.Remote(r.store, q, store.Job{Bot: r.caller.Name}, filter)
 }
 
 func (r *request) startTransaction(body orchestrator.StartRequest) (any, error) {
@@ -47,18 +48,18 @@ func (r *request) startTransaction(body orchestrator.StartRequest) (any, error) 
 		sum := sha256.Sum256([]byte(key))
 		token = int64(binary.BigEndian.Uint64(sum[:])>>1) | 1
 	}
-	want := store.Want{Reference: given.Reference}
+	filter := claim.Filter{Reference: given.Reference}
 	if option == 1 {
-		want = store.Want{Prefix: given.Reference}
+		filter = claim.Filter{Prefix: given.Reference}
 	}
-	taken, err := r.joblessSource(q, want).ExchangeRemote(r.ctx, nil, nil, token)
+	taken, err := r.joblessSource(q, filter).Exchange(r.ctx, nil, nil, token)
 	if err != nil {
 		return nil, err
 	}
 	if taken == nil {
 		return r.noContent()
 	}
-	it, err := r.store.Item(r.ctx, taken.Handle.(store.Claim).ID)
+	it, err := r.store.Item(r.ctx, taken.Handle.(claim.Handle).ID)
 	if err != nil {
 		return nil, err
 	}
@@ -83,12 +84,12 @@ func joblessClaim(it *store.Item) (*framework.Item, error) {
 	case it.JobID != 0:
 		return nil, fail(http.StatusConflict, 0, "item %d is held by job %d, which alone can report it", it.ID, it.JobID)
 	}
-	return &framework.Item{Handle: store.Claim{ID: it.ID, Token: it.Token}, Retry: it.Retry, Workflow: it.Workflow, Checkpoints: it.Checkpoints}, nil
+	return &framework.Item{Handle: claim.Handle{ID: it.ID, Token: it.Token}, Retry: it.Retry, Workflow: it.Workflow, Checkpoints: it.Checkpoints}, nil
 }
 
 // writeProgress stores the text, and an envelope's checkpoints as the store's own, so that no retry
 // switch or rule can overlook them. Progress without an envelope leaves the checkpoints as they are.
-func (r *request) writeProgress(source *store.Desk, it *store.Item, item *framework.Item, progress string) (final bool, err error) {
+func (r *request) writeProgress(source *claim.Source, it *store.Item, item *framework.Item, progress string) (final bool, err error) {
 	text, envelope, err := orchestrator.ParseProgress(progress, it.Data)
 	if err != nil {
 		return false, invalid("item %d: %s", it.ID, err)
@@ -117,7 +118,7 @@ func (r *request) setProgress(body orchestrator.ProgressRequest) (any, error) {
 	}
 	item, err := joblessClaim(it)
 	if err == nil {
-		_, err = r.writeProgress(r.joblessSource(q, store.Want{}), it, item, body.Progress)
+		_, err = r.writeProgress(r.joblessSource(q, claim.Filter{}), it, item, body.Progress)
 	}
 	return nil, lostAsConflict(it, err)
 }
@@ -131,12 +132,12 @@ func (r *request) setResult(body orchestrator.ResultRequest) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := r.joblessSource(q, store.Want{})
+	source := r.joblessSource(q, claim.Filter{})
 	item, err := joblessClaim(it)
 	if err != nil {
 		if n := len(it.Attempts); n > 0 && it.Attempts[n-1].Token == 0 && it.JobID == 0 && !it.Started.IsZero() {
 			// It was abandoned under its robot. Under a token that no claim has, the result is kept as refused.
-			_ = source.Report(r.ctx, &framework.Item{Handle: store.Claim{ID: it.ID, Token: store.NewToken()}, Retry: it.Retry}, result)
+			_ = source.Report(r.ctx, &framework.Item{Handle: claim.Handle{ID: it.ID, Token: store.NewToken()}, Retry: it.Retry}, result)
 		}
 		return nil, err
 	}

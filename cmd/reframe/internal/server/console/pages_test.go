@@ -19,6 +19,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -139,7 +140,7 @@ func TestTextStaysText(t *testing.T) {
 	q := s.queue(text, text, store.Draft{Reference: text, Description: text, Comment: text, Tags: []string{text}, Data: table.Data{{Name: text, Value: table.TextValue(text)}}})
 	job, err := s.store.StartJob(s.ctx, store.Job{QueueID: q.ID, Bot: text, Host: text})
 	require.NoError(t, err)
-	desk := s.store.RemoteDesk(q, *job, store.Want{})
+	desk := claim.Remote(s.store, q, *job, claim.Filter{})
 	held, err := desk.Next(s.ctx)
 	require.NoError(t, err)
 	require.NoError(t, s.store.SaveScreenshot(s.ctx, 1, text, []byte("<html>"+text)))

@@ -27,6 +27,8 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -197,24 +199,24 @@ func picture() []byte {
 
 // run works a queue with the real machine until nothing is due.
 func (s *site) run(queue string) {
-	desk, err := s.store.OpenQueue(s.ctx, queue, store.JobSpec{Bot: "invoices"}, store.Want{})
+	desk, err := claim.OpenQueue(s.ctx, s.store, queue, claim.JobSpec{Bot: "invoices"}, claim.Filter{})
 	require.NoError(s, err)
 	s.work(desk)
 }
 
 // runSheet works the drafts as a sheet's rows.
 func (s *site) runSheet(name string, rows ...store.Draft) *store.Queue {
-	desk, err := s.store.OpenBatch(s.ctx, store.BatchSpec{Name: name, Plan: retry.Plan{Local: true}}, store.JobSpec{Bot: "invoices"})
+	b, err := batch.Open(s.ctx, s.store, batch.Spec{Name: name, Plan: retry.Plan{Local: true}}, claim.JobSpec{Bot: "invoices"})
 	require.NoError(s, err)
 	sheet := store.Sheet{File: `C:\Finance\` + name + ".xlsx", Name: "Sheet1", Key: "Invoice", Columns: rows[0].Data.Names()}
-	require.NoError(s, desk.Load(s.ctx, sheet, len(rows), func(i int) store.Row {
-		return store.Row{Number: i + 2, Ident: "key " + rows[i].Reference, Reference: rows[i].Reference, Data: rows[i].Data}
+	require.NoError(s, b.Load(s.ctx, sheet, len(rows), func(i int) batch.Row {
+		return batch.Row{Number: i + 2, Ident: "key " + rows[i].Reference, Reference: rows[i].Reference, Data: rows[i].Data}
 	}))
-	s.work(desk)
-	return desk.Queue()
+	s.work(b.Source)
+	return b.Source.Queue()
 }
 
-func (s *site) work(desk *store.Desk) {
+func (s *site) work(desk *claim.Source) {
 	c, err := config.New(nil)
 	require.NoError(s, err)
 	dir := s.TempDir()

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -50,7 +51,7 @@ func (s *site) busy() {
 	require.NoError(s, err)
 	job, err := s.store.StartJob(s.ctx, store.Job{QueueID: q.ID, Bot: "claims", Host: "ROBOT-02", Patience: time.Hour})
 	require.NoError(s, err)
-	_, err = s.store.RemoteDesk(q, *job, store.Want{}).Next(s.ctx)
+	_, err = claim.Remote(s.store, q, *job, claim.Filter{}).Next(s.ctx)
 	require.NoError(s, err)
 	_, err = s.store.Heartbeat(s.ctx, job.ID, "Process")
 	require.NoError(s, err)

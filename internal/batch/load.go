@@ -1,0 +1,213 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
+)
+
+// storedRow is the little that Load keeps in memory of each stored row.
+type storedRow struct {
+	id        int64
+	row       int
+	dataHash  uint64
+	quiet     bool // no pending change, doubt or retry, so equal data needs no update
+	mayRepeat bool
+}
+
+// Load brings the batch in line with its sheet in one commit, or refuses and changes nothing. rows
+// returns the same n rows each time that it is asked, with distinct identities.
+func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i int) Row) error {
+	sheet.Rules = b.Plan.Rules
+	before := b.queue.Sheet
+	err := b.store.Write(ctx, func(t *store.Tx) error {
+		if err := t.LockBot(b.queue.Bot); err != nil {
+			return err
+		}
+		if err := b.checkKey(t, before, sheet); err != nil {
+			return err
+		}
+		b.queue.Sheet = sheet
+		if err := t.Do(`UPDATE queues SET sheet = ? WHERE id = ?`, sqldb.ToJSON(sheet), b.queue.ID); err != nil {
+			return err
+		}
+		if err := b.merge(t, n, rows); err != nil {
+			return err
+		}
+		return b.checkRepeats(t)
+	})
+	if err != nil {
+		b.queue.Sheet = before
+		return err
+	}
+	b.columns = map[string]int{}
+	for i, number := range sheet.ColumnNumbers {
+		b.columns[sheet.Columns[i]] = number
+	}
+	return nil
+}
+
+// checkKey refuses a change of key once any row has been tried, since all would look new.
+func (b *Batch) checkKey(t *store.Tx, was, is store.Sheet) error {
+	if value.Fold(was.Key) == value.Fold(is.Key) {
+		return nil
+	}
+	tried, err := t.Exists(`SELECT id FROM items WHERE queue_id = ? AND job_id <> 0`, b.queue.ID)
+	if err != nil {
+		return err
+	}
+	if !tried {
+		_, err := t.RemoveItems(`queue_id = ?`, b.queue.ID)
+		return err
+	}
+	name := func(s store.Sheet) string {
+		if s.Key == "" {
+			return "no key column"
+		}
+		return fmt.Sprintf("the key column %q", table.KeyHeaders(s.Key, s.Columns))
+	}
+	return refusal.New(refusal.ErrInvalid, "the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
+		"Set --key or KeyColumn as before, or give --restart to work every row again", b.queue.Name, name(was), name(is))
+}
+
+func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
+	seed := maphash.MakeSeed()
+	stored := map[string]storedRow{}
+	err := t.Each(`SELECT id, ident, sheet_row, data, may_repeat, new_data = '' AND NOT unverified AND (status <> 'Failed' OR NOT ?)
+		FROM items WHERE queue_id = ?`, []any{b.RetryFailed, b.queue.ID}, func(r sqldb.Row) error {
+		var k storedRow
+		var ident, data string
+		err := r.Scan(&k.id, &ident, &k.row, &data, &k.mayRepeat, &k.quiet)
+		k.dataHash = maphash.String(seed, data)
+		stored[ident] = k
+		return err
+	})
+	b.marked = 0
+	var fresh []*item.Item
+	for i := 0; i < n && err == nil; i++ {
+		row := rows(i)
+		if row.Ident == "" {
+			continue
+		}
+		k, exists := stored[row.Ident]
+		delete(stored, row.Ident)
+		switch {
+		case !exists:
+			fresh, err = b.addRow(t, fresh, row)
+		case !k.quiet || k.row == 0 || k.dataHash != maphash.String(seed, row.Data.Encode()) || row.Problem != "":
+			err = t.Amend(k.id, func(it *item.Item) error { return b.mergeRow(t, it, row) })
+		case k.row != row.Number || b.MayRepeat && !k.mayRepeat:
+			err = t.Do(`UPDATE items SET sheet_row = ?, place = ?, reference = ?, may_repeat = may_repeat OR ?,
+				turn = CASE WHEN status = 'New' AND turn < ? THEN ? ELSE turn END WHERE id = ?`,
+				row.Number, row.Number, row.Reference, b.MayRepeat, store.Asleep, row.Number, k.id)
+		}
+	}
+	if err == nil {
+		err = t.InsertAll(fresh)
+	}
+	for _, k := range stored {
+		if err == nil && (k.row != 0 || !k.quiet) {
+			err = t.Amend(k.id, withdraw)
+		}
+	}
+	return err
+}
+
+// addRow adds a new row, by way of pending, which it flushes now and then.
+func (b *Batch) addRow(t *store.Tx, pending []*item.Item, row Row) ([]*item.Item, error) {
+	guid := uuid.NewString()
+	it := &item.Item{
+		QueueID: b.queue.ID, Status: item.New, GUID: guid, Key: guid, Priority: item.Normal, Bot: b.queue.Bot,
+		Ident: row.Ident, Row: row.Number, Reference: sqldb.Cut(row.Reference, 500), Data: row.Data, MayRepeat: b.MayRepeat,
+	}
+	if row.Marked {
+		b.marked++
+	}
+	if row.Problem == "" {
+		pending = append(pending, it)
+		if len(pending) < 1000 {
+			return pending, nil
+		}
+		return nil, t.InsertAll(pending)
+	}
+	if err := t.InsertAll(pending); err != nil {
+		return nil, err
+	}
+	it.Status, it.Outcome, it.Code, it.Message, it.Ended = item.Failed, framework.BusinessException, item.CodeMissingKey, row.Problem, t.Now
+	return nil, t.Insert(it)
+}
+
+// mergeRow reconciles a stored row with what its sheet holds now.
+func (b *Batch) mergeRow(t *store.Tx, it *item.Item, row Row) error {
+	it.Row, it.Reference, it.MayRepeat = row.Number, sqldb.Cut(row.Reference, 500), it.MayRepeat || b.MayRepeat
+	if row.Problem != "" {
+		it.Message, it.Data = row.Problem, row.Data
+		return nil
+	}
+	if it.Status == item.Deleted {
+		if err := it.Become(item.New); err != nil {
+			return err
+		}
+	}
+	hash := row.Data.Hash()
+	corrected := false
+	it.NewData = nil
+	switch {
+	case hash == it.EditedFrom: // a person's edit stands until the sheet itself changes
+	case hash == it.Data.Hash():
+		// The same text may now be read another way, as when DateOrder has been set.
+		corrected = it.Code == item.CodeInvalidData && slices.ContainsFunc(row.Data, func(f value.Field) bool {
+			old, _ := it.Data.Get(f.Name)
+			return old != f.Value
+		})
+		it.Data, it.EditedFrom = row.Data, ""
+	case it.Status == item.Successful, it.Resolution != "", len(it.Checkpoints) > 0:
+		it.NewData = row.Data
+		return nil
+	default:
+		it.Data, it.EditedFrom, it.Key, corrected = row.Data, "", uuid.NewString(), true
+	}
+	switch {
+	case it.Status != item.Failed, it.Resolution != "":
+	case it.Unverified:
+		return it.Become(item.New)
+	case it.Doubt() == nil && (corrected || b.RetryFailed):
+		it.Spent, it.Resumes, it.Workflow = 0, 0, ""
+		why := "--retry-failed"
+		if corrected {
+			why = "its row was corrected"
+		}
+		if err := t.Audit(it.QueueID, it.ID, b.queue.Bot, "retry", why); err != nil {
+			return err
+		}
+		return it.Reopen()
+	}
+	return nil
+}
+
+// withdraw handles a row that has left its sheet. One whose Once step started stays to be finished,
+// but a step in doubt is only verified, never run.
+func withdraw(it *item.Item) error {
+	it.Row, it.NewData = 0, nil
+	doubt := it.Doubt()
+	switch {
+	case it.Status == item.New && len(it.Checkpoints) == 0:
+		return it.Become(item.Deleted)
+	case it.Status == item.New && doubt != nil && !it.Unverified:
+		it.Unverified, it.Step, it.Cause = true, doubt.Step, it.Code
+	case it.Status == item.Failed && it.Unverified && it.Resolution == "":
+		return it.Become(item.New)
+	}
+	return nil
+}

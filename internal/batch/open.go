@@ -1,0 +1,112 @@
+package batch
+
+import (
+	"context"
+	"strings"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/value"
+)
+
+// Spec says which batch a job works, and how.
+type Spec struct {
+	Name string
+	// Plan decides on attempts that a crash cut off.
+	Plan retry.Plan
+	// Restart begins a new generation of the batch.
+	Restart bool
+	// MayRepeat accepts that a Once step ran for the same keys in another batch.
+	MayRepeat bool
+	// RetryFailed gives failed rows a new allowance.
+	RetryFailed bool
+}
+
+// Batch is the rows of one sheet or list, while a job works them.
+type Batch struct {
+	Spec
+	// Source hands out the rows.
+	Source *claim.Source
+	// CheckBot, if set, may refuse the bot once it has declared its steps.
+	CheckBot func(framework.Bot) error
+
+	store   *store.Store
+	queue   *store.Queue
+	created bool           // this job made it
+	columns map[string]int // by header; nil until it is loaded
+	// marked counts new rows whose own result column says that they were worked.
+	marked int
+}
+
+// Open starts a job of this process on a batch, which it makes if need be, and takes over from
+// a job that has died. It refuses while another job works the batch. Load gives it its rows.
+func Open(ctx context.Context, db *store.Store, spec Spec, job claim.JobSpec) (_ *Batch, err error) {
+	if strings.TrimSpace(spec.Name) == "" || job.Bot == "" {
+		return nil, refusal.New(refusal.ErrInvalid, "a batch needs a name, and so does its bot")
+	}
+	b := &Batch{Spec: spec, store: db}
+	b.Source, err = claim.OpenBatch(ctx, db, b, job, func(t *store.Tx) (q *store.Queue, err error) {
+		if err = t.LockBot(job.Bot); err == nil {
+			q, err = t.LastBatch(job.Bot, spec.Name)
+		}
+		generation := 1
+		if q != nil {
+			generation = q.Generation + 1
+			err = claim.TakeOver(db, t, q, spec.Plan)
+		}
+		b.created = q == nil || spec.Restart
+		if err == nil && b.created {
+			q = &store.Queue{Bot: job.Bot, Name: strings.TrimSpace(spec.Name), Generation: generation}
+			err = t.InsertQueue(q)
+		}
+		b.queue = q
+		return q, err
+	})
+	return b, err
+}
+
+// Loaded says whether Load has succeeded.
+func (b *Batch) Loaded() bool { return b.columns != nil }
+
+// Origin says where a row stands in the batch's file.
+func (b *Batch) Origin(row int) value.Origin {
+	s := b.queue.Sheet
+	if s.File == "" {
+		return value.Origin{}
+	}
+	return value.Origin{File: s.File[strings.LastIndexAny(s.File, `/\`)+1:], Sheet: s.Name, Row: row, Columns: b.columns}
+}
+
+// Admit refuses a bot whose Once steps could work the batch twice.
+func (b *Batch) Admit(t *store.Tx, bot framework.Bot) error {
+	if b.CheckBot != nil {
+		if err := b.CheckBot(bot); err != nil {
+			return refusal.New(refusal.ErrInvalid, "%s", err)
+		}
+	}
+	switch {
+	case !b.Loaded() || !store.Describe(bot).HasOnce():
+		return nil
+	case b.queue.Sheet.Key == "":
+		return refusal.New(refusal.ErrInvalid, "this bot has a step that must not repeat, so its rows need a key: "+
+			"without one, an edited row would count as new and be done again. "+
+			"Give --key COLUMN, or KeyColumn in Config, naming a column that is unique, such as an invoice number")
+	case b.marked > 0 && !b.MayRepeat:
+		return &RepeatError{Count: b.marked}
+	}
+	return b.checkRepeats(t)
+}
+
+// Discard removes the batch, if this job made it.
+func (b *Batch) Discard(t *store.Tx) error {
+	if !b.created {
+		return nil
+	}
+	if _, err := t.RemoveItems(`queue_id = ?`, b.queue.ID); err != nil {
+		return err
+	}
+	return t.Do(`DELETE FROM queues WHERE id = ?`, b.queue.ID)
+}

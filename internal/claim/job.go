@@ -1,0 +1,161 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// JobSpec describes a job of this process.
+type JobSpec struct {
+	Bot    string
+	Config map[string]any
+	// Heartbeat is 10 s if zero, and HeartbeatTimeout 60 s.
+	Heartbeat, HeartbeatTimeout time.Duration
+	// OnStop is called when a person asks the job to stop.
+	OnStop func()
+}
+
+// OpenQueue starts a job of this process on a queue. End it with End.
+func OpenQueue(ctx context.Context, db *store.Store, name string, spec JobSpec, filter Filter) (*Source, error) {
+	s := &Source{store: db, filter: filter}
+	return s.start(ctx, spec, func(t *store.Tx) (*store.Queue, error) { return t.QueueByName(name, "") })
+}
+
+// OpenBatch is OpenQueue for the batch that find returns, in the commit that records the job.
+func OpenBatch(ctx context.Context, db *store.Store, b Batch, spec JobSpec, find func(*store.Tx) (*store.Queue, error)) (*Source, error) {
+	return (&Source{store: db, batch: b}).start(ctx, spec, find)
+}
+
+func (s *Source) start(ctx context.Context, spec JobSpec, find func(*store.Tx) (*store.Queue, error)) (_ *Source, err error) {
+	s.job = store.Job{Bot: spec.Bot, Config: spec.Config, Patience: spec.HeartbeatTimeout}
+	if s.lock, err = s.store.LockJob(ctx, &s.job); err != nil {
+		return nil, err
+	}
+	err = s.store.Write(ctx, func(t *store.Tx) (err error) {
+		if s.queue, err = find(t); err != nil {
+			return err
+		}
+		s.job.QueueID = s.queue.ID
+		return t.InsertJob(&s.job)
+	})
+	if err != nil {
+		s.unlock()
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	s.stopHeartbeat = func() {
+		cancel()
+		running.Wait()
+	}
+	if s.lock != nil {
+		running.Go(func() { s.sendHeartbeats(ctx, cmp.Or(spec.Heartbeat, 10*time.Second), spec.OnStop) })
+	}
+	return s, nil
+}
+
+// sendHeartbeats also looks for a stop request. Its faults are left to the next write to report.
+func (s *Source) sendHeartbeats(ctx context.Context, every time.Duration, onStop func()) {
+	tick := min(pollInterval, every)
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	sentAt, sent := time.Now(), ""
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		s.mu.Lock()
+		describe := s.activity
+		s.mu.Unlock()
+		activity, stop := "", false
+		if describe != nil {
+			activity = describe()
+		}
+		if activity != sent || time.Since(sentAt) > every-tick/2 {
+			sentAt, sent = time.Now(), activity
+			stop, _ = s.store.Heartbeat(ctx, s.job.ID, activity)
+		} else if j, err := s.store.Job(ctx, s.job.ID); err == nil {
+			stop = j.StopRequested
+		}
+		if stop && onStop != nil {
+			onStop()
+			onStop = nil
+		}
+	}
+}
+
+// ShowActivity takes a function that says what the job is doing, for operators.
+func (s *Source) ShowActivity(describe func() string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.activity = describe
+}
+
+// JobID is the source's job.
+func (s *Source) JobID() int64 { return s.job.ID }
+
+// keptLocks keeps the locks of jobs with a hung step from being collected, and so released.
+var keptLocks sync.Map
+
+// End records how the job ended, and lets go of the rows that it kept for a retry.
+func (s *Source) End(ctx context.Context, state, reason, message string) error {
+	s.stopHeartbeat()
+	err := s.store.EndJob(ctx, s.job.ID, state, reason, message)
+	if err == nil && s.batch != nil {
+		err = s.store.Write(ctx, func(t *store.Tx) error { return releaseRows(t, s.queue.ID, s.job.ID) })
+	}
+	// The lock's file is what later proves this process dead, so it stays wherever that may matter.
+	if err != nil || reason == "step_hung" || reason == "source_error" {
+		keptLocks.Store(s.lock, true)
+	} else {
+		s.unlock()
+	}
+	return err
+}
+
+// Discard forgets a job that was refused before it did anything, and a batch that only it knew.
+func (s *Source) Discard(ctx context.Context) error {
+	s.stopHeartbeat()
+	defer s.unlock()
+	return s.store.Write(ctx, func(t *store.Tx) error {
+		if err := t.Do(`DELETE FROM jobs WHERE id = ?`, s.job.ID); err != nil || s.batch == nil {
+			return err
+		}
+		return s.batch.Discard(t)
+	})
+}
+
+// Crash leaves the store as the death of the job's process would.
+func (s *Source) Crash(ctx context.Context) error {
+	s.stopHeartbeat()
+	defer s.unlock()
+	s.store.Upkeep.Delete(s.queue.ID)
+	return s.store.Write(ctx, func(t *store.Tx) error { return t.Do(`UPDATE jobs SET gone = TRUE WHERE id = ?`, s.job.ID) })
+}
+
+func (s *Source) unlock() {
+	if s.lock != nil {
+		_ = s.lock.Close()
+		_ = os.Remove(s.lock.Path())
+	}
+}
+
+// Attention lists the items that need a person because of a job on a queue: those that it failed,
+// and those of dead robots or past a time limit that were found while it ran.
+func (s *Source) Attention(ctx context.Context) ([]*item.Item, error) {
+	return store.Reading(ctx, s.store, func(t *store.Tx) ([]*item.Item, error) {
+		return t.ItemsWhere(`fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ? AND outcome <> ?
+			AND (job_id = ? OR ended >= ? AND (code IN ('INTERRUPTED', 'ABANDONED') OR cause IN ('INTERRUPTED', 'ABANDONED'))) ORDER BY id`,
+			s.queue.ID, string(framework.BusinessException), s.job.ID, sqldb.Millis(s.job.Started))
+	})
+}

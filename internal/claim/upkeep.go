@@ -1,0 +1,57 @@
+package claim
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/reframe/reframe/internal/store"
+)
+
+// How often a busy robot does each part of the upkeep. An idle one does the first two whenever it
+// asks for work.
+const (
+	wakeEvery    = 100 * time.Millisecond
+	sweepEvery   = time.Second
+	abandonEvery = 15 * time.Second // this one reads every New item
+)
+
+// upkeepTimes is when this process last did each part for a queue.
+type upkeepTimes struct {
+	mu                     sync.Mutex
+	woke, swept, abandoned time.Time
+}
+
+// upkeep wakes the items that have come due, and applies a queue's limits, so that they hold with
+// no server running.
+func (s *Source) upkeep(ctx context.Context, idle bool) error {
+	now := s.store.Now()
+	due := func(last *time.Time, every time.Duration, force bool) bool {
+		if force || now.Sub(*last).Abs() >= every {
+			*last = now
+			return true
+		}
+		return false
+	}
+	stored, _ := s.store.Upkeep.LoadOrStore(s.queue.ID, &upkeepTimes{})
+	last := stored.(*upkeepTimes)
+	last.mu.Lock()
+	wake, sweep, abandon := due(&last.woke, wakeEvery, idle), due(&last.swept, sweepEvery, idle), due(&last.abandoned, abandonEvery, false)
+	last.mu.Unlock()
+	if s.batch == nil && (sweep || abandon) {
+		if err := sweepQueue(ctx, s.store, s.queue.ID, s.job.ID, abandon); err != nil {
+			return err
+		}
+	}
+	if !wake {
+		return nil
+	}
+	first, err := s.nextDue(ctx)
+	if err != nil || first.IsZero() || first.After(now) {
+		return err
+	}
+	return s.store.Write(ctx, func(t *store.Tx) error {
+		return t.Do(`UPDATE items SET turn = place, postponed = FALSE WHERE id IN (SELECT id FROM items WHERE queue_id = ? AND status = 'New'
+			AND turn >= ? AND turn <= ?`+t.SkipLocked()+`)`, s.queue.ID, store.Asleep, store.Asleep+max(now.UnixMilli(), t.Now.UnixMilli()))
+	})
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
+)
+
+// requestLife is how long the repeat of a request to add items is recognised.
+const requestLife = 24 * time.Hour
+
+// Delivery is a request to add items.
+type Delivery struct {
+	Who     string
+	QueueID int64
+	Drafts  []Draft
+	Mode    AddMode
+	// Request, unless empty, is the same in a repeat of this request and in no other.
+	Request string
+	// StartAs, unless empty, is the robot that holds the items from the start. It sends no heartbeats.
+	StartAs string
+}
+
+// receipt is an Added in its stored form.
+type receipt struct {
+	IDs     []int64             `json:"ids"`
+	Refused map[int]refusedItem `json:"refused,omitempty"`
+}
+
+type refusedItem struct {
+	Message   string `json:"message"`
+	Duplicate bool   `json:"duplicate,omitempty"`
+}
+
+// Deliver is Add that also serves a caller whose reply may be lost: a repeat gets the first answer again.
+func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error) {
+	err = s.Write(ctx, func(t *Tx) error {
+		q, err := t.QueueByID(d.QueueID, t.ForUpdate())
+		if err != nil {
+			return err
+		}
+		if added, err = t.recall(d.Request); err != nil || added.IDs != nil {
+			return err
+		}
+		var items []*Item
+		if added, items, err = t.itemsOf(q, d.Drafts, d.Mode); err != nil {
+			return err
+		}
+		if err := t.InsertAll(items); err != nil {
+			return err
+		}
+		for i, it := range items {
+			if it == nil {
+				continue
+			}
+			added.IDs[i] = it.ID
+			added.Count++
+			if d.StartAs == "" {
+				continue
+			}
+			err := t.Do(`UPDATE items SET status = 'InProgress', turn = 0, postponed = FALSE, bot = ?, token = ?, started = ? WHERE id = ?`, d.StartAs, NewToken(), sqldb.Millis(t.Now), it.ID)
+			if err != nil {
+				return err
+			}
+		}
+		switch {
+		case added.Count == 0:
+			return nil
+		case len(items) == 1:
+			err = t.Audit(q.ID, added.IDs[0], d.Who, "add", "")
+		default:
+			err = t.Audit(q.ID, 0, d.Who, "add", fmt.Sprintf("%d items", added.Count))
+		}
+		if err != nil || d.Request == "" {
+			return err
+		}
+		return t.remember(d.Request, added)
+	})
+	if err != nil {
+		return Added{IDs: make([]int64, len(d.Drafts)), Refused: added.Refused}, err
+	}
+	return added, nil
+}
+
+func (t *Tx) recall(request string) (Added, error) {
+	if request == "" {
+		return Added{}, nil
+	}
+	var r receipt
+	err := t.Each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`, []any{digest(request), sqldb.Millis(t.Now)}, func(row sqldb.Row) error {
+		text, err := sqldb.ScanOne[string](row)
+		return cmp.Or(err, sqldb.FromJSON(&r).Scan(text))
+	})
+	added := Added{IDs: r.IDs, Refused: map[int]error{}}
+	for _, id := range r.IDs {
+		added.Count += int(min(id, 1))
+	}
+	for i, why := range r.Refused {
+		kind := ErrInvalid
+		if why.Duplicate {
+			kind = ErrDuplicate
+		}
+		added.Refused[i] = &refusal.Error{Kind: kind, Message: why.Message}
+	}
+	return added, err
+}
+
+func (t *Tx) remember(request string, added Added) error {
+	r := receipt{IDs: added.IDs, Refused: map[int]refusedItem{}}
+	for i, err := range added.Refused {
+		r.Refused[i] = refusedItem{err.Error(), errors.Is(err, ErrDuplicate)}
+	}
+	if err := t.Do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
+		return err
+	}
+	return t.Do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, digest(request), sqldb.ToJSON(r), sqldb.Millis(t.Now.Add(requestLife)))
+}

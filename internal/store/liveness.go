@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/google/uuid"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/sqldb"
+)
+
+var hostname, _ = os.Hostname()
+
+// LockJob names a job of this process, and gives it a file that stays locked for as long as the process
+// lives. A store in memory has no locks, and returns nil.
+func (s *Store) LockJob(ctx context.Context, j *Job) (*flock.Flock, error) {
+	j.GUID, j.Host = uuid.NewString(), hostname
+	if s.LockDir == "" {
+		return nil, nil
+	}
+	if err := os.MkdirAll(s.LockDir, 0o750); err != nil {
+		return nil, s.Explain(err)
+	}
+	// The files of jobs that are recorded as dead have nothing more to prove.
+	gone, _ := Reading(ctx, s, func(t *Tx) ([]string, error) {
+		return sqldb.All(t, sqldb.ScanOne[string], `SELECT guid FROM (SELECT guid, gone FROM jobs ORDER BY id DESC LIMIT 50) AS recent WHERE gone`)
+	})
+	for _, guid := range gone {
+		_ = os.Remove(filepath.Join(s.LockDir, filepath.Base(guid)))
+	}
+	j.lockPath = filepath.Join(s.LockDir, j.GUID)
+	lock := flock.New(j.lockPath)
+	return lock, s.Explain(lock.Lock())
+}
+
+// Liveness is what is known of a job.
+type Liveness struct {
+	// Locked is true when its process holds its lock on this machine, and Dead when that process is
+	// known to have ended. With neither, only its heartbeats can tell.
+	Locked, Dead bool
+	// Over is true when it can no longer be expected to report: it is dead, has ended, or is silent.
+	Over bool
+}
+
+// Liveness looks at a job's lock file and its last heartbeat.
+func (s *Store) Liveness(j *Job) Liveness {
+	l := Liveness{Dead: j.gone}
+	if !j.gone && j.lockPath != "" && (!s.Postgres || j.Host == hostname) {
+		// Without O_CREATE, since a missing file proves nothing.
+		lock := flock.New(filepath.Join(s.LockDir, j.GUID), flock.SetFlag(os.O_RDONLY))
+		defer lock.Close()
+		if free, err := lock.TryRLock(); err == nil {
+			l.Locked, l.Dead = !free, free
+		}
+	}
+	l.Over = l.Dead || j.State != Running || s.Now().Sub(j.Heartbeat) > j.Patience
+	return l
+}
+
+// Stopped says whether the job is over, and its process does not still hold its lock here.
+func (l Liveness) Stopped() bool { return l.Over && !l.Locked }
+
+// Died says whether a job ended without recording how, even if no one has noticed yet.
+func (s *Store) Died(j *Job) bool {
+	if j.State != Running {
+		return j.Reason == "died"
+	}
+	return s.Liveness(j).Stopped()
+}
+
+// MarkDead records that a job died or went silent.
+func (t *Tx) MarkDead(j *Job, l Liveness) error {
+	message := "It sent no heartbeat in time."
+	if l.Dead {
+		message = "Its process ended without warning."
+		if err := t.Do(`UPDATE jobs SET gone = TRUE WHERE id = ?`, j.ID); err != nil {
+			return err
+		}
+	}
+	return t.Do(`UPDATE jobs SET state = 'Faulted', reason = 'died', message = ?, activity = '', ended = heartbeat
+		WHERE id = ? AND state = 'Running'`, message, j.ID)
+}
+
+// Interrupt returns the result of an attempt whose job is over. Only a known death ends its Once step.
+func Interrupt(it *Item, j *Job, l Liveness) *framework.Result {
+	how := "ended without reporting it"
+	if !l.Dead && (j.State == Running || j.Reason == "died") {
+		how = "went silent"
+	}
+	r := &framework.Result{
+		Status: framework.SystemException, Code: CodeInterrupted, Output: framework.Data(it.Output),
+		Message: fmt.Sprintf("the attempt was cut off: job %d on %s %s", j.ID, j.Host, how),
+	}
+	if doubt := it.Doubt(); doubt != nil {
+		r.Step = doubt.Step
+		doubt.Ended = doubt.Ended || l.Dead && it.OnceJob == j.ID
+	}
+	return r
+}

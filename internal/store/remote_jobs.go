@@ -1,0 +1,65 @@
+package store
+
+import (
+	"context"
+
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
+)
+
+// StartRemoteJob is StartJob for a user, under a GUID that the robot chose. A repeat starts no other.
+func (s *Store) StartRemoteJob(ctx context.Context, userID int64, j Job) error {
+	return s.Write(ctx, func(t *Tx) error {
+		if _, err := t.QueueByID(j.QueueID, t.ForUpdate()); err != nil {
+			return err
+		}
+		owners, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT user_id FROM remote_jobs WHERE guid = ?`, j.GUID)
+		switch {
+		case err != nil, len(owners) > 0 && owners[0] == userID:
+			return err
+		case len(owners) > 0:
+			return refusal.New(refusal.ErrExists, "there is already a job %s", j.GUID)
+		}
+		if err := t.InsertJob(&j); err != nil {
+			return err
+		}
+		return t.Do(`INSERT INTO remote_jobs (job_id, guid, user_id) VALUES (?, ?, ?)`, j.ID, j.GUID, userID)
+	})
+}
+
+// RemoteJob is what must be known before a remote robot is believed.
+type RemoteJob struct {
+	// Job has only ID, QueueID, Bot, State, Reason and StopRequested.
+	Job
+	// Folder is the queue's. HasItem is true when the item asked about is in that queue.
+	Folder  string
+	HasItem bool
+}
+
+// RemoteJob finds a job that a user started.
+func (s *Store) RemoteJob(ctx context.Context, userID int64, guid string, itemID int64) (*RemoteJob, error) {
+	return LookingUp(ctx, s, func(t *Tx) (*RemoteJob, error) {
+		j := &RemoteJob{}
+		err := t.One(`SELECT j.id, j.queue_id, j.bot, j.state, j.reason, j.stop, q.folder, EXISTS (SELECT 1 FROM items WHERE id = ? AND queue_id = q.id)
+			FROM remote_jobs r JOIN jobs j ON j.id = r.job_id JOIN queues q ON q.id = j.queue_id WHERE r.guid = ? AND r.user_id = ?`,
+			[]any{itemID, sqldb.Clean(guid), userID}, &j.ID, &j.QueueID, &j.Bot, &j.State, &j.Reason, &j.StopRequested, &j.Folder, &j.HasItem)
+		return j, sqldb.NotFound(err, "there is no such job, or its queue was deleted")
+	})
+}
+
+// ExcuseRemoteJobs starts the silence of running remote jobs anew. While no server ran, they could
+// send no heartbeats.
+func (s *Store) ExcuseRemoteJobs(ctx context.Context) error {
+	return s.Write(ctx, func(t *Tx) error {
+		return t.Do(`UPDATE jobs SET heartbeat = ? WHERE state = 'Running' AND id IN (SELECT job_id FROM remote_jobs)`, sqldb.Millis(t.Now))
+	})
+}
+
+// Pressure counts a queue's items that wait for a person, and its running jobs.
+func (s *Store) Pressure(ctx context.Context, queueID int64) (waiting, running int, err error) {
+	err = s.Read(ctx, func(t *Tx) error {
+		return t.One(`SELECT (SELECT COUNT(*) FROM items WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ?),
+			(SELECT COUNT(*) FROM jobs WHERE state = 'Running' AND queue_id = ?)`, []any{queueID, queueID}, &waiting, &running)
+	})
+	return waiting, running, err
+}
