@@ -24,7 +24,6 @@ func Load(path string, o Overrides) (*Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer book.Close()
 		l := &loader{state: s, book: book, sheets: book.Sheets()}
 		l.read(overrides)
 		errs = append(l.errs, errs...)
@@ -80,11 +79,7 @@ func (l *loader) readExtraSheets(overrides []override) {
 			e.value, e.origin = value.TextValue(o.value), o.origin
 		}
 	}
-	for _, name := range strings.FieldsFunc(e.value.Text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
-		name = strings.TrimSpace(name)
-		if name == "" {
-			continue
-		}
+	for _, name := range value.SplitList(e.value.Text) {
 		switch sheet, ok := l.book.FindSheet(name); {
 		case !ok:
 			l.errs = append(l.errs, e.errorf("there is no sheet %q; the sheets are %s", name, strings.Join(l.sheets, ", ")))

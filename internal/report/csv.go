@@ -28,7 +28,7 @@ func writeCSV(w io.Writer, r Results) error {
 		if err != nil {
 			return err
 		}
-		values = r.appendResults(r.appendInputs(values[:0], row), row)
+		values = r.appendResults(appendNamed(values[:0], r.Columns, row.Data), row)
 		for i, v := range values {
 			record[i] = csvText(v)
 		}

@@ -28,6 +28,7 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
+	mode := fs.FileMode(0o666)
 	old, statErr := os.Stat(path)
 	switch {
 	case statErr != nil:
@@ -35,14 +36,12 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 		return errors.New("it is not a file; choose another name")
 	case old.Mode().Perm()&0o200 == 0:
 		return errors.New("it is read-only")
+	default:
+		mode = old.Mode().Perm()
 	}
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
-	}
-	mode := fs.FileMode(0o666)
-	if statErr == nil {
-		mode = old.Mode().Perm()
 	}
 	name := filepath.Join(dir, ".reframe-"+rand.Text()[:10]+filepath.Ext(path))
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

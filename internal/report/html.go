@@ -155,15 +155,10 @@ func newPage(r Results) (*page, error) {
 }
 
 func label(row Row, place int) string {
-	switch {
-	case row.Reference != "":
-		return row.Reference
-	case row.Number > 0:
-		return "Row " + strconv.Itoa(row.Number)
-	case row.Key != "":
-		return row.Key
+	if row.Number > 0 {
+		return cmp.Or(row.Reference, "Row "+strconv.Itoa(row.Number))
 	}
-	return "Item " + strconv.Itoa(place)
+	return cmp.Or(row.Reference, row.Key, "Item "+strconv.Itoa(place))
 }
 
 // embedImage returns a picture as a data URL, or why not. Only real pictures

@@ -135,11 +135,6 @@ func (r Results) resultHeaders() []string {
 	return headers
 }
 
-// appendInputs adds the row's value for each of Columns.
-func (r Results) appendInputs(values []value.Value, row Row) []value.Value {
-	return appendNamed(values, r.Columns, row.Data)
-}
-
 // appendResults adds the row's value for each of resultHeaders.
 func (r Results) appendResults(values []value.Value, row Row) []value.Value {
 	retries := value.Value{Kind: value.Number, Text: strconv.Itoa(row.Retries)}
@@ -156,6 +151,7 @@ func LocalTime(t time.Time) value.Value {
 	return value.Value{Kind: value.DateTime, Text: t.Local().Format("2006-01-02T15:04:05")}
 }
 
+// appendNamed adds data's value for each of names.
 func appendNamed(values []value.Value, names []string, data value.Data) []value.Value {
 	for i, name := range names {
 		var v value.Value

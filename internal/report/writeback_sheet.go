@@ -123,7 +123,7 @@ func (s *sheet) write(w io.Writer) error {
 	l := s.layout
 	if a, err := xlsx.ParseArea(s.dimension.attr("ref")); err == nil {
 		a.Right = max(a.Right, l.columns[len(l.columns)-1].number)
-		out.setAttribute(&s.dimension, "ref", a.String())
+		out.setRange(&s.dimension, a.String())
 	}
 	s.writeWidths(out)
 
@@ -153,7 +153,7 @@ func (s *sheet) write(w io.Writer) error {
 		}
 	}
 	if ref, ok := s.widen(s.filter.attr("ref")); ok && s.filter.start >= s.data.end {
-		out.setAttribute(&s.filter, "ref", ref)
+		out.setRange(&s.filter, ref)
 	}
 	return out.finish()
 }

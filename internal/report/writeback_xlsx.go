@@ -177,9 +177,9 @@ func (b *patchedBook) widenTables(sheetPart string, s *sheet) error {
 		}
 		b.changed[b.File(link.Part)] = func(w io.Writer) error {
 			out := newSplicer(doc, w)
-			out.setAttribute(&root, "ref", ref)
+			out.setRange(&root, ref)
 			if ref, ok := s.widen(filter.attr("ref")); ok && filter.end <= columns.start {
-				out.setAttribute(&filter, "ref", ref)
+				out.setRange(&filter, ref)
 			}
 			out.extend(&columns, count, added.String())
 			return out.finish()

@@ -144,7 +144,7 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 		if counts.total >= excelize.TotalRows {
 			return nil, errors.New("there are more rows than a sheet holds; write the results to a .csv file")
 		}
-		values = r.appendResults(r.appendInputs(values[:0], row), row)
+		values = r.appendResults(appendNamed(values[:0], r.Columns, row.Data), row)
 		for i, v := range values {
 			out[i] = b.value(calendar1900.cell(v))
 			if written == 0 {

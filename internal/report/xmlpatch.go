@@ -112,9 +112,9 @@ func (s *splicer) replace(start, end int, text string) {
 	s.at = end
 }
 
-// setAttribute rewrites e's opening tag.
-func (s *splicer) setAttribute(e *element, attribute, text string) {
-	tag := e.startTag(attribute, text)
+// setRange sets the range of cells that e covers.
+func (s *splicer) setRange(e *element, ref string) {
+	tag := e.startTag("ref", ref)
 	if e.selfClosing() {
 		tag += e.endTag()
 	}

@@ -21,7 +21,6 @@ func ReadSheets(path string) (Rules, error) {
 	if err != nil {
 		return Rules{}, err
 	}
-	defer book.Close()
 	rd := &reader{book: book, rowsOf: map[string][]row{}}
 	var r Rules
 
@@ -194,11 +193,6 @@ func (r row) policy() Policy {
 	default:
 		r.addError(colBackoff, fmt.Sprintf("%q is not a choice; write fixed or exponential", backoff))
 	}
-	for name := range strings.FieldsFuncSeq(r.text(colEligible), func(c rune) bool { return strings.ContainsRune(",;\n", c) }) {
-		name = strings.TrimSpace(name)
-		if name != "" {
-			p.Eligible = append(p.Eligible, name)
-		}
-	}
+	p.Eligible = value.SplitList(r.text(colEligible))
 	return p
 }

@@ -32,7 +32,6 @@ func TestTheWorkbooksAreCurrent(t *testing.T) {
 func cells(t *testing.T, path string) map[string][]table.Row {
 	book, err := table.Open(path)
 	require.NoError(t, err)
-	defer book.Close()
 	sheets := map[string][]table.Row{}
 	for _, name := range book.Sheets() {
 		read, err := book.Table(table.Options{Sheet: name, TotalsRows: "include"})

@@ -28,7 +28,7 @@ const (
 )
 
 // Book is an open workbook or text file. The file itself is read at once and
-// not held open. A Book is for one goroutine.
+// not held open, so there is nothing to close. A Book is for one goroutine.
 type Book struct {
 	path     string
 	workbook *workbook // nil for a text file
@@ -126,12 +126,6 @@ func (b *Book) load(raw []byte) (err error) {
 		return fmt.Errorf("this is a text file, although its name ends in %s. If it holds CSV, rename it to end in .csv", ext)
 	}
 	return errors.New("this is not a workbook, or it is damaged. Save or download it again")
-}
-
-// Close frees what the Book holds. Its tables stay valid.
-func (b *Book) Close() error {
-	b.workbook, b.text = nil, ""
-	return nil
 }
 
 // Sheets returns the worksheets' names in order, hidden ones included.

@@ -15,7 +15,6 @@ func fuzzTable(t *testing.T, name, content string) {
 	if b.load([]byte(content)) != nil {
 		return
 	}
-	defer b.Close()
 	tbl, err := b.Table(Options{TotalsRows: "skip", HiddenRows: "include"})
 	if err != nil {
 		require.ErrorContains(t, err, name)

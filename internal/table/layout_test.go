@@ -176,7 +176,6 @@ func TestChoiceOfSheet(t *testing.T) {
 	require.NoError(t, f.SetSheetVisible("Old", false))
 	b, err := Open(save(t, f))
 	require.NoError(t, err)
-	defer b.Close()
 
 	for want, o := range map[string]Options{"To do": {}, "Open Items": {Expect: []string{"id", "amount"}}, "Old": {Sheet: " OLD"}} {
 		tbl, err := b.Table(o)

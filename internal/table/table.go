@@ -76,7 +76,6 @@ func Read(path string, o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer b.Close()
 	return b.Table(o)
 }
 

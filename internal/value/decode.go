@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -104,20 +103,6 @@ func NoMatch(noun, want string, names []string, found []int) string {
 	}
 	return fmt.Sprintf("there is no %s %s%s. The %ss are %s. Add it, or correct the name",
 		noun, wording.Quote(want), Suggest(want, names), noun, wording.QuoteAll(names))
-}
-
-// ErrorAt returns err as a CellError at where.
-func ErrorAt(err error, where string) CellError {
-	cell := CellError{Problem: err.Error()}
-	errors.As(err, &cell)
-	cell.Where = where
-	return cell
-}
-
-// IsAmbiguous reports a value that could be read in two ways.
-func IsAmbiguous(err error) bool {
-	var cell CellError
-	return errors.As(err, &cell) && cell.Ambiguous
 }
 
 // followPointers follows rv's pointers, making those that are nil.

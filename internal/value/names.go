@@ -77,3 +77,13 @@ func Suggest(want string, names []string) string {
 	}
 	return fmt.Sprintf(" (did you mean %s?)", wording.Quote(best))
 }
+
+// SplitList returns the names in a cell that separates them by commas, semicolons or line breaks.
+func SplitList(text string) (names []string) {
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
+		if name := strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -184,7 +184,6 @@ func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 	var t *table.Table
 	book, problem := table.Open(path)
 	if problem == nil {
-		defer book.Close()
 		if names := book.Sheets(); len(names) > 1 {
 			p.Sheets = append(options("", "The first with a table"), optionsOf(names)...)
 		}
