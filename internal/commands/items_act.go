@@ -85,7 +85,9 @@ func (s *itemSession) allTargets(d *actionFlags, verb store.Verb) ([]*store.Item
 		case err != nil:
 			return nil, err
 		case it.Status == store.Deleted:
-		case needsOwnLook(it, verb, askedForDoubts):
+		case verb == store.Delete && it.IsRow():
+			return nil, it.CheckAction(verb)
+		case !it.AllowsUnseen(verb, askedForDoubts):
 			passed = append(passed, fmt.Sprint(it.ID))
 		default:
 			it.Data, it.Output, it.Attempts = nil, nil, nil // a bulk action may hold very many
@@ -100,20 +102,6 @@ func (s *itemSession) allTargets(d *actionFlags, verb store.Verb) ([]*store.Item
 		return nil, s.Tell(nil, "No item of the %s is chosen, so nothing was changed.", queueTitle(q))
 	}
 	return items, nil
-}
-
-// needsOwnLook is true for an item that would refuse a whole bulk action, or whose doubt it would bury.
-func needsOwnLook(it *store.Item, verb store.Verb, askedForDoubts bool) bool {
-	doubt := it.Doubt() != nil && it.Status != store.Retried && it.Resolution == ""
-	switch {
-	case it.Status == store.InProgress:
-		return true
-	case verb == store.Delete:
-		return doubt
-	case verb == store.Resolve, verb == store.Discard:
-		return doubt && !askedForDoubts
-	}
-	return doubt || it.Unreadable != "" || it.Status == store.Successful || it.IsRow() && it.Code == "MISSING_KEY"
 }
 
 // act does a to all the items or to none, and says what became of each.
