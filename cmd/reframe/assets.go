@@ -17,6 +17,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -29,20 +30,20 @@ func assetsCommand() *cobra.Command {
 }
 
 type assetJSON struct {
-	Name        string          `json:"name"`
-	Folder      string          `json:"folder"`
-	Type        store.AssetType `json:"type"`
-	Value       any             `json:"value"`
-	Description string          `json:"description"`
-	Version     int64           `json:"version"`
-	Updated     time.Time       `json:"updated"`
+	Name        string      `json:"name"`
+	Folder      string      `json:"folder"`
+	Type        assets.Type `json:"type"`
+	Value       any         `json:"value"`
+	Description string      `json:"description"`
+	Version     int64       `json:"version"`
+	Updated     time.Time   `json:"updated"`
 }
 
 // assetView masks a value as Config would: a password, and whatever has a secret's name or look.
-func assetView(a *store.Asset) assetJSON {
+func assetView(a *assets.Asset) assetJSON {
 	const mask = "****"
 	view := assetJSON{a.Name, a.Folder, a.Type, a.Plain(), a.Description, a.Version, a.Updated.UTC()}
-	if a.Type == store.CredentialAsset {
+	if a.Type == assets.Credential {
 		view.Value = assetCredential{a.Value, mask}
 	} else if c, err := config.New(map[string]any{a.Name: view.Value}); err == nil && c.Entries()[0].Secret {
 		view.Value = mask
@@ -62,12 +63,12 @@ func assetFolderFlag(cmd *cobra.Command, folder *string) {
 }
 
 func listAssets(s *commands.Session) error {
-	assets, err := s.Store.Assets(s.Ctx)
+	all, err := assets.List(s.Ctx, s.Store)
 	if err != nil {
 		return err
 	}
 	headers := []any{"ASSET", "FOLDER", "TYPE", "VALUE", "VERSION", "DESCRIPTION"}
-	return commands.List(s, assets, headers, func(a *store.Asset) (any, []any) {
+	return commands.List(s, all, headers, func(a *assets.Asset) (any, []any) {
 		view := assetView(a)
 		return view, []any{a.Name, a.Folder, a.Type, fmt.Sprintf("%.60s", fmt.Sprint(view.Value)), a.Version, a.Description}
 	})
@@ -79,11 +80,11 @@ func (t *storeCommands) assetShow() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show NAME", Short: "Show an asset, and check that this user's key opens a credential", Args: cobra.ExactArgs(1),
 		RunE: t.Opening(func(s *commands.Session) error {
-			a, err := s.Store.Asset(s.Ctx, folder, s.Args[0])
+			a, err := assets.Find(s.Ctx, s.Store, folder, s.Args[0])
 			if err != nil {
 				return err
 			}
-			value, err := s.Store.FetchAsset(s.Ctx, config.Asset{Asset: a.Name, Folder: a.Folder})
+			value, err := assets.Fetch(s.Ctx, s.Store, config.Asset{Asset: a.Name, Folder: a.Folder})
 			if err != nil {
 				return err
 			}
@@ -113,7 +114,7 @@ func (t *storeCommands) assetShow() *cobra.Command {
 }
 
 func (t *storeCommands) assetSet() *cobra.Command {
-	var v store.Asset
+	var v assets.Asset
 	var username string
 	var passwordStdin, valueStdin bool
 	cmd := &cobra.Command{
@@ -123,24 +124,24 @@ func (t *storeCommands) assetSet() *cobra.Command {
 		Example: "  reframe assets set ErpUrl https://erp.example.com\n  reframe assets set Limit 1500 --type integer\n" +
 			"  reframe assets set ErpLogin --username robot --password-stdin < password.txt",
 		RunE: t.Creating(func(s *commands.Session) error {
-			a, err := s.Store.Asset(s.Ctx, v.Folder, s.Args[0])
+			a, err := assets.Find(s.Ctx, s.Store, v.Folder, s.Args[0])
 			if errors.Is(err, store.ErrNotFound) {
-				a = &store.Asset{Name: s.Args[0], Folder: v.Folder}
+				a = &assets.Asset{Name: s.Args[0], Folder: v.Folder}
 			} else if err != nil {
 				return err
 			}
 			was := a.Type
 			if passwordStdin {
-				a.Type = store.CredentialAsset
+				a.Type = assets.Credential
 			}
-			if a.Type, err = store.Parse("type of asset", string(cmp.Or(v.Type, a.Type, store.TextAsset)), store.AssetTypes); err != nil {
+			if a.Type, err = store.Parse("type of asset", string(cmp.Or(v.Type, a.Type, assets.Text)), assets.Types); err != nil {
 				return err
 			}
 			takeFlag(s.Cmd, "description", &a.Description, v.Description)
 			password := ""
-			switch credential := a.Type == store.CredentialAsset; {
+			switch credential := a.Type == assets.Credential; {
 			case credential != passwordStdin, credential && len(s.Args) > 1, !credential && username != "",
-				credential && was != store.CredentialAsset && !s.Cmd.Flags().Changed("username"):
+				credential && was != assets.Credential && !s.Cmd.Flags().Changed("username"):
 				return errors.New("a credential is set with --username NAME and --password-stdin, so that its password stays out of the shell's history")
 			case credential:
 				takeFlag(s.Cmd, "username", &a.Value, username)
@@ -153,7 +154,7 @@ func (t *storeCommands) assetSet() *cobra.Command {
 				a.Value = s.Args[1]
 			}
 			if err == nil {
-				a, err = s.Store.SetAsset(s.Ctx, workspace.Who(), *a, password)
+				a, err = assets.Set(s.Ctx, s.Store, workspace.Who(), *a, password)
 			}
 			if err != nil {
 				return err
@@ -181,7 +182,7 @@ func readSecret(cmd *cobra.Command, what string) (string, error) {
 		return string(typed), err
 	}
 	// PowerShell adds a byte order mark. It reads just enough past the limit to be refused.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), store.MaxAsset+3))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), assets.MaxValue+3))
 	return strings.TrimSuffix(strings.TrimSuffix(string(text), "\n"), "\r"), err
 }
 
@@ -190,7 +191,7 @@ func (t *storeCommands) assetRemove() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "remove NAME", Short: "Remove an asset", Args: cobra.ExactArgs(1),
 		RunE: t.Opening(func(s *commands.Session) error {
-			if err := s.Store.RemoveAsset(s.Ctx, workspace.Who(), folder, s.Args[0]); err != nil {
+			if err := assets.Remove(s.Ctx, s.Store, workspace.Who(), folder, s.Args[0]); err != nil {
 				return err
 			}
 			return s.Tell(map[string]any{"name": s.Args[0], "folder": folder, "removed": true}, "Removed the asset %q.", s.Args[0])

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/workspace"
@@ -223,7 +224,7 @@ func (t *storeCommands) queueDelete() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "delete NAME", Short: "Remove a queue with all its items and their history", Args: cobra.ExactArgs(1),
 		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
-			f, err := s.Store.QueueFigures(s.Ctx, q.ID)
+			f, err := query.BacklogOf(s.Ctx, s.Store, q.ID)
 			if err != nil {
 				return err
 			}

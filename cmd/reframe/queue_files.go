@@ -12,6 +12,7 @@ import (
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/workspace"
@@ -105,7 +106,7 @@ func (t *storeCommands) queueExport() *cobra.Command {
 		Use: "export NAME --output FILE", Short: "Write a queue's items and their outcomes as a workbook or CSV", Args: cobra.ExactArgs(1),
 		Long: "Write a queue's items and their outcomes as a workbook or CSV.\n\nA retried item is one row, that of its last copy. For JSON, use `reframe items list --queue NAME --json`.",
 		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
-			filter := store.Filter{Tags: tags}
+			filter := query.Filter{Tags: tags}
 			if status != "" {
 				var err error
 				if filter.Fallout, err = store.Parse("status", status, store.Fallouts); err != nil {

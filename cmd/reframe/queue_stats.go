@@ -8,6 +8,7 @@ import (
 
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
 )
 
@@ -18,7 +19,7 @@ func listQueues(s *commands.Session) error {
 	}
 	counts := map[int64]map[store.Status]int{}
 	for _, q := range queues {
-		if counts[q.ID], err = s.Store.Counts(s.Ctx, q.ID); err != nil {
+		if counts[q.ID], err = query.Counts(s.Ctx, s.Store, q.ID); err != nil {
 			return err
 		}
 	}
@@ -43,19 +44,19 @@ type queueStatsJSON struct {
 	Waiting   int                  `json:"waiting"`
 	InDoubt   int                  `json:"in_doubt"`
 	OldestNew time.Time            `json:"oldest_new,omitzero"`
-	Failures  []store.FailureCount `json:"failures"`
+	Failures  []query.FailureCount `json:"failures"`
 }
 
 func (t *storeCommands) queueStats() *cobra.Command {
 	return &cobra.Command{
 		Use: "stats NAME", Aliases: []string{"show"}, Short: "Show a queue's settings, counts and commonest failures", Args: cobra.ExactArgs(1),
 		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
-			f, err := s.Store.QueueFigures(s.Ctx, q.ID)
+			f, err := query.BacklogOf(s.Ctx, s.Store, q.ID)
 			if err != nil {
 				return err
 			}
 			if s.JSON {
-				failures := append([]store.FailureCount{}, f.Failures...)
+				failures := append([]query.FailureCount{}, f.Failures...)
 				counts := queueCountsJSON{queueView(q), commands.CountsJSON(f.Counts)}
 				return s.Tell(queueStatsJSON{counts, f.Postponed, f.Waiting, f.InDoubt, f.OldestNew.UTC(), failures}, "")
 			}

@@ -24,6 +24,7 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -83,7 +84,7 @@ func (s *serveFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer db.Close()
-	users, err := db.Users(ctx)
+	users, err := accounts.Users(ctx, db)
 	if err == nil {
 		err = db.ExcuseRemoteJobs(ctx)
 	}

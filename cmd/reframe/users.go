@@ -12,6 +12,7 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -33,11 +34,11 @@ func usersCommand() *cobra.Command {
 }
 
 type userJSON struct {
-	*store.User
+	*accounts.User
 	HasPassword bool `json:"has_password"`
 }
 
-func userView(u *store.User) userJSON {
+func userView(u *accounts.User) userJSON {
 	u.Created = u.Created.UTC()
 	return userJSON{u, u.PasswordHash != ""}
 }
@@ -57,7 +58,7 @@ func (f *userFlags) add(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("password-stdin", "no-password")
 }
 
-func (f *userFlags) apply(cmd *cobra.Command, u *store.User) error {
+func (f *userFlags) apply(cmd *cobra.Command, u *accounts.User) error {
 	takeFlag(cmd, "role", &u.Role, f.role)
 	takeFlag(cmd, "folder", &u.Folders, f.folders)
 	if f.noPassword {
@@ -84,17 +85,17 @@ func (t *storeCommands) userAdd() *cobra.Command {
 		Use: "add NAME", Short: "Add a person, or a user for a program's API keys", Args: cobra.ExactArgs(1),
 		Example: "  reframe users add admin --role admin\n  reframe users add invoices --role robot --folder Finance --no-password",
 		RunE: t.Creating(func(s *commands.Session) error {
-			if _, err := s.Store.Role(s.Ctx, f.role); err != nil {
+			if _, err := accounts.FindRole(s.Ctx, s.Store, f.role); err != nil {
 				return err
 			}
 			f.wantsPassword = !f.noPassword
 			if f.wantsPassword && !f.passwordStdin && !terminal.IsTerminal(s.Cmd.InOrStdin()) {
 				return errors.New("give --password-stdin for a person, or --no-password for a program that will use an API key")
 			}
-			u := &store.User{Name: s.Args[0]}
+			u := &accounts.User{Name: s.Args[0]}
 			err := f.apply(s.Cmd, u)
 			if err == nil {
-				u, err = s.Store.CreateUser(s.Ctx, workspace.Who(), *u)
+				u, err = accounts.CreateUser(s.Ctx, s.Store, workspace.Who(), *u)
 			}
 			if err != nil {
 				return err
@@ -117,7 +118,7 @@ func (t *storeCommands) userEdit() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "edit NAME", Short: "Change a user's role, folders or password, which logs the user out", Args: cobra.ExactArgs(1),
 		RunE: t.Opening(func(s *commands.Session) error {
-			u, err := s.Store.User(s.Ctx, s.Args[0])
+			u, err := accounts.FindUser(s.Ctx, s.Store, s.Args[0])
 			if err == nil {
 				err = f.apply(s.Cmd, u)
 			}
@@ -128,8 +129,8 @@ func (t *storeCommands) userEdit() *cobra.Command {
 			if allFolders {
 				u.Folders = nil
 			}
-			if err = s.Store.UpdateUser(s.Ctx, workspace.Who(), *u); err == nil {
-				u, err = s.Store.User(s.Ctx, u.Name)
+			if err = accounts.UpdateUser(s.Ctx, s.Store, workspace.Who(), *u); err == nil {
+				u, err = accounts.FindUser(s.Ctx, s.Store, u.Name)
 			}
 			if err != nil {
 				return err
@@ -146,9 +147,9 @@ func (t *storeCommands) userEdit() *cobra.Command {
 }
 
 func removeUser(s *commands.Session) error {
-	u, err := s.Store.User(s.Ctx, s.Args[0])
+	u, err := accounts.FindUser(s.Ctx, s.Store, s.Args[0])
 	if err == nil {
-		err = s.Store.DeleteUser(s.Ctx, workspace.Who(), u.Name, u.Version)
+		err = accounts.DeleteUser(s.Ctx, s.Store, workspace.Who(), u.Name, u.Version)
 	}
 	if err != nil {
 		return err
@@ -157,11 +158,11 @@ func removeUser(s *commands.Session) error {
 }
 
 func listUsers(s *commands.Session) error {
-	users, err := s.Store.Users(s.Ctx)
+	users, err := accounts.Users(s.Ctx, s.Store)
 	if err != nil {
 		return err
 	}
-	return commands.List(s, users, []any{"USER", "ROLE", "FOLDERS", "LOGIN"}, func(u *store.User) (any, []any) {
+	return commands.List(s, users, []any{"USER", "ROLE", "FOLDERS", "LOGIN"}, func(u *accounts.User) (any, []any) {
 		login := "password or keys"
 		if u.Disabled {
 			login = "disabled"
@@ -172,7 +173,7 @@ func listUsers(s *commands.Session) error {
 	})
 }
 
-func keyView(k store.Key) store.Key {
+func keyView(k accounts.Key) accounts.Key {
 	k.Created, k.Expires = k.Created.UTC().Truncate(time.Millisecond), k.Expires.UTC().Truncate(time.Millisecond)
 	return k
 }
@@ -187,13 +188,13 @@ func (t *storeCommands) keyAdd() *cobra.Command {
 			if days > 0 {
 				expires = s.Store.Now().AddDate(0, 0, int(days))
 			}
-			key, secret, err := s.Store.CreateKey(s.Ctx, workspace.Who(), s.Args[0], note, expires)
+			key, secret, err := accounts.CreateKey(s.Ctx, s.Store, workspace.Who(), s.Args[0], note, expires)
 			if err != nil {
 				return err
 			}
 			if s.JSON {
 				return s.Tell(struct {
-					store.Key
+					accounts.Key
 					Secret string `json:"secret"`
 				}{keyView(key), secret}, "")
 			}
@@ -208,11 +209,11 @@ func (t *storeCommands) keyAdd() *cobra.Command {
 }
 
 func listKeys(s *commands.Session) error {
-	keys, err := s.Store.Keys(s.Ctx)
+	keys, err := accounts.Keys(s.Ctx, s.Store)
 	if err != nil {
 		return err
 	}
-	return commands.List(s, keys, []any{"ID", "USER", "CREATED", "EXPIRES", "NOTE"}, func(k store.Key) (any, []any) {
+	return commands.List(s, keys, []any{"ID", "USER", "CREATED", "EXPIRES", "NOTE"}, func(k accounts.Key) (any, []any) {
 		expires := "never"
 		if !k.Expires.IsZero() {
 			expires = k.Expires.Format(time.DateTime)
@@ -222,41 +223,41 @@ func listKeys(s *commands.Session) error {
 }
 
 func removeKey(s *commands.Session) error {
-	if err := s.Store.DeleteKey(s.Ctx, workspace.Who(), s.Args[0]); err != nil {
+	if err := accounts.DeleteKey(s.Ctx, s.Store, workspace.Who(), s.Args[0]); err != nil {
 		return err
 	}
 	return s.Tell(map[string]any{"id": s.Args[0], "removed": true}, "Revoked the key %s.", s.Args[0])
 }
 
-func joinRights(rights []store.Right) string { return strings.Trim(fmt.Sprint(rights), "[]") }
+func joinRights(rights []accounts.Right) string { return strings.Trim(fmt.Sprint(rights), "[]") }
 
 func listRoles(s *commands.Session) error {
-	roles, err := s.Store.Roles(s.Ctx)
+	roles, err := accounts.Roles(s.Ctx, s.Store)
 	if err != nil {
 		return err
 	}
-	return commands.List(s, roles, []any{"ROLE", "RIGHTS"}, func(r store.Role) (any, []any) { return r, []any{r.Name, joinRights(r.Rights)} })
+	return commands.List(s, roles, []any{"ROLE", "RIGHTS"}, func(r accounts.Role) (any, []any) { return r, []any{r.Name, joinRights(r.Rights)} })
 }
 
 func (t *storeCommands) roleSet() *cobra.Command {
 	return &cobra.Command{
 		Use: "set NAME RIGHT...", Short: "Make a role, or give it other rights", Args: cobra.MinimumNArgs(2),
-		Long:    "Make a role, or give it other rights. The rights are:\n\n  " + strings.ReplaceAll(joinRights(store.Rights), " ", "\n  "),
+		Long:    "Make a role, or give it other rights. The rights are:\n\n  " + strings.ReplaceAll(joinRights(accounts.Rights), " ", "\n  "),
 		Example: "  reframe users roles set reviewer queues.read items.read items.update",
 		RunE: t.Creating(func(s *commands.Session) error {
-			role, err := s.Store.Role(s.Ctx, s.Args[0])
-			save := s.Store.UpdateRole
+			role, err := accounts.FindRole(s.Ctx, s.Store, s.Args[0])
+			save := accounts.UpdateRole
 			if errors.Is(err, store.ErrNotFound) {
-				save = s.Store.CreateRole
+				save = accounts.CreateRole
 			} else if err != nil {
 				return err
 			}
 			role.Name, role.Rights = s.Args[0], nil
 			for right := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(s.Args[1:], " "), ",", " ")) {
-				role.Rights = append(role.Rights, store.Right(right))
+				role.Rights = append(role.Rights, accounts.Right(right))
 			}
-			if err = save(s.Ctx, workspace.Who(), role); err == nil {
-				role, err = s.Store.Role(s.Ctx, role.Name)
+			if err = save(s.Ctx, s.Store, workspace.Who(), role); err == nil {
+				role, err = accounts.FindRole(s.Ctx, s.Store, role.Name)
 			}
 			if err != nil {
 				return err
@@ -267,9 +268,9 @@ func (t *storeCommands) roleSet() *cobra.Command {
 }
 
 func removeRole(s *commands.Session) error {
-	role, err := s.Store.Role(s.Ctx, s.Args[0])
+	role, err := accounts.FindRole(s.Ctx, s.Store, s.Args[0])
 	if err == nil {
-		err = s.Store.DeleteRole(s.Ctx, workspace.Who(), role.Name, role.Version)
+		err = accounts.DeleteRole(s.Ctx, s.Store, workspace.Who(), role.Name, role.Version)
 	}
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -129,7 +130,7 @@ func (o Results) report(items iter.Seq2[*store.Item, error]) report.Results {
 func (o Results) history(ctx context.Context) iter.Seq2[*store.Item, error] {
 	return func(yield func(*store.Item, error) bool) {
 		earlier := map[int64][]store.Attempt{}
-		for it, err := range o.Store.Items(ctx, store.Filter{QueueIDs: []int64{o.Queue.ID}}) {
+		for it, err := range query.Items(ctx, o.Store, query.InQueue(o.Queue.ID)) {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // itemFilter holds the flags that choose items.
@@ -50,13 +51,13 @@ func texts[T ~string](list []T) []string {
 // chosen yields the items of q that c describes, from the oldest.
 func (s *itemSession) chosen(c *itemFilter, q *store.Queue, fallout store.Fallout) iter.Seq2[*store.Item, error] {
 	return func(yield func(*store.Item, error) bool) {
-		f := store.Filter{QueueIDs: []int64{q.ID}, Fallout: fallout, Reference: strings.TrimSpace(c.reference), Search: c.search, Tags: c.tags}
+		f := query.Filter{QueueIDs: []int64{q.ID}, Fallout: fallout, Reference: strings.TrimSpace(c.reference), Search: c.search, Tags: c.tags}
 		keep, err := c.byStatus(&f)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		for it, err := range s.Store.Items(s.Ctx, f) {
+		for it, err := range query.Items(s.Ctx, s.Store, f) {
 			if err == nil && (!keep(it) || !matches(c.step, it.Step) || !matches(c.code, it.Code, it.Cause, it.Verdict().Code)) {
 				continue
 			}
@@ -72,7 +73,7 @@ func matches(wanted string, values ...string) bool {
 }
 
 // byStatus narrows f as far as the store can, and returns the rest of the test.
-func (c *itemFilter) byStatus(f *store.Filter) (func(*store.Item) bool, error) {
+func (c *itemFilter) byStatus(f *query.Filter) (func(*store.Item) bool, error) {
 	if c.status == "" {
 		return func(*store.Item) bool { return true }, nil
 	}

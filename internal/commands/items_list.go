@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
 )
 
@@ -106,7 +107,7 @@ func listBatches(s *itemSession, _ []string) error {
 		if s.bot != "" && q.Bot != s.bot {
 			continue
 		}
-		counts, err := s.Store.Counts(s.Ctx, q.ID)
+		counts, err := query.Counts(s.Ctx, s.Store, q.ID)
 		if err != nil {
 			return err
 		}

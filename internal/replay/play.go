@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -161,7 +162,7 @@ func (p *player) loadChains() error {
 	if p.queue == nil {
 		return nil
 	}
-	for stored, err := range p.Store.Items(context.WithoutCancel(p.ctx), store.Filter{QueueIDs: []int64{p.queue.ID}}) {
+	for stored, err := range query.Items(context.WithoutCancel(p.ctx), p.Store, query.InQueue(p.queue.ID)) {
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -35,15 +36,15 @@ type Settings struct {
 // LoadSettings reads the local Config, whose path may be empty. Its framework keys are left out,
 // since a scenario that does not name one means its default. Assets come from the environment,
 // and then from the store that holds them, which may be nil.
-func LoadSettings(path string, set []string, assets *store.Store) (Settings, error) {
+func LoadSettings(path string, set []string, from *store.Store) (Settings, error) {
 	local, err := config.Load(path, config.Overrides{Environ: os.Environ(), Set: set})
 	if err != nil {
 		return Settings{}, err
 	}
 	var missing []string
 	err = local.FetchAssets(context.Background(), func(ctx context.Context, a config.Asset) (any, error) {
-		if assets != nil {
-			if value, err := assets.FetchAsset(ctx, a); err == nil && value != nil {
+		if from != nil {
+			if value, err := assets.Fetch(ctx, from, a); err == nil && value != nil {
 				return value, nil
 			}
 		}

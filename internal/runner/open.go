@@ -17,6 +17,7 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // openSources gives each worker its source. They share one, except that a list is read through a
@@ -101,7 +102,7 @@ func (j *job) showTotal(ctx context.Context) {
 	}
 	total := 0
 	for _, local := range j.stored {
-		counts, _ := j.store.Counts(ctx, local.Queue().ID) // the job needs no total
+		counts, _ := query.Counts(ctx, j.store, local.Queue().ID) // the job needs no total
 		total += counts[store.New]
 	}
 	j.ShowTotal(min(total, cmp.Or(j.MaxItems, total)))

@@ -16,6 +16,7 @@ import (
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/workspace"
 	"github.com/reframe/reframe/sources/excel"
 	"github.com/reframe/reframe/sources/queue"
@@ -134,7 +135,7 @@ func (s *Setup) assetFetcher() func(context.Context, config.Asset) (any, error) 
 		if err != nil {
 			return nil, err
 		}
-		return st.FetchAsset(ctx, asset)
+		return assets.Fetch(ctx, st, asset)
 	}
 }
 

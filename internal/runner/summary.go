@@ -7,6 +7,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/states"
 )
 
@@ -135,7 +136,7 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 				s.Counts.add(it.Verdict().Status, 1)
 			}
 		}
-		byStatus, err := j.store.Counts(ctx, local.Queue().ID)
+		byStatus, err := query.Counts(ctx, j.store, local.Queue().ID)
 		if err != nil {
 			return s, err
 		}

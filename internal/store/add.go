@@ -136,7 +136,7 @@ func (t *Tx) AddFollowUps(followUps []framework.FollowUp) error {
 	drafts := map[string][]Draft{}
 	var names []string
 	for _, f := range followUps {
-		name := nameKey(f.Queue)
+		name := NameKey(f.Queue)
 		drafts[name] = append(drafts[name], Draft{Reference: f.Reference, Data: table.Data(f.Data)})
 		names = append(names, name)
 	}

@@ -92,7 +92,7 @@ func (t *Tx) recall(request string) (Added, error) {
 		return Added{}, nil
 	}
 	var r receipt
-	err := t.Each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`, []any{digest(request), sqldb.Millis(t.Now)}, func(row sqldb.Row) error {
+	err := t.Each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`, []any{Digest(request), sqldb.Millis(t.Now)}, func(row sqldb.Row) error {
 		text, err := sqldb.ScanOne[string](row)
 		return cmp.Or(err, sqldb.FromJSON(&r).Scan(text))
 	})
@@ -118,5 +118,5 @@ func (t *Tx) remember(request string, added Added) error {
 	if err := t.Do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
 		return err
 	}
-	return t.Do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, digest(request), sqldb.ToJSON(r), sqldb.Millis(t.Now.Add(requestLife)))
+	return t.Do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, Digest(request), sqldb.ToJSON(r), sqldb.Millis(t.Now.Add(requestLife)))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // failAfter leaves one item that failed after its Once step got as far as c.
@@ -116,9 +117,9 @@ func TestQueueActions(t *testing.T) {
 				b.work(overTheLimit)
 				r.act(store.Action{Verb: verb})
 				refusesAll(string(fallout))
-				assert.Len(r, r.list(store.Filter{Fallout: fallout}), 1)
+				assert.Len(r, r.list(query.Filter{Fallout: fallout}), 1)
 			}
-			assert.Empty(r, r.list(store.Filter{Fallout: store.Waiting}))
+			assert.Empty(r, r.list(query.Filter{Fallout: store.Waiting}))
 			b.findsNothing()
 		},
 		"in bulk, all or none": func(r *queueRig) {

@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
 
@@ -110,7 +111,7 @@ func TestQueueSurvivesALostConnection(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newQueueRig(t, storetest.Postgres(t))
-			letters := store.Filter{QueueIDs: []int64{r.create("letters", store.Settings{}).ID}}
+			letters := query.Filter{QueueIDs: []int64{r.create("letters", store.Settings{}).ID}}
 			r.retries(1)
 			proxy := newCuttingProxy(t, r.location)
 			r.s = storetest.Open(t, proxy.URL)

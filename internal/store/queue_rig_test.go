@@ -13,6 +13,7 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -86,16 +87,16 @@ func (r *queueRig) addDrafts(drafts ...store.Draft) {
 	require.NoError(r, err)
 }
 
-func (r *queueRig) list(f store.Filter) (items []*store.Item) {
+func (r *queueRig) list(f query.Filter) (items []*store.Item) {
 	r.Helper()
-	for it, err := range r.s.Items(r.Context(), f) {
+	for it, err := range query.Items(r.Context(), r.s, f) {
 		require.NoError(r, err)
 		items = append(items, it)
 	}
 	return items
 }
 
-func (r *queueRig) items() []*store.Item { return r.list(store.Filter{QueueIDs: []int64{r.q.ID}}) }
+func (r *queueRig) items() []*store.Item { return r.list(query.InQueue(r.q.ID)) }
 
 func (r *queueRig) last() *store.Item {
 	items := r.items()

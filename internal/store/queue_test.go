@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -242,7 +243,7 @@ func TestQueueFollowUps(t *testing.T) {
 	}
 	onQueues(t, map[string]func(*queueRig){
 		"come once, with the success": func(r *queueRig) {
-			letters := store.Filter{QueueIDs: []int64{r.create("letters", store.Settings{}).ID}}
+			letters := query.Filter{QueueIDs: []int64{r.create("letters", store.Settings{}).ID}}
 			r.add("a", "b")
 			b := r.robot()
 			b.work(with(erpDown, "letters"))
@@ -255,7 +256,7 @@ func TestQueueFollowUps(t *testing.T) {
 			assert.Equal(r, amountData(3), added[0].Data)
 		},
 		"keep a queue's references unique when robots race": func(r *queueRig) {
-			letters := store.Filter{QueueIDs: []int64{r.create("letters", store.Settings{Unique: true}).ID}}
+			letters := query.Filter{QueueIDs: []int64{r.create("letters", store.Settings{Unique: true}).ID}}
 			r.addDrafts(make([]store.Draft, 4)...)
 			var reports []func()
 			for range 4 {
@@ -269,10 +270,10 @@ func TestQueueFollowUps(t *testing.T) {
 			}
 			wg.Wait()
 			assert.Len(r, r.list(letters), 1)
-			assert.Len(r, r.list(store.Filter{Code: new("FOLLOW_UP")}), 3)
+			assert.Len(r, r.list(query.Filter{Code: new("FOLLOW_UP")}), 3)
 		},
 		"that are refused fail the item, and none is added": func(r *queueRig) {
-			letters := store.Filter{QueueIDs: []int64{r.create("letters", store.Settings{}).ID}}
+			letters := query.Filter{QueueIDs: []int64{r.create("letters", store.Settings{}).ID}}
 			r.retries(2)
 			r.add("a")
 			result := r.robot().work(with(itemDone, "letters", "nowhere"))

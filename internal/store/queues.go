@@ -95,11 +95,12 @@ func scanQueue(r sqldb.Row) (*Queue, error) {
 		sqldb.Time(&q.Created), &q.Bot, &q.Generation, sqldb.FromJSON(&q.Sheet))
 }
 
-func nameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// NameKey is the form in which two spellings of a name are equal.
+func NameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // LastBatch finds the newest generation of a bot's batch, or returns nil.
 func (t *Tx) LastBatch(bot, name string) (*Queue, error) {
-	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = ? AND name_key = ? ORDER BY generation DESC LIMIT 1`, bot, nameKey(name))
+	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = ? AND name_key = ? ORDER BY generation DESC LIMIT 1`, bot, NameKey(name))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
@@ -114,7 +115,7 @@ func (t *Tx) QueueByID(id int64, lock string) (*Queue, error) {
 
 // QueueByName is QueueByID for a queue's name, in any letter case.
 func (t *Tx) QueueByName(name, lock string) (*Queue, error) {
-	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = '' AND name_key = ?`+lock, nameKey(name))
+	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = '' AND name_key = ?`+lock, NameKey(name))
 	return q, sqldb.NotFound(err, "there is no queue %q in the store %s; `reframe queue list` shows them, and `reframe queue create` makes one", name, t.store)
 }
 
@@ -123,7 +124,7 @@ func (t *Tx) InsertQueue(q *Queue) error {
 	q.GUID, q.Created, q.Version = uuid.NewString(), t.Now, 1
 	added, err := sqldb.All(t, sqldb.ScanOne[int64], `INSERT INTO queues (guid, bot, name, name_key, generation, folder, description, paused, settings, sheet, created, version)
 		VALUES (`+sqldb.Marks(12)+`) ON CONFLICT DO NOTHING RETURNING id`,
-		q.GUID, q.Bot, q.Name, nameKey(q.Name), q.Generation, q.Folder, q.Description, q.Paused, sqldb.ToJSON(q.Settings), sqldb.ToJSON(q.Sheet), sqldb.Millis(q.Created), q.Version)
+		q.GUID, q.Bot, q.Name, NameKey(q.Name), q.Generation, q.Folder, q.Description, q.Paused, sqldb.ToJSON(q.Settings), sqldb.ToJSON(q.Sheet), sqldb.Millis(q.Created), q.Version)
 	if err != nil {
 		return err
 	}
@@ -168,7 +169,7 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 			return nil, refusal.New(refusal.ErrExists, "there is already a queue %q", other.Name)
 		}
 		err = t.Do(`UPDATE queues SET name = ?, name_key = ?, folder = ?, description = ?, paused = ?, settings = ?, version = version + 1 WHERE id = ?`,
-			q.Name, nameKey(q.Name), q.Folder, q.Description, q.Paused, sqldb.ToJSON(q.Settings), q.ID)
+			q.Name, NameKey(q.Name), q.Folder, q.Description, q.Paused, sqldb.ToJSON(q.Settings), q.ID)
 		if err == nil {
 			err = t.Audit(q.ID, 0, who, "edit queue", fmt.Sprintf("%s, paused %t, %s", q.Name, q.Paused, sqldb.ToJSON(q.Settings)))
 		}
@@ -268,7 +269,7 @@ func (s *Store) Batches(ctx context.Context) ([]*Queue, error) {
 // Batch finds the current batch of a name. An empty bot is whichever has one, if only one does.
 func (s *Store) Batch(ctx context.Context, bot, name string) (*Queue, error) {
 	found, err := Reading(ctx, s, func(t *Tx) ([]*Queue, error) {
-		return sqldb.All(t, scanQueue, selectQueues+`WHERE bot <> '' AND (bot = ? OR ? = '') AND name_key = ? ORDER BY id DESC`, bot, bot, nameKey(name))
+		return sqldb.All(t, scanQueue, selectQueues+`WHERE bot <> '' AND (bot = ? OR ? = '') AND name_key = ? ORDER BY id DESC`, bot, bot, NameKey(name))
 	})
 	if err != nil {
 		return nil, err

@@ -54,12 +54,3 @@ func (s *Store) ExcuseRemoteJobs(ctx context.Context) error {
 		return t.Do(`UPDATE jobs SET heartbeat = ? WHERE state = 'Running' AND id IN (SELECT job_id FROM remote_jobs)`, sqldb.Millis(t.Now))
 	})
 }
-
-// Pressure counts a queue's items that wait for a person, and its running jobs.
-func (s *Store) Pressure(ctx context.Context, queueID int64) (waiting, running int, err error) {
-	err = s.Read(ctx, func(t *Tx) error {
-		return t.One(`SELECT (SELECT COUNT(*) FROM items WHERE fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ?),
-			(SELECT COUNT(*) FROM jobs WHERE state = 'Running' AND queue_id = ?)`, []any{queueID, queueID}, &waiting, &running)
-	})
-	return waiting, running, err
-}

@@ -11,6 +11,9 @@ import (
 	"github.com/reframe/reframe/internal/table"
 )
 
+// pageSize is how many rows an iterator holds at a time.
+const pageSize = 500
+
 // plainRow is a row of which there is nothing to tell but that it succeeded or is yet to be tried.
 const plainRow = `(sheet_row > 0 AND new_data = '' AND (status = 'Successful' OR status = 'New' AND outcome = '' AND NOT once))`
 

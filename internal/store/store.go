@@ -4,7 +4,9 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"embed"
+	"encoding/hex"
 	"errors"
 	"sync"
 	"time"
@@ -104,4 +106,10 @@ func withResult[T any](ctx context.Context, s *Store, run func(context.Context, 
 		return none, err
 	}
 	return result, nil
+}
+
+// Digest is how a secret is stored. It needs no salt or stretching, since secrets are long and random.
+func Digest(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
 }

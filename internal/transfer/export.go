@@ -12,6 +12,7 @@ import (
 
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -19,7 +20,7 @@ import (
 var itemColumns = []string{"Bot Item", "Bot Reference", "Bot Queue Status", "Bot Priority", "Bot Deadline", "Bot Tags", "Bot Created"}
 
 // Export writes a queue or batch as a workbook or CSV, by the name of path, and counts its rows.
-func Export(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter, path string) (int, error) {
+func Export(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter, path string) (int, error) {
 	results, err := Results(ctx, s, q, f)
 	if err != nil {
 		return 0, err
@@ -36,7 +37,7 @@ func Export(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter,
 // Results describes the items of q that f chooses, for package report. Unless f asks for a status,
 // a retry chain is its last item and deleted items are left out. It reads the items twice, first
 // for their columns, and holds only a page of them at a time.
-func Results(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter) (report.Results, error) {
+func Results(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter) (report.Results, error) {
 	kind := "Queue"
 	var columns, outputs names
 	if q.IsBatch() {
@@ -74,14 +75,14 @@ func Results(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter
 }
 
 // chosen yields the items to export.
-func chosen(ctx context.Context, s *store.Store, q *store.Queue, f store.Filter) iter.Seq2[*store.Item, error] {
+func chosen(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter) iter.Seq2[*store.Item, error] {
 	f.QueueIDs = nil
 	if q.IsBatch() && reflect.ValueOf(f).IsZero() {
 		return s.Rows(ctx, q.ID) // in the order of its sheet
 	}
 	f.QueueIDs = []int64{q.ID}
 	return func(yield func(*store.Item, error) bool) {
-		for it, err := range s.Items(ctx, f) {
+		for it, err := range query.Items(ctx, s, f) {
 			if err == nil && f.Status == "" && (it.Status == store.Retried || it.Status == store.Deleted) {
 				continue
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/value"
@@ -146,7 +147,7 @@ func TestExportHasEveryItemAndColumn(t *testing.T) {
 	_, _, err = in.Add(t.Context(), s, "ann", q.ID)
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "out.xlsx")
-	count, err := transfer.Export(t.Context(), s, q, store.Filter{}, path)
+	count, err := transfer.Export(t.Context(), s, q, query.Filter{}, path)
 	require.NoError(t, err)
 	assert.Equal(t, n, count)
 
@@ -167,7 +168,7 @@ func TestExportOfABatchIsInTheOrderOfItsSheet(t *testing.T) {
 		}))
 	}
 	path := filepath.Join(t.TempDir(), "out.csv")
-	_, err = transfer.Export(t.Context(), s, b.Source.Queue(), store.Filter{}, path)
+	_, err = transfer.Export(t.Context(), s, b.Source.Queue(), query.Filter{}, path)
 	require.NoError(t, err)
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)

@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/sources/queue"
 )
@@ -185,8 +186,8 @@ func (c *chaos) crashDatabase() {
 	c.server.Start(c)
 }
 
-func (c *chaos) items(f store.Filter) (items []*store.Item) {
-	for it, err := range c.store.Items(c.Context(), f) {
+func (c *chaos) items(f query.Filter) (items []*store.Item) {
+	for it, err := range query.Items(c.Context(), c.store, f) {
 		if assert.NoError(c, err) {
 			items = append(items, it)
 		}
@@ -202,7 +203,7 @@ func (c *chaos) queueID(name string) int64 {
 
 // awaitEnd returns the last of an invoice's retry chain, once that is final.
 func (c *chaos) awaitEnd(ref string) (last *store.Item) {
-	f := store.Filter{QueueIDs: []int64{c.queueID("invoices")}, Reference: ref}
+	f := query.Filter{QueueIDs: []int64{c.queueID("invoices")}, Reference: ref}
 	c.await(ref+" has ended", func() bool {
 		chain := c.items(f)
 		last = chain[len(chain)-1]
@@ -213,7 +214,7 @@ func (c *chaos) awaitEnd(ref string) (last *store.Item) {
 
 func (c *chaos) awaitRefusal(ref string) {
 	c.await("the late result of "+ref+" is in its history", func() bool {
-		return slices.ContainsFunc(c.items(store.Filter{Reference: ref}), func(it *store.Item) bool {
+		return slices.ContainsFunc(c.items(query.Filter{Reference: ref}), func(it *store.Item) bool {
 			return slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return a.Refused })
 		})
 	})
@@ -222,7 +223,7 @@ func (c *chaos) awaitRefusal(ref string) {
 func (c *chaos) awaitQuiet() {
 	id := c.queueID("invoices")
 	c.await("no item is left", func() bool {
-		counts, err := c.store.Counts(c.Context(), id)
+		counts, err := query.Counts(c.Context(), c.store, id)
 		return err == nil && counts[store.New]+counts[store.InProgress] == 0
 	})
 }
@@ -230,12 +231,12 @@ func (c *chaos) awaitQuiet() {
 // audit checks the store against the bank, and returns the items in doubt.
 func (c *chaos) audit() (doubts []*store.Item) {
 	ends, letters := map[string][]*store.Item{}, map[string]int{}
-	for _, it := range c.items(store.Filter{QueueIDs: []int64{c.queueID("invoices")}}) {
+	for _, it := range c.items(query.Filter{QueueIDs: []int64{c.queueID("invoices")}}) {
 		if it.Status != store.Retried {
 			ends[it.Reference] = append(ends[it.Reference], it)
 		}
 	}
-	for _, it := range c.items(store.Filter{QueueIDs: []int64{c.queueID("letters")}}) {
+	for _, it := range c.items(query.Filter{QueueIDs: []int64{c.queueID("letters")}}) {
 		letters[it.Reference]++
 	}
 	require.Len(c, ends, rounds*perRound)

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
 )
@@ -46,7 +47,7 @@ func TestReleasedFormatsOpenWhole(t *testing.T) {
 			for _, was := range then {
 				assertKeeps(t, strings.Join(was.Command, " "), was.Lines, o.show(was.Command...).Lines)
 			}
-			user, err := storetest.Open(t, o.store).User(t.Context(), "clerk")
+			user, err := accounts.FindUser(t.Context(), storetest.Open(t, o.store), "clerk")
 			require.NoError(t, err)
 			assert.NoError(t, bcrypt.CompareHashAndPassword([]byte(user.PasswordHash), []byte(password)))
 			o.run(0, "replay", "scenario.yaml")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
 )
@@ -78,7 +79,7 @@ func killAndSort(t *testing.T, o *office, location string) {
 			_, row, _ := strings.Cut(call, " ")
 			require.False(t, finished[row], "%s came after the row had finished", call)
 		}
-		for it, err := range s.Items(t.Context(), store.Filter{Status: store.Successful}) {
+		for it, err := range query.Items(t.Context(), s, query.Filter{Status: store.Successful}) {
 			require.NoError(t, err)
 			finished[it.Reference] = true
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -175,7 +176,7 @@ func (r *recorder) jobs(ctx context.Context) (jobs []*store.Job, err error) {
 // withoutIdle drops the newest jobs that found nothing to do, which no one means by "the last job".
 func (r *recorder) withoutIdle(ctx context.Context, jobs []*store.Job) ([]*store.Job, error) {
 	busy := map[int64]bool{}
-	for it, err := range r.store.Items(ctx, store.Filter{QueueIDs: []int64{r.queue.ID}}) {
+	for it, err := range query.Items(ctx, r.store, query.InQueue(r.queue.ID)) {
 		if err != nil {
 			return nil, err
 		}
@@ -194,7 +195,7 @@ func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
 	const maxUnreached = 3
 	last := jobs[len(jobs)-1]
 	seen := map[int64]bool{}
-	for it, err := range r.store.Items(ctx, store.Filter{QueueIDs: []int64{r.queue.ID}}) {
+	for it, err := range query.Items(ctx, r.store, query.InQueue(r.queue.ID)) {
 		switch {
 		case err != nil:
 			return err
@@ -234,7 +235,7 @@ func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.
 	seen, worked := map[int64]bool{}, map[int64]bool{}
 	for _, name := range r.Items {
 		var found []*store.Item
-		for it, err := range r.store.Items(ctx, store.Filter{QueueIDs: []int64{r.queue.ID}, Reference: name}) {
+		for it, err := range query.Items(ctx, r.store, query.Filter{QueueIDs: []int64{r.queue.ID}, Reference: name}) {
 			if err != nil {
 				return nil, err
 			}

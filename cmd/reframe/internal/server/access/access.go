@@ -1,6 +1,6 @@
 // Package access decides who is calling the server, and what they may do. The API and the console
-// share one [Guard]. Users, roles and keys are listed and changed through the store itself
-// (Users, CreateUser, UpdateUser, DeleteUser, and the like for roles and keys), with [HashPassword].
+// share one [Guard]. Users, roles and keys are listed and changed through
+// package accounts, with [HashPassword].
 package access
 
 import (
@@ -17,6 +17,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // How long a login lasts.
@@ -29,13 +30,13 @@ const (
 var ErrDenied = errors.New("the name or the secret is wrong, or no longer valid")
 
 // Principal is a caller who has logged in. Name, Role and Folders are the user's.
-type Principal struct{ store.Holder }
+type Principal struct{ accounts.Holder }
 
-// Has says whether the role has a right, in whichever folders. It is the check for store.Admin.
-func (p *Principal) Has(right store.Right) bool { return slices.Contains(p.Rights, right) }
+// Has says whether the role has a right, in whichever folders. It is the check for accounts.Admin.
+func (p *Principal) Has(right accounts.Right) bool { return slices.Contains(p.Rights, right) }
 
 // Can says whether the caller has a right in a queue's or asset's folder. Batches are in the folder "".
-func (p *Principal) Can(right store.Right, folder string) bool {
+func (p *Principal) Can(right accounts.Right, folder string) bool {
 	return p.Has(right) && p.Reaches(folder)
 }
 
@@ -53,7 +54,7 @@ func New(s *store.Store) *Guard {
 	return &Guard{store: s, hashing: make(chan struct{}, min(4, max(1, runtime.NumCPU()/2)))}
 }
 
-// HashPassword checks a new password, and returns it as store.User.PasswordHash takes it.
+// HashPassword checks a new password, and returns it as accounts.User.PasswordHash takes it.
 func HashPassword(password string) (string, error) {
 	if utf8.RuneCountInString(password) < 8 || len(password) > maxPassword {
 		return "", &store.Refusal{Kind: store.ErrInvalid, Message: fmt.Sprintf("a password has at least 8 characters and at most %d bytes", maxPassword)}
@@ -82,7 +83,7 @@ func (g *Guard) Login(ctx context.Context, name, password, remoteAddr string) (*
 	if err := g.failures.check(name, remoteAddr, g.store.Now()); err != nil {
 		return nil, err
 	}
-	u, err := g.store.User(ctx, name)
+	u, err := accounts.FindUser(ctx, g.store, name)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
@@ -94,17 +95,17 @@ func (g *Guard) Login(ctx context.Context, name, password, remoteAddr string) (*
 		g.failures.add(name, remoteAddr, g.store.Now())
 		return nil, ErrDenied
 	}
-	role, err := g.store.Role(ctx, u.Role)
+	role, err := accounts.FindRole(ctx, g.store, u.Role)
 	if err != nil {
 		return nil, err
 	}
-	return &Principal{store.Holder{User: *u, Rights: role.Rights}}, nil
+	return &Principal{accounts.Holder{User: *u, Rights: role.Rights}}, nil
 }
 
 // LoginWithKey checks an API key, given with its ID or its user's name. A key cannot be guessed,
 // so the right one is let in even while wrong ones from its address are throttled.
 func (g *Guard) LoginWithKey(ctx context.Context, name, key, remoteAddr string) (*Principal, error) {
-	p, err := g.find(ctx, key, store.APIKey)
+	p, err := g.find(ctx, key, accounts.APIKey)
 	if err == nil && (name == p.KeyID || strings.EqualFold(name, p.Name)) {
 		return p, nil
 	}
@@ -120,42 +121,42 @@ func (g *Guard) LoginWithKey(ctx context.Context, name, key, remoteAddr string) 
 
 // StartSession returns the secret for a browser's cookie. It lasts SessionLife, or until the user changes.
 func (g *Guard) StartSession(ctx context.Context, p *Principal) (string, error) {
-	return g.issue(ctx, p, store.Session, SessionLife)
+	return g.issue(ctx, p, accounts.Session, SessionLife)
 }
 
 // Session finds whose a cookie's secret is, or returns ErrDenied.
 func (g *Guard) Session(ctx context.Context, secret string) (*Principal, error) {
-	return g.find(ctx, secret, store.Session)
+	return g.find(ctx, secret, accounts.Session)
 }
 
 // EndSession logs a browser out.
 func (g *Guard) EndSession(ctx context.Context, secret string) error {
-	return g.store.DeleteToken(ctx, secret)
+	return accounts.DeleteToken(ctx, g.store, secret)
 }
 
 // IssueToken returns a bearer token. It lasts TokenLife, or until the user changes.
 func (g *Guard) IssueToken(ctx context.Context, p *Principal) (string, error) {
-	return g.issue(ctx, p, store.Bearer, TokenLife)
+	return g.issue(ctx, p, accounts.Bearer, TokenLife)
 }
 
 // Bearer finds whose a bearer token or an API key is, or returns ErrDenied.
 func (g *Guard) Bearer(ctx context.Context, secret string) (*Principal, error) {
-	if store.APIKey.Is(secret) {
-		return g.find(ctx, secret, store.APIKey)
+	if accounts.APIKey.Is(secret) {
+		return g.find(ctx, secret, accounts.APIKey)
 	}
-	return g.find(ctx, secret, store.Bearer)
+	return g.find(ctx, secret, accounts.Bearer)
 }
 
-func (g *Guard) issue(ctx context.Context, p *Principal, kind store.TokenKind, life time.Duration) (string, error) {
-	secret, err := g.store.CreateToken(ctx, &p.Holder, kind, life)
+func (g *Guard) issue(ctx context.Context, p *Principal, kind accounts.TokenKind, life time.Duration) (string, error) {
+	secret, err := accounts.CreateToken(ctx, g.store, &p.Holder, kind, life)
 	return secret, notFoundAsDenied(err)
 }
 
-func (g *Guard) find(ctx context.Context, secret string, kind store.TokenKind) (*Principal, error) {
+func (g *Guard) find(ctx context.Context, secret string, kind accounts.TokenKind) (*Principal, error) {
 	if !kind.Is(secret) {
 		return nil, ErrDenied
 	}
-	h, err := g.store.Holder(ctx, secret)
+	h, err := accounts.FindHolder(ctx, g.store, secret)
 	if err != nil {
 		return nil, notFoundAsDenied(err)
 	}

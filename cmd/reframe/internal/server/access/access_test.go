@@ -14,15 +14,16 @@ import (
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
 
 const password, here = "correct horse", "192.0.2.1:1000"
 
-func addUser(t *testing.T, s *store.Store, name, role string) *store.User {
+func addUser(t *testing.T, s *store.Store, name, role string) *accounts.User {
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
 	require.NoError(t, err)
-	u, err := s.CreateUser(t.Context(), "test", store.User{Name: name, Role: role, PasswordHash: string(hash)})
+	u, err := accounts.CreateUser(t.Context(), s, "test", accounts.User{Name: name, Role: role, PasswordHash: string(hash)})
 	require.NoError(t, err)
 	return u
 }
@@ -61,7 +62,7 @@ func TestThrottling(t *testing.T) {
 func TestExpiry(t *testing.T) {
 	s, g, now := withClock(t)
 	ctx := t.Context()
-	_, key, err := s.CreateKey(ctx, "test", "clerk", "", now.Add(90*time.Minute))
+	_, key, err := accounts.CreateKey(ctx, s, "test", "clerk", "", now.Add(90*time.Minute))
 	require.NoError(t, err)
 	p, err := g.LoginWithKey(ctx, "CLERK", key, here)
 	require.NoError(t, err)
@@ -88,25 +89,25 @@ func TestRevoking(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		ctx, s := t.Context(), storetest.Open(t, location)
 		g := access.New(s)
-		require.NoError(t, s.CreateRole(ctx, "test", store.Role{Name: "Reviewer", Rights: []store.Right{"ITEMS.READ"}}))
+		require.NoError(t, accounts.CreateRole(ctx, s, "test", accounts.Role{Name: "Reviewer", Rights: []accounts.Right{"ITEMS.READ"}}))
 		u := addUser(t, s, "clerk", "reviewer")
-		k, key, err := s.CreateKey(ctx, "test", "clerk", "", time.Time{})
+		k, key, err := accounts.CreateKey(ctx, s, "test", "clerk", "", time.Time{})
 		require.NoError(t, err)
 		p, err := g.Login(ctx, "clerk", password, here)
 		require.NoError(t, err)
 		session, err := g.StartSession(ctx, p)
 		require.NoError(t, err)
 
-		require.NoError(t, s.UpdateRole(ctx, "test", store.Role{Name: "reviewer", Version: 1, Rights: []store.Right{store.UpdateItems}}))
+		require.NoError(t, accounts.UpdateRole(ctx, s, "test", accounts.Role{Name: "reviewer", Version: 1, Rights: []accounts.Right{accounts.UpdateItems}}))
 		fresh, err := g.Session(ctx, session)
 		require.NoError(t, err)
-		assert.Equal(t, []store.Right{store.UpdateItems}, fresh.Rights)
-		assert.ErrorIs(t, s.DeleteRole(ctx, "test", "reviewer", 1), store.ErrStale)
-		assert.ErrorIs(t, s.DeleteRole(ctx, "test", "reviewer", 2), store.ErrState)
+		assert.Equal(t, []accounts.Right{accounts.UpdateItems}, fresh.Rights)
+		assert.ErrorIs(t, accounts.DeleteRole(ctx, s, "test", "reviewer", 1), store.ErrStale)
+		assert.ErrorIs(t, accounts.DeleteRole(ctx, s, "test", "reviewer", 2), store.ErrState)
 
 		u.Folders = []string{"Finance"}
-		require.NoError(t, s.UpdateUser(ctx, "test", *u))
-		assert.ErrorIs(t, s.UpdateUser(ctx, "test", *u), store.ErrStale)
+		require.NoError(t, accounts.UpdateUser(ctx, s, "test", *u))
+		assert.ErrorIs(t, accounts.UpdateUser(ctx, s, "test", *u), store.ErrStale)
 		_, err = g.Session(ctx, session)
 		assert.ErrorIs(t, err, access.ErrDenied)
 		_, err = g.StartSession(ctx, p)
@@ -115,7 +116,7 @@ func TestRevoking(t *testing.T) {
 		p, err = g.LoginWithKey(ctx, k.ID, key, here)
 		require.NoError(t, err)
 		for folder, want := range map[string]bool{"finance": true, `Finance\AP/`: true, "Finance2": false, "": false} {
-			assert.Equal(t, want, p.Can(store.UpdateItems, folder), folder)
+			assert.Equal(t, want, p.Can(accounts.UpdateItems, folder), folder)
 		}
 		token, err := g.IssueToken(ctx, p)
 		require.NoError(t, err)
@@ -127,16 +128,16 @@ func TestRevoking(t *testing.T) {
 				assert.False(t, strings.Contains(string(log), secret))
 			}
 		}
-		require.NoError(t, s.DeleteKey(ctx, "test", k.ID))
+		require.NoError(t, accounts.DeleteKey(ctx, s, "test", k.ID))
 		_, err = g.Bearer(ctx, token)
 		assert.ErrorIs(t, err, access.ErrDenied)
 
 		u.Version, u.Disabled = 2, true
-		require.NoError(t, s.UpdateUser(ctx, "test", *u))
+		require.NoError(t, accounts.UpdateUser(ctx, s, "test", *u))
 		_, err = g.Login(ctx, "clerk", password, here)
 		assert.ErrorIs(t, err, access.ErrDenied)
 		u.Version, u.Folders = 3, []string{" "}
-		assert.ErrorIs(t, s.UpdateUser(ctx, "test", *u), store.ErrInvalid, "a blank folder must not mean all")
+		assert.ErrorIs(t, accounts.UpdateUser(ctx, s, "test", *u), store.ErrInvalid, "a blank folder must not mean all")
 	})
 }
 
@@ -144,19 +145,19 @@ func TestOneAdminStays(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		ctx, s := t.Context(), storetest.Open(t, location)
 		var wg sync.WaitGroup
-		for _, u := range []*store.User{addUser(t, s, "a", "admin"), addUser(t, s, "b", "admin"), addUser(t, s, "c", "admin")} {
-			wg.Go(func() { _ = s.DeleteUser(ctx, "test", u.Name, u.Version) })
+		for _, u := range []*accounts.User{addUser(t, s, "a", "admin"), addUser(t, s, "b", "admin"), addUser(t, s, "c", "admin")} {
+			wg.Go(func() { _ = accounts.DeleteUser(ctx, s, "test", u.Name, u.Version) })
 		}
 		wg.Wait()
-		left, err := s.Users(ctx)
+		left, err := accounts.Users(ctx, s)
 		require.NoError(t, err)
 		require.Len(t, left, 1)
-		for _, change := range []func(*store.User){
-			func(u *store.User) { u.Role = "operator" }, func(u *store.User) { u.Disabled = true }, func(u *store.User) { u.PasswordHash = "" },
+		for _, change := range []func(*accounts.User){
+			func(u *accounts.User) { u.Role = "operator" }, func(u *accounts.User) { u.Disabled = true }, func(u *accounts.User) { u.PasswordHash = "" },
 		} {
 			u := *left[0]
 			change(&u)
-			assert.ErrorContains(t, s.UpdateUser(ctx, "test", u), "no admin")
+			assert.ErrorContains(t, accounts.UpdateUser(ctx, s, "test", u), "no admin")
 		}
 	})
 }
@@ -167,7 +168,7 @@ func TestPasswords(t *testing.T) {
 		_, err := access.HashPassword(bad)
 		assert.ErrorIs(t, err, store.ErrInvalid)
 	}
-	_, err := s.CreateUser(t.Context(), "test", store.User{Name: "program", Role: "robot"})
+	_, err := accounts.CreateUser(t.Context(), s, "test", accounts.User{Name: "program", Role: "robot"})
 	require.NoError(t, err)
 	for _, name := range []string{"program", "nobody"} {
 		_, err = g.Login(t.Context(), name, "not anyone's password", here)

@@ -13,16 +13,17 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // noLogin is the right of a route that anyone may call, and anyRight that of one that needs only a login.
-const noLogin, anyRight store.Right = "", "any"
+const noLogin, anyRight accounts.Right = "", "any"
 
 // A route's path matches in any letter case. {} is a key, and a * stands for the namespace before
 // a function's name.
 type route struct {
 	method, path string
-	right        store.Right
+	right        accounts.Right
 	handle       handler
 }
 
@@ -33,42 +34,42 @@ var routes = []route{
 	{"GET", "/healthz", noLogin, (*request).health},
 	{"POST", "/connect/token", noLogin, (*request).token},
 	{"POST", "/api/Account/Authenticate", noLogin, (*request).authenticate},
-	{"GET", "/metrics", store.ReadQueues, (*request).metrics},
+	{"GET", "/metrics", accounts.ReadQueues, (*request).metrics},
 
-	{"PUT", "/reframe/v1/jobs/{}", store.UpdateItems, withBody((*request).startJob)},
-	{"POST", "/reframe/v1/jobs/{}/exchange", store.UpdateItems, onJob((*request).exchange)},
-	{"POST", "/reframe/v1/jobs/{}/checkpoints", store.UpdateItems, onJob((*request).saveCheckpoints)},
-	{"POST", "/reframe/v1/jobs/{}/progress", store.UpdateItems, onJob((*request).saveProgress)},
-	{"POST", "/reframe/v1/jobs/{}/screenshot", store.UpdateItems, onJob((*request).saveScreenshot)},
-	{"POST", "/reframe/v1/jobs/{}/heartbeat", store.UpdateItems, onJob((*request).heartbeat)},
-	{"POST", "/reframe/v1/jobs/{}/steps", store.UpdateItems, onJob((*request).declareSteps)},
-	{"POST", "/reframe/v1/jobs/{}/end", store.UpdateItems, onJob((*request).endJob)},
+	{"PUT", "/reframe/v1/jobs/{}", accounts.UpdateItems, withBody((*request).startJob)},
+	{"POST", "/reframe/v1/jobs/{}/exchange", accounts.UpdateItems, onJob((*request).exchange)},
+	{"POST", "/reframe/v1/jobs/{}/checkpoints", accounts.UpdateItems, onJob((*request).saveCheckpoints)},
+	{"POST", "/reframe/v1/jobs/{}/progress", accounts.UpdateItems, onJob((*request).saveProgress)},
+	{"POST", "/reframe/v1/jobs/{}/screenshot", accounts.UpdateItems, onJob((*request).saveScreenshot)},
+	{"POST", "/reframe/v1/jobs/{}/heartbeat", accounts.UpdateItems, onJob((*request).heartbeat)},
+	{"POST", "/reframe/v1/jobs/{}/steps", accounts.UpdateItems, onJob((*request).declareSteps)},
+	{"POST", "/reframe/v1/jobs/{}/end", accounts.UpdateItems, onJob((*request).endJob)},
 
-	{"GET", "/odata/QueueDefinitions", store.ReadQueues, (*request).listQueues},
-	{"POST", "/odata/QueueDefinitions", store.CreateQueues, (*request).createQueue},
-	{"GET", "/odata/QueueDefinitions({})", store.ReadQueues, (*request).getQueue},
-	{"PUT", "/odata/QueueDefinitions({})", store.UpdateQueues, (*request).updateQueue},
-	{"DELETE", "/odata/QueueDefinitions({})", store.DeleteQueues, (*request).deleteQueue},
-	{"GET", "/odata/QueueDefinitions/*.GetQueuesAcrossFolders", store.ReadQueues, (*request).listAllQueues},
+	{"GET", "/odata/QueueDefinitions", accounts.ReadQueues, (*request).listQueues},
+	{"POST", "/odata/QueueDefinitions", accounts.CreateQueues, (*request).createQueue},
+	{"GET", "/odata/QueueDefinitions({})", accounts.ReadQueues, (*request).getQueue},
+	{"PUT", "/odata/QueueDefinitions({})", accounts.UpdateQueues, (*request).updateQueue},
+	{"DELETE", "/odata/QueueDefinitions({})", accounts.DeleteQueues, (*request).deleteQueue},
+	{"GET", "/odata/QueueDefinitions/*.GetQueuesAcrossFolders", accounts.ReadQueues, (*request).listAllQueues},
 
-	{"POST", "/odata/Queues/*.AddQueueItem", store.CreateItems, withBody((*request).addItem)},
-	{"POST", "/odata/Queues/*.BulkAddQueueItems", store.CreateItems, withBody((*request).addItems)},
-	{"POST", "/odata/Queues/*.StartTransaction", store.UpdateItems, withBody((*request).startTransaction)},
-	{"POST", "/odata/Queues({})/*.SetTransactionResult", store.UpdateItems, withBody((*request).setResult)},
-	{"POST", "/odata/QueueItems({})/*.SetTransactionProgress", store.UpdateItems, withBody((*request).setProgress)},
+	{"POST", "/odata/Queues/*.AddQueueItem", accounts.CreateItems, withBody((*request).addItem)},
+	{"POST", "/odata/Queues/*.BulkAddQueueItems", accounts.CreateItems, withBody((*request).addItems)},
+	{"POST", "/odata/Queues/*.StartTransaction", accounts.UpdateItems, withBody((*request).startTransaction)},
+	{"POST", "/odata/Queues({})/*.SetTransactionResult", accounts.UpdateItems, withBody((*request).setResult)},
+	{"POST", "/odata/QueueItems({})/*.SetTransactionProgress", accounts.UpdateItems, withBody((*request).setProgress)},
 
-	{"GET", "/odata/QueueItems", store.ReadItems, (*request).listItems},
-	{"GET", "/odata/QueueItems({})", store.ReadItems, (*request).getItem},
-	{"DELETE", "/odata/QueueItems({})", store.DeleteItems, (*request).deleteItem},
-	{"GET", "/odata/QueueItems({})/*.GetItemProcessingHistory", store.ReadItems, (*request).itemHistory},
-	{"GET", "/odata/QueueItems({})/*.GetItemLastRetry", store.ReadItems, (*request).lastRetry},
-	{"POST", "/odata/QueueItems/*.SetItemReviewStatus", store.UpdateItems, withBody((*request).review)},
-	{"POST", "/odata/QueueItems/*.DeleteBulk", store.DeleteItems, withBody((*request).deleteItems)},
+	{"GET", "/odata/QueueItems", accounts.ReadItems, (*request).listItems},
+	{"GET", "/odata/QueueItems({})", accounts.ReadItems, (*request).getItem},
+	{"DELETE", "/odata/QueueItems({})", accounts.DeleteItems, (*request).deleteItem},
+	{"GET", "/odata/QueueItems({})/*.GetItemProcessingHistory", accounts.ReadItems, (*request).itemHistory},
+	{"GET", "/odata/QueueItems({})/*.GetItemLastRetry", accounts.ReadItems, (*request).lastRetry},
+	{"POST", "/odata/QueueItems/*.SetItemReviewStatus", accounts.UpdateItems, withBody((*request).review)},
+	{"POST", "/odata/QueueItems/*.DeleteBulk", accounts.DeleteItems, withBody((*request).deleteItems)},
 
-	{"GET", "/odata/Assets", store.ReadAssets, (*request).listAssets},
-	{"GET", "/odata/Assets/*.GetFiltered", store.ReadAssets, (*request).listAssets},
-	{"POST", "/odata/Assets/*.GetRobotAssetByNameForRobotKey", store.ReadAssets, withBody((*request).robotAsset)},
-	{"GET", "/odata/Assets/*.GetRobotAsset(robotId='{}',assetName='{}')", store.ReadAssets, (*request).robotAssetByPath},
+	{"GET", "/odata/Assets", accounts.ReadAssets, (*request).listAssets},
+	{"GET", "/odata/Assets/*.GetFiltered", accounts.ReadAssets, (*request).listAssets},
+	{"POST", "/odata/Assets/*.GetRobotAssetByNameForRobotKey", accounts.ReadAssets, withBody((*request).robotAsset)},
+	{"GET", "/odata/Assets/*.GetRobotAsset(robotId='{}',assetName='{}')", accounts.ReadAssets, (*request).robotAssetByPath},
 }
 
 // Server is the API of one store.

@@ -8,22 +8,24 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/assets"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 var assetResource = resource{maxTop: maxPage, blank: orchestrator.ListedAsset{}, expands: []string{"RobotValues", "UserValues"}, fields: fields{
-	{name: "Id", column: store.AssetID},
-	{name: "Name", column: store.AssetName, kind: text},
-	{name: "Description", column: store.AssetDescription, kind: text},
+	{name: "Id", column: query.AssetID},
+	{name: "Name", column: query.AssetName, kind: text},
+	{name: "Description", column: query.AssetDescription, kind: text},
 	{
-		name: "ValueType", column: store.AssetKind, kind: enum,
+		name: "ValueType", column: query.AssetKind, kind: enum,
 		members: []string{"DBConnectionString", "HttpConnectionString", "Text", "Bool", "Integer", "Credential", "WindowsCredential", "KeyValueList", "Secret"},
-		stored:  []any{"", "", string(store.TextAsset), string(store.BoolAsset), string(store.IntegerAsset), string(store.CredentialAsset), "", "", ""},
+		stored:  []any{"", "", string(assets.Text), string(assets.Bool), string(assets.Integer), string(assets.Credential), "", "", ""},
 	},
 }}
 
 // wireAsset leaves out both parts of a credential.
-func wireAsset(a *store.Asset) orchestrator.ListedAsset {
+func wireAsset(a *assets.Asset) orchestrator.ListedAsset {
 	shown := orchestrator.ListedAsset{
 		Asset: orchestrator.Asset{ID: a.ID, Name: a.Name}, ValueScope: "Global", Value: a.Value, Description: a.Description, HasDefaultValue: true,
 	}
@@ -33,7 +35,7 @@ func wireAsset(a *store.Asset) orchestrator.ListedAsset {
 	case int64:
 		shown.ValueType, shown.IntValue = "Integer", value
 	default:
-		if a.Type == store.CredentialAsset {
+		if a.Type == assets.Credential {
 			shown.ValueType, shown.Value = "Credential", ""
 		} else {
 			shown.ValueType, shown.StringValue = "Text", a.Value
@@ -43,14 +45,14 @@ func wireAsset(a *store.Asset) orchestrator.ListedAsset {
 }
 
 // assets lists those of the request's folder. Names repeat across folders, so it is always just one.
-func (r *request) assets() ([]*store.Asset, error) {
+func (r *request) assets() ([]*assets.Asset, error) {
 	if !r.caller.Reaches(r.defaultFolder()) {
 		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the asset's folder in %s", orchestrator.FolderPathHeader)
 	}
-	all, err := r.store.Assets(r.ctx)
-	var found []*store.Asset
+	all, err := assets.List(r.ctx, r.store)
+	var found []*assets.Asset
 	for _, a := range all {
-		if store.FolderKey(a.Folder) == store.FolderKey(r.defaultFolder()) {
+		if accounts.FolderKey(a.Folder) == accounts.FolderKey(r.defaultFolder()) {
 			found = append(found, a)
 		}
 	}
@@ -62,15 +64,16 @@ func (r *request) listAssets() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	assets, err := r.assets()
+	inFolder, err := r.assets()
 	if err != nil {
 		return nil, err
 	}
-	for _, a := range assets {
-		o.Within = append(o.Within, a.ID)
+	var ids []int64
+	for _, a := range inFolder {
+		ids = append(ids, a.ID)
 	}
-	found, count, err := r.store.QueryAssets(r.ctx, o.Query)
-	return page(o, found, count, err, func(a *store.Asset) any { return wireAsset(a) })
+	found, count, err := query.Rows(r.ctx, r.store, assets.Table, ids, o.Where, o.Offset)
+	return page(o, found, count, err, func(a *assets.Asset) any { return wireAsset(a) })
 }
 
 func (r *request) robotAsset(body orchestrator.AssetRequest) (any, error) {
@@ -82,22 +85,22 @@ func (r *request) robotAssetByPath() (any, error) {
 }
 
 func (r *request) assetValue(name string) (any, error) {
-	assets, err := r.assets()
+	inFolder, err := r.assets()
 	if err != nil {
 		return nil, err
 	}
-	for _, a := range assets {
+	for _, a := range inFolder {
 		if !strings.EqualFold(a.Name, strings.TrimSpace(name)) {
 			continue
 		}
 		shown := wireAsset(a).Asset
-		if a.Type != store.CredentialAsset {
+		if a.Type != assets.Credential {
 			return shown, nil
 		}
-		if err := r.requireRight(store.ReadCredentials); err != nil {
+		if err := r.requireRight(accounts.ReadCredentials); err != nil {
 			return nil, err
 		}
-		value, err := r.store.FetchAsset(r.ctx, config.Asset{Asset: a.Name, Folder: a.Folder})
+		value, err := assets.Fetch(r.ctx, r.store, config.Asset{Asset: a.Name, Folder: a.Folder})
 		if err != nil {
 			r.log.Error("A credential cannot be read.", zap.String("asset", a.Name), zap.Error(err))
 			return nil, fail(http.StatusConflict, 0, "the server cannot read the credential %q; its log says why", a.Name)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/sources/sourcetest"
 	"github.com/reframe/reframe/sources/uipath"
@@ -49,7 +50,7 @@ func (f *weather) on(r *rig) layer {
 		case "503":
 			w.WriteHeader(http.StatusServiceUnavailable)
 		case "expired":
-			assert.NoError(r, r.store.DeleteToken(r.ctx, strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer ")))
+			assert.NoError(r, accounts.DeleteToken(r.ctx, r.store, strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer ")))
 			next.ServeHTTP(w, req)
 		case "dropped":
 			record(req, next)

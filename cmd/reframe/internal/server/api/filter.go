@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // The limits of a $filter.
@@ -31,7 +31,7 @@ const (
 // field is something that a filter or an order may name.
 type field struct {
 	name   string
-	column store.Column
+	column query.Column
 	kind   kind
 	// members are an enum's, in the order of their numbers, and stored is how the store has each.
 	members []string
@@ -73,20 +73,20 @@ type parser struct {
 	depth, values int
 }
 
-func parseFilter(filter string, fs fields) (store.Expr, error) {
+func parseFilter(filter string, fs fields) (query.Expr, error) {
 	if len(filter) > maxFilterBytes {
-		return store.Expr{}, invalid("$filter may have at most %d bytes", maxFilterBytes)
+		return query.Expr{}, invalid("$filter may have at most %d bytes", maxFilterBytes)
 	}
 	p := &parser{fields: fs, tokens: lexeme.FindAllString(filter, -1)}
 	if len(p.tokens) == 0 {
-		return store.Expr{}, nil
+		return query.Expr{}, nil
 	}
 	e, err := p.or()
 	if err == nil && len(p.tokens) > 0 {
 		err = unexpected(p.next(), "and, or, or the end")
 	}
 	if err != nil {
-		return store.Expr{}, invalid("$filter: %s", err)
+		return query.Expr{}, invalid("$filter: %s", err)
 	}
 	return e, nil
 }
@@ -123,12 +123,12 @@ func unexpected(token, want string) error {
 	return fmt.Errorf("%.60q is not supported here; expected %s", token, want)
 }
 
-func (p *parser) or() (store.Expr, error) {
-	return p.series(store.Or, "or", func() (store.Expr, error) { return p.series(store.And, "and", p.unary) })
+func (p *parser) or() (query.Expr, error) {
+	return p.series(query.Or, "or", func() (query.Expr, error) { return p.series(query.And, "and", p.unary) })
 }
 
-func (p *parser) series(op store.Op, word string, operand func() (store.Expr, error)) (store.Expr, error) {
-	all := store.Expr{Op: op}
+func (p *parser) series(op query.Op, word string, operand func() (query.Expr, error)) (query.Expr, error) {
+	all := query.Expr{Op: op}
 	for {
 		e, err := operand()
 		all.Exprs = append(all.Exprs, e)
@@ -142,9 +142,9 @@ func (p *parser) series(op store.Op, word string, operand func() (store.Expr, er
 	}
 }
 
-func not(e store.Expr) store.Expr { return store.Expr{Op: store.Not, Exprs: []store.Expr{e}} }
+func not(e query.Expr) query.Expr { return query.Expr{Op: query.Not, Exprs: []query.Expr{e}} }
 
-func (p *parser) unary() (e store.Expr, err error) {
+func (p *parser) unary() (e query.Expr, err error) {
 	if p.depth > maxFilterDepth {
 		return e, fmt.Errorf("it is nested more than %d deep", maxFilterDepth)
 	}
@@ -174,9 +174,9 @@ func (p *parser) unary() (e store.Expr, err error) {
 	return p.comparison(f)
 }
 
-var functions = map[string]store.Op{"contains": store.Contains, "startswith": store.StartsWith, "endswith": store.EndsWith}
+var functions = map[string]query.Op{"contains": query.Contains, "startswith": query.StartsWith, "endswith": query.EndsWith}
 
-func (p *parser) function(name string) (e store.Expr, err error) {
+func (p *parser) function(name string) (e query.Expr, err error) {
 	op, known := functions[strings.ToLower(name)]
 	if !known {
 		return e, fmt.Errorf("the function %.60q is not supported; use contains, startswith or endswith", name)
@@ -200,25 +200,25 @@ func (p *parser) function(name string) (e store.Expr, err error) {
 	if err == nil {
 		err = p.expect(")")
 	}
-	e = store.Expr{Op: op, Column: f.column, Values: []any{value}}
+	e = query.Expr{Op: op, Column: f.column, Values: []any{value}}
 	if err != nil || !p.take("eq") || p.take("true") {
 		return e, err
 	}
 	return not(e), p.expect("false")
 }
 
-var comparisons = map[string]store.Op{
-	"eq": store.In, "ne": store.In, "in": store.In, "gt": store.Greater, "ge": store.AtLeast, "lt": store.Less, "le": store.AtMost,
+var comparisons = map[string]query.Op{
+	"eq": query.In, "ne": query.In, "in": query.In, "gt": query.Greater, "ge": query.AtLeast, "lt": query.Less, "le": query.AtMost,
 }
 
-func (p *parser) comparison(f field) (store.Expr, error) {
+func (p *parser) comparison(f field) (query.Expr, error) {
 	word := p.next()
 	op, known := comparisons[strings.ToLower(word)]
-	e := store.Expr{Op: op, Column: f.column}
+	e := query.Expr{Op: op, Column: f.column}
 	if !known {
 		return e, unexpected(word, "eq, ne, gt, ge, lt, le or in")
 	}
-	if op != store.In && (f.kind == enum || f.kind == guid) {
+	if op != query.In && (f.kind == enum || f.kind == guid) {
 		return e, fmt.Errorf("%s is not supported for %s; use eq, ne or in", word, f.name)
 	}
 	several := strings.EqualFold(word, "in")
@@ -226,7 +226,7 @@ func (p *parser) comparison(f field) (store.Expr, error) {
 		return e, p.expect("(")
 	}
 	for more := true; more; more = several && p.take(",") {
-		value, err := p.value(f, op == store.In)
+		value, err := p.value(f, op == query.In)
 		if err != nil {
 			return e, err
 		}
@@ -299,8 +299,8 @@ func (p *parser) value(f field, nullable bool) (any, error) {
 	return nil, unexpected(token, literalForms[f.kind]+" for "+f.name)
 }
 
-func parseOrder(orderby string, fs fields) ([]store.SortKey, error) {
-	var order []store.SortKey
+func parseOrder(orderby string, fs fields) ([]query.SortKey, error) {
+	var order []query.SortKey
 	for key := range strings.SplitSeq(orderby, ",") {
 		words := strings.Fields(key)
 		if len(words) == 0 {
@@ -314,8 +314,8 @@ func parseOrder(orderby string, fs fields) ([]store.SortKey, error) {
 		if err != nil {
 			return nil, invalid("$orderby: %s", err)
 		}
-		if !slices.ContainsFunc(order, func(o store.SortKey) bool { return o.Column == f.column }) {
-			order = append(order, store.SortKey{Column: f.column, Descending: direction == "desc"})
+		if !slices.ContainsFunc(order, func(o query.SortKey) bool { return o.Column == f.column }) {
+			order = append(order, query.SortKey{Column: f.column, Descending: direction == "desc"})
 		}
 	}
 	return order, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // The items: 1 Retried and 6 its copy, 2 a business exception, 3 Successful, 4 Low and deferred, 5 High.
@@ -92,7 +92,7 @@ func FuzzFilter(f *testing.F) {
 	q := r.queue("work", "", retrying(0), "A")
 	var pieces []string
 	for _, field := range itemResource.fields {
-		sql, _ := store.Expr{Op: store.In, Column: field.column, Values: []any{""}}.SQL()
+		sql, _ := query.Expr{Op: query.In, Column: field.column, Values: []any{""}}.SQL()
 		pieces = append(pieces, regexp.QuoteMeta(strings.TrimSuffix(sql, " IN (?)")))
 	}
 	ours := regexp.MustCompile(fmt.Sprintf(`^(?:%s|AND|OR|NOT|IN|TRUE|lower|LIKE|ESCAPE '!'|<> 0|[<>]=?|[?(), ])+$`, strings.Join(pieces, "|")))
@@ -105,7 +105,9 @@ func FuzzFilter(f *testing.F) {
 		sql, args := e.SQL()
 		require.Regexp(t, ours, sql)
 		require.Len(t, args, strings.Count(sql, "?"))
-		_, _, err = r.store.QueryItems(r.ctx, store.Query{Within: []int64{q.ID}, Where: e, Top: 1, Count: true})
+		_, err = query.Page(r.ctx, r.store, query.Request{
+			Filter: query.Filter{QueueIDs: []int64{q.ID}, Where: e}, Offset: &query.Offset{Top: 1, Count: true},
+		})
 		require.NoError(t, err)
 	})
 }

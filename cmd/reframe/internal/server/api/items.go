@@ -13,6 +13,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -33,24 +34,24 @@ func asStored(names []string) (stored []any) {
 
 // Items have no robot or reviewer here, so expanding those adds nothing.
 var itemResource = resource{maxTop: orchestrator.MaxPage, blank: orchestrator.Item{}, expands: []string{"QueueDefinition", "Robot", "ReviewerUser"}, fields: fields{
-	{name: "Id", column: store.ItemID},
-	{name: "QueueDefinitionId", column: store.ItemQueueID},
-	{name: "QueueDefinition/Name", column: store.ItemQueueName, kind: text},
-	{name: "Status", column: store.ItemStatus, kind: enum, members: statuses, stored: asStored(statuses)},
-	{name: "ReviewStatus", column: store.ItemReview, kind: enum, members: reviewStatuses, stored: asStored(reviewStatuses)},
-	{name: "Priority", column: store.ItemPriority, kind: enum, members: priorities, stored: []any{int64(0), int64(1), int64(2)}, null: int64(-1)},
-	{name: "ProcessingExceptionType", column: store.ItemException, kind: enum, members: exceptionTypes, stored: []any{"system", "business"}},
-	{name: "Reference", column: store.ItemReference, kind: text},
-	{name: "Progress", column: store.ItemProgress, kind: text},
-	{name: "Key", column: store.ItemKey, kind: guid},
-	{name: "UniqueKey", column: store.ItemGUID, kind: guid},
-	{name: "AncestorId", column: store.ItemAncestor, null: int64(0)},
-	{name: "RetryNumber", column: store.ItemRetry},
-	{name: "CreationTime", column: store.ItemCreated, kind: timestamp},
-	{name: "StartProcessing", column: store.ItemStarted, kind: timestamp},
-	{name: "EndProcessing", column: store.ItemEnded, kind: timestamp},
-	{name: "DueDate", column: store.ItemDeadline, kind: timestamp},
-	{name: "DeferDate", column: store.ItemNotBefore, kind: timestamp},
+	{name: "Id", column: query.ItemID},
+	{name: "QueueDefinitionId", column: query.ItemQueueID},
+	{name: "QueueDefinition/Name", column: query.ItemQueueName, kind: text},
+	{name: "Status", column: query.ItemStatus, kind: enum, members: statuses, stored: asStored(statuses)},
+	{name: "ReviewStatus", column: query.ItemReview, kind: enum, members: reviewStatuses, stored: asStored(reviewStatuses)},
+	{name: "Priority", column: query.ItemPriority, kind: enum, members: priorities, stored: []any{int64(0), int64(1), int64(2)}, null: int64(-1)},
+	{name: "ProcessingExceptionType", column: query.ItemException, kind: enum, members: exceptionTypes, stored: []any{"system", "business"}},
+	{name: "Reference", column: query.ItemReference, kind: text},
+	{name: "Progress", column: query.ItemProgress, kind: text},
+	{name: "Key", column: query.ItemKey, kind: guid},
+	{name: "UniqueKey", column: query.ItemGUID, kind: guid},
+	{name: "AncestorId", column: query.ItemAncestor, null: int64(0)},
+	{name: "RetryNumber", column: query.ItemRetry},
+	{name: "CreationTime", column: query.ItemCreated, kind: timestamp},
+	{name: "StartProcessing", column: query.ItemStarted, kind: timestamp},
+	{name: "EndProcessing", column: query.ItemEnded, kind: timestamp},
+	{name: "DueDate", column: query.ItemDeadline, kind: timestamp},
+	{name: "DeferDate", column: query.ItemNotBefore, kind: timestamp},
 }}
 
 func wireItem(it *store.Item, q *store.Queue) *orchestrator.Item {
@@ -115,17 +116,20 @@ func (r *request) listItems() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.pageOfItems(queues, store.Expr{})
+	return r.pageOfItems(queues, query.Expr{})
 }
 
-func (r *request) pageOfItems(queues map[int64]*store.Queue, only store.Expr) (any, error) {
+func (r *request) pageOfItems(queues map[int64]*store.Queue, only query.Expr) (any, error) {
 	o, err := r.options(itemResource)
 	if err != nil {
 		return nil, err
 	}
-	o.Within, o.Where = slices.Sorted(maps.Keys(queues)), store.Expr{Exprs: []store.Expr{only, o.Where}}
-	found, count, err := r.store.QueryItems(r.ctx, o.Query)
-	return page(o, found, count, err, func(it *store.Item) any { return o.wireItem(it, queues[it.QueueID]) })
+	filter := query.Filter{
+		QueueIDs: slices.AppendSeq([]int64{}, maps.Keys(queues)), // never nil, which would be all queues
+		Where:    query.Expr{Exprs: []query.Expr{only, o.Where}},
+	}
+	found, err := query.Page(r.ctx, r.store, query.Request{Filter: filter, Offset: &o.Offset})
+	return page(o, found.Items, found.Total, err, func(it *store.Item) any { return o.wireItem(it, queues[it.QueueID]) })
 }
 
 func (r *request) getItem() (any, error) {
@@ -158,7 +162,7 @@ func (r *request) itemHistory() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	only := store.Expr{Op: store.In, Column: store.ItemID}
+	only := query.Expr{Op: query.In, Column: query.ItemID}
 	for _, it := range chain {
 		only.Values = append(only.Values, it.ID)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/remote"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // maxHeartbeatTimeout bounds the silence that a job may ask to be allowed.
@@ -138,7 +139,7 @@ func (r *request) resultOfReport(report *remote.Report) (*framework.Result, erro
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return nil, err
 		}
-		allowed[f.Queue] = err == nil && r.caller.Can(store.CreateItems, q.Folder)
+		allowed[f.Queue] = err == nil && r.caller.Can(accounts.CreateItems, q.Folder)
 		if !allowed[f.Queue] {
 			result.Status, result.Final, result.Code, result.FollowUps = framework.SystemException, true, "FOLLOW_UP", nil
 			result.Message = fmt.Sprintf("all steps succeeded, but a follow-up item was refused: there is no queue %.200q to which the user %q may add items", f.Queue, r.caller.Name)

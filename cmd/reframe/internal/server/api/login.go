@@ -8,7 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // token is OAuth's client credentials grant. The role decides what a token may do, not its scope.
@@ -42,7 +42,7 @@ func (r *request) authenticate() (any, error) {
 		return nil, invalid("send TenancyName, UsernameOrEmailAddress and Password as a small JSON object") // the cause could quote the password
 	}
 	login := r.guard.Login
-	if store.APIKey.Is(body.Password) {
+	if accounts.APIKey.Is(body.Password) {
 		login = r.guard.LoginWithKey
 	}
 	token, err := r.issueToken(login(r.ctx, body.UsernameOrEmailAddress, body.Password, r.RemoteAddr))

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // counters are the metrics of this process. Those of the store are read at each scrape.
@@ -56,19 +58,23 @@ func (r *request) metrics() (any, error) {
 	waiting := gauge("reframe_queue_items_waiting", "Failed items that wait for a person.")
 	running := gauge("reframe_queue_jobs_running", "Jobs that are running on a queue.")
 	for id, q := range queues {
-		counts, err := r.store.Counts(r.ctx, id)
+		counts, err := query.Counts(r.ctx, r.store, id)
 		if err != nil {
 			return nil, err
 		}
 		for _, status := range store.Statuses {
 			items.WithLabelValues(q.Name, string(status)).Set(float64(counts[status]))
 		}
-		people, jobs, err := r.store.Pressure(r.ctx, id)
+		backlog, err := query.Count(r.ctx, r.store, query.Filter{QueueIDs: []int64{id}, Fallout: store.Waiting}, query.Together)
 		if err != nil {
 			return nil, err
 		}
-		waiting.WithLabelValues(q.Name).Set(float64(people))
-		running.WithLabelValues(q.Name).Set(float64(jobs))
+		jobs, err := r.store.Jobs(r.ctx, store.JobFilter{QueueID: id, Running: true, Limit: math.MaxInt32})
+		if err != nil {
+			return nil, err
+		}
+		waiting.WithLabelValues(q.Name).Set(float64(backlog[0].Count))
+		running.WithLabelValues(q.Name).Set(float64(len(jobs)))
 	}
 	promhttp.HandlerFor(prometheus.Gatherers{r.counters.registry, registry}, promhttp.HandlerOpts{}).ServeHTTP(r.w, r.Request)
 	return alreadySent{}, nil

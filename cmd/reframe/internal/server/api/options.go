@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // maxPage is the most queues or assets in a page. For items it is Orchestrator's limit.
@@ -26,27 +26,28 @@ type resource struct {
 
 // options are a request's OData options.
 type options struct {
-	store.Query
+	query.Offset
+	Where              query.Expr
 	selected, expanded []string
 }
 
 func (r *request) options(of resource) (o options, err error) {
-	query, err := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
+	params, err := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
 	if err != nil {
 		return o, invalid("the query cannot be read: %s", err)
 	}
 	o.Top, o.Count = of.maxTop, true
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		value := strings.TrimSpace(query.Get(name))
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		value := strings.TrimSpace(params.Get(name))
 		// Passing over an option would answer another question than the one asked.
 		switch option := strings.TrimPrefix(strings.ToLower(name), "$"); {
-		case len(query[name]) > 1 && strings.HasPrefix(name, "$"):
+		case len(params[name]) > 1 && strings.HasPrefix(name, "$"):
 			err = invalid("%.40s is given twice", name)
 		case value == "", option == "format" && strings.Contains(value, "json"):
 		case option == "filter":
 			o.Where, err = parseFilter(value, of.fields)
 		case option == "orderby":
-			o.Order, err = parseOrder(value, of.fields)
+			o.Sort, err = parseOrder(value, of.fields)
 		case option == "top":
 			o.Top, err = parseBounded("$top", value, of.maxTop)
 		case option == "skip":

@@ -14,13 +14,14 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 func TestLogins(t *testing.T) {
 	r := newRig(t)
 	hash, err := access.HashPassword("correct horse")
 	require.NoError(t, err)
-	_, err = r.store.CreateUser(r.ctx, "test", store.User{Name: "Clerk", Role: "viewer", PasswordHash: hash})
+	_, err = accounts.CreateUser(r.ctx, r.store, "test", accounts.User{Name: "Clerk", Role: "viewer", PasswordHash: hash})
 	require.NoError(t, err)
 	form := []string{"Content-Type", "application/x-www-form-urlencoded"}
 	legacy := func(name, password string) reply {

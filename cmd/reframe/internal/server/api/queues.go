@@ -7,14 +7,15 @@ import (
 
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 var queueResource = resource{maxTop: maxPage, blank: orchestrator.Queue{Key: "-"}, fields: fields{
-	{name: "Id", column: store.QueueID},
-	{name: "Name", column: store.QueueName, kind: text},
-	{name: "Key", column: store.QueueGUID, kind: guid},
-	{name: "Description", column: store.QueueDescription, kind: text},
-	{name: "CreationTime", column: store.QueueCreated, kind: timestamp},
+	{name: "Id", column: query.QueueID},
+	{name: "Name", column: query.QueueName, kind: text},
+	{name: "Key", column: query.QueueGUID, kind: guid},
+	{name: "Description", column: query.QueueDescription, kind: text},
+	{name: "CreationTime", column: query.QueueCreated, kind: timestamp},
 }}
 
 func wireQueue(q *store.Queue) *orchestrator.Queue {
@@ -33,8 +34,7 @@ func (r *request) listQueues() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Within = slices.Sorted(maps.Keys(queues))
-	found, count, err := r.store.QueryQueues(r.ctx, o.Query)
+	found, count, err := query.Rows(r.ctx, r.store, query.Queues, slices.Sorted(maps.Keys(queues)), o.Where, o.Offset)
 	return page(o, found, count, err, func(q *store.Queue) any { return wireQueue(q) })
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // The limits of a request.
@@ -108,7 +109,7 @@ func (r *request) repeatKey() string {
 	return fmt.Sprintf("%d %q %s", r.caller.ID, id, r.body)
 }
 
-func (r *request) requireRight(right store.Right) error {
+func (r *request) requireRight(right accounts.Right) error {
 	if !r.caller.Has(right) {
 		return fail(http.StatusForbidden, 0, "this needs the right %s, which the role %q of the user %q lacks", right, r.caller.Role, r.caller.Name)
 	}
@@ -147,7 +148,7 @@ func (r *request) defaultFolder() string {
 	if folder == "" && len(r.caller.Folders) == 1 {
 		folder = r.caller.Folders[0]
 	}
-	if store.FolderKey(folder) == "" {
+	if accounts.FolderKey(folder) == "" {
 		return ""
 	}
 	return folder
@@ -155,8 +156,8 @@ func (r *request) defaultFolder() string {
 
 // canSee says whether a queue exists for this request. One in no folder shows in every folder.
 func (r *request) canSee(q *store.Queue) bool {
-	own := store.FolderKey(q.Folder)
-	return !q.IsBatch() && r.caller.Reaches(own) && (r.folder == "" || own == "" || own == store.FolderKey(r.folder))
+	own := accounts.FolderKey(q.Folder)
+	return !q.IsBatch() && r.caller.Reaches(own) && (r.folder == "" || own == "" || own == accounts.FolderKey(r.folder))
 }
 
 // visibleQueues returns the queues that the request sees, by ID.

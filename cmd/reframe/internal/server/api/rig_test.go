@@ -20,6 +20,9 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/assets"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/sources/uipath"
@@ -53,9 +56,9 @@ func rigOn(t testing.TB, s *store.Store) *rig {
 }
 
 func (r *rig) user(name, role string, folders ...string) (key string) {
-	_, err := r.store.CreateUser(r.ctx, "test", store.User{Name: name, Role: role, Folders: folders})
+	_, err := accounts.CreateUser(r.ctx, r.store, "test", accounts.User{Name: name, Role: role, Folders: folders})
 	require.NoError(r, err)
-	_, key, err = r.store.CreateKey(r.ctx, "test", name, "", time.Time{})
+	_, key, err = accounts.CreateKey(r.ctx, r.store, "test", name, "", time.Time{})
 	require.NoError(r, err)
 	return key
 }
@@ -80,7 +83,7 @@ func (r *rig) queue(name, folder string, settings store.Settings, references ...
 }
 
 func (r *rig) items() (items []*store.Item) {
-	for it, err := range r.store.Items(r.ctx, store.Filter{}) {
+	for it, err := range query.Items(r.ctx, r.store, query.Filter{}) {
 		require.NoError(r, err)
 		items = append(items, it)
 	}
@@ -98,12 +101,12 @@ func (r *rig) summary() string {
 
 func (r *rig) assets(folder string) {
 	r.Setenv("REFRAME_SECRET_KEY", strings.Repeat("A", 43)+"=")
-	for _, a := range []store.Asset{
-		{Name: "Url", Value: "it's here"}, {Name: "Limit", Type: store.IntegerAsset, Value: "1500"},
-		{Name: "Live", Type: store.BoolAsset, Value: "true"}, {Name: "Login", Type: store.CredentialAsset, Value: "erp-user"},
+	for _, a := range []assets.Asset{
+		{Name: "Url", Value: "it's here"}, {Name: "Limit", Type: assets.Integer, Value: "1500"},
+		{Name: "Live", Type: assets.Bool, Value: "true"}, {Name: "Login", Type: assets.Credential, Value: "erp-user"},
 	} {
 		a.Folder = folder
-		_, err := r.store.SetAsset(r.ctx, "test", a, map[bool]string{true: "erp-password"}[a.Type == store.CredentialAsset])
+		_, err := assets.Set(r.ctx, r.store, "test", a, map[bool]string{true: "erp-password"}[a.Type == assets.Credential])
 		require.NoError(r, err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 const (
@@ -79,7 +80,7 @@ func staged(t *testing.T, role, folder string) (r *rig, key string) {
 	key = r.user("subject", "robot")
 	require.Equal(t, 200, r.as(key, "PUT "+jobPath, `{"queue":"work","bot":"b"}`).status)
 	require.Equal(t, "3", r.as(key, "POST "+jobPath+"/exchange", `{"take":{"token":"7"}}`).at("next", "item"))
-	require.NoError(t, r.store.UpdateUser(r.ctx, "test", store.User{Name: "subject", Version: 1, Role: role, Folders: []string{folder}}))
+	require.NoError(t, accounts.UpdateUser(r.ctx, r.store, "test", accounts.User{Name: "subject", Version: 1, Role: role, Folders: []string{folder}}))
 	return r, key
 }
 
@@ -105,7 +106,7 @@ func (r *rig) state() string {
 }
 
 func TestEveryRouteAgainstEveryRole(t *testing.T) {
-	roles, err := newRig(t).store.Roles(t.Context())
+	roles, err := accounts.Roles(t.Context(), newRig(t).store)
 	require.NoError(t, err)
 	require.Len(t, roles, len(strings.Fields(readers)))
 	for _, role := range roles {

@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -29,7 +30,7 @@ func (r *request) startTransaction(body orchestrator.StartRequest) (any, error) 
 		return nil, err
 	}
 	if len(given.SpecificContent) > 0 {
-		if err := r.requireRight(store.CreateItems); err != nil {
+		if err := r.requireRight(accounts.CreateItems); err != nil {
 			return nil, err
 		}
 		if q.Paused {

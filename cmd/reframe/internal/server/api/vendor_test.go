@@ -26,7 +26,7 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/sources/uipath"
 )
@@ -40,7 +40,7 @@ func TestUiPathsOwnClient(t *testing.T) {
 	r.assets("")
 	hash, err := access.HashPassword("pässword 1")
 	require.NoError(t, err)
-	_, err = r.store.CreateUser(r.ctx, "test", store.User{Name: "node", Role: "admin", PasswordHash: hash})
+	_, err = accounts.CreateUser(r.ctx, r.store, "test", accounts.User{Name: "node", Role: "admin", PasswordHash: hash})
 	require.NoError(t, err)
 	address := r.listen().URL
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/wording"
 )
@@ -66,12 +68,12 @@ func (r *request) selection() (chosen selection, err error) {
 		return chosen, err
 	}
 	if r.ticked("every") {
-		query, _ := url.ParseQuery(r.Form.Get("filter"))
-		f, err := r.filter(query, visible)
+		params, _ := url.ParseQuery(r.Form.Get("filter"))
+		f, err := r.filter(params, visible)
 		if err != nil {
 			return chosen, err
 		}
-		page, err := r.store.Browse(r.ctx, store.PageQuery{Filter: f, Limit: maxChosen})
+		page, err := query.Page(r.ctx, r.store, query.Request{Filter: f, Limit: maxChosen})
 		chosen.items, chosen.more = page.Items, page.Later.ID != 0
 		return chosen, err
 	}
@@ -100,7 +102,7 @@ func (r *request) act() error {
 		name = r.Form.Get("other")
 	}
 	act, known := actions[name]
-	if act.verb == store.Delete && !r.Can(store.DeleteItems) || act.verb != store.Delete && !r.Can(store.UpdateItems) {
+	if act.verb == store.Delete && !r.Can(accounts.DeleteItems) || act.verb != store.Delete && !r.Can(accounts.UpdateItems) {
 		return errForbidden
 	}
 	chosen, err := r.selection()

@@ -6,43 +6,45 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/assets"
 )
 
 // assetRow is an asset whose value may be hidden.
 type assetRow struct {
-	*store.Asset
+	*assets.Asset
 	Hidden bool
 }
 
 // hidesValue says whether an asset's value is kept off the pages. A password always is.
-func (r *request) hidesValue(a *store.Asset) bool {
-	if a.Type == store.CredentialAsset {
-		return !r.Can(store.ReadCredentials)
+func (r *request) hidesValue(a *assets.Asset) bool {
+	if a.Type == assets.Credential {
+		return !r.Can(accounts.ReadCredentials)
 	}
 	c, err := config.New(map[string]any{"asset " + a.Name: a.Value}) // the prefix keeps it from being a framework key
 	return err != nil || c.Redact(a.Value) != a.Value
 }
 
 func (r *request) assetList() error {
-	assets, err := r.store.Assets(r.ctx)
+	all, err := assets.List(r.ctx, r.store)
 	if err != nil {
 		return err
 	}
 	var rows []assetRow
-	for _, a := range slices.DeleteFunc(assets, func(a *store.Asset) bool { return !r.Me.Reaches(a.Folder) }) {
+	for _, a := range slices.DeleteFunc(all, func(a *assets.Asset) bool { return !r.Me.Reaches(a.Folder) }) {
 		rows = append(rows, assetRow{a, r.hidesValue(a)})
 	}
 	return r.render("assets", "Assets", vars{"Assets": rows})
 }
 
 func (r *request) editAsset() error {
-	if !r.Can(store.ReadAssets) {
+	if !r.Can(accounts.ReadAssets) {
 		return errForbidden
 	}
-	query, old := r.req.URL.Query(), &store.Asset{Folder: r.defaultFolder(), Type: store.TextAsset}
-	if query.Has("name") {
+	params, old := r.req.URL.Query(), &assets.Asset{Folder: r.defaultFolder(), Type: assets.Text}
+	if params.Has("name") {
 		var err error
-		if old, err = r.store.Asset(r.ctx, query.Get("folder"), query.Get("name")); err != nil {
+		if old, err = assets.Find(r.ctx, r.store, params.Get("folder"), params.Get("name")); err != nil {
 			return err
 		} else if !r.Me.Reaches(old.Folder) {
 			return errNotFound
@@ -54,7 +56,7 @@ func (r *request) editAsset() error {
 		if r.version() != old.Version {
 			return invalid("the asset %q was changed by someone else meanwhile, so it is not deleted; look at it again", old.Name)
 		}
-		return r.redirectWithNotice(r.store.RemoveAsset(r.ctx, r.Me.Name, old.Folder, old.Name), "/assets", "The asset %s is deleted.", old.Name)
+		return r.redirectWithNotice(assets.Remove(r.ctx, r.store, r.Me.Name, old.Folder, old.Name), "/assets", "The asset %s is deleted.", old.Name)
 	case r.posted():
 		if err := r.saveAsset(*old, hidden); !r.showRefusal(err) {
 			return r.redirectWithNotice(err, "/assets", "The asset is saved. Bots get it when they next start.")
@@ -73,8 +75,8 @@ func (r *request) editAsset() error {
 	return r.render("asset_form", title, vars{"Asset": old, "Hidden": hidden})
 }
 
-func (r *request) saveAsset(a store.Asset, hidden bool) error {
-	password, wasCredential := r.Form.Get("password"), a.Type == store.CredentialAsset
+func (r *request) saveAsset(a assets.Asset, hidden bool) error {
+	password, wasCredential := r.Form.Get("password"), a.Type == assets.Credential
 	a.Version = r.version()
 	if a.ID == 0 {
 		// No asset has the version -1, so one of this name is not replaced.
@@ -88,12 +90,12 @@ func (r *request) saveAsset(a store.Asset, hidden bool) error {
 		a.Value = r.editedText("value", a.Value)
 	}
 	if a.ID == 0 {
-		a.Type = store.AssetType(r.text("type"))
+		a.Type = assets.Type(r.text("type"))
 	}
-	if a.Type != store.CredentialAsset {
+	if a.Type != assets.Credential {
 		password = ""
 	} else if password == "" && wasCredential {
-		kept, err := r.store.FetchAsset(r.ctx, config.Asset{Asset: a.Name, Folder: a.Folder})
+		kept, err := assets.Fetch(r.ctx, r.store, config.Asset{Asset: a.Name, Folder: a.Folder})
 		if err != nil {
 			return err
 		}
@@ -101,7 +103,7 @@ func (r *request) saveAsset(a store.Asset, hidden bool) error {
 			password = c.Password
 		}
 	}
-	_, err := r.store.SetAsset(r.ctx, r.Me.Name, a, password)
+	_, err := assets.Set(r.ctx, r.store, r.Me.Name, a, password)
 	if a.ID == 0 && errors.Is(err, store.ErrStale) {
 		return invalid("there is already an asset %q in this folder", a.Name)
 	}

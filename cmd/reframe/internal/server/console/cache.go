@@ -7,7 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 const (
@@ -43,10 +43,14 @@ type cacheEntry[T any] struct {
 }
 
 func (c *console) makeCaches() {
-	large := func(ctx context.Context) (bool, error) { return c.store.HasMoreThan(ctx, smallStore) }
-	c.counts = &cache[store.Census]{load: c.store.Census, isLarge: large, log: c.log}
-	c.outcomes = &cache[[]store.Outcomes]{isLarge: large, log: c.log, load: func(ctx context.Context) ([]store.Outcomes, error) {
-		return c.store.OutcomesSince(ctx, c.store.Now().Add(-chartHistory))
+	large := func(ctx context.Context) (bool, error) { return query.HasMoreThan(ctx, c.store, smallStore) }
+	c.counts = &cache[query.StoreCounts]{isLarge: large, log: c.log, load: func(ctx context.Context) (query.StoreCounts, error) {
+		return query.CountStore(ctx, c.store)
+	}}
+	c.outcomes = &cache[[]query.Group]{isLarge: large, log: c.log, load: func(ctx context.Context) ([]query.Group, error) {
+		since := c.store.Now().Add(-chartHistory).UnixMilli()
+		recent := query.Expr{Op: query.AtLeast, Column: query.ItemEnded, Values: []any{since}}
+		return query.Count(ctx, c.store, query.Filter{Where: recent}, query.ByOutcome)
 	}}
 }
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -63,7 +63,7 @@ type legendEntry struct {
 	Count int
 }
 
-func (p period) chart(outcomes []store.Outcomes) chart {
+func (p period) chart(outcomes []query.Group) chart {
 	c := chart{period: p}
 	counts := make([][len(series)]int, len(p.starts))
 	for _, s := range series {
@@ -72,7 +72,7 @@ func (p period) chart(outcomes []store.Outcomes) chart {
 	sums := make([]int, len(p.starts))
 	for _, o := range outcomes {
 		i := sort.Search(len(p.starts), func(i int) bool { return p.starts[i].After(o.From) }) - 1
-		if s := slices.Index(series[:], o.Status); i >= 0 && s >= 0 {
+		if s := slices.Index(series[:], o.Outcome); i >= 0 && s >= 0 {
 			counts[i][s] += o.Count
 			sums[i] += o.Count
 			c.Legend[s].Count += o.Count

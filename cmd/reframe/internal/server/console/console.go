@@ -10,6 +10,8 @@ import (
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 //go:embed static templates
@@ -29,22 +31,22 @@ type console struct {
 	store    *store.Store
 	guard    *access.Guard
 	log      *zap.Logger
-	counts   *cache[store.Census]
-	outcomes *cache[[]store.Outcomes]
+	counts   *cache[query.StoreCounts]
+	outcomes *cache[[]query.Group]
 	uploads  uploads
 }
 
 // A route is a path with the right that it needs. Folders are checked in folders.go.
 type route struct {
 	methods, path string
-	right         store.Right
+	right         accounts.Right
 	handle        func(*request) error
 }
 
 // What a route needs, besides the rights of roles.
 const (
-	anyone   store.Right = "anyone"
-	loggedIn store.Right = "logged in"
+	anyone   accounts.Right = "anyone"
+	loggedIn accounts.Right = "logged in"
 )
 
 const (
@@ -58,39 +60,39 @@ var routes = []route{
 	{post, "/logout", anyone, (*request).logout},
 	{both, "/account", loggedIn, (*request).account},
 	{get, "/{$}", loggedIn, onVisible((*request).overview)},
-	{post, "/jobs/{id}/stop", store.UpdateItems, (*request).stopJob},
+	{post, "/jobs/{id}/stop", accounts.UpdateItems, (*request).stopJob},
 
-	{get, "/queues", store.ReadQueues, onVisible((*request).queueList)},
-	{both, "/queues/new", store.CreateQueues, (*request).newQueue},
-	{get, "/queues/{id}", store.ReadQueues, onQueueOrBatch((*request).queuePage)},
-	{both, "/queues/{id}/edit", store.UpdateQueues, onQueue((*request).editQueue)},
-	{post, "/queues/{id}/pause", store.UpdateQueues, onQueue((*request).pauseQueue)},
-	{both, "/queues/{id}/delete", store.DeleteQueues, onQueue((*request).deleteQueue)},
-	{both, "/queues/{id}/add", store.CreateItems, onQueue((*request).addItem)},
-	{both, "/queues/{id}/upload", store.CreateItems, onQueue((*request).upload)},
-	{get, "/queues/{id}/export", store.ReadItems, onQueueOrBatch((*request).export)},
+	{get, "/queues", accounts.ReadQueues, onVisible((*request).queueList)},
+	{both, "/queues/new", accounts.CreateQueues, (*request).newQueue},
+	{get, "/queues/{id}", accounts.ReadQueues, onQueueOrBatch((*request).queuePage)},
+	{both, "/queues/{id}/edit", accounts.UpdateQueues, onQueue((*request).editQueue)},
+	{post, "/queues/{id}/pause", accounts.UpdateQueues, onQueue((*request).pauseQueue)},
+	{both, "/queues/{id}/delete", accounts.DeleteQueues, onQueue((*request).deleteQueue)},
+	{both, "/queues/{id}/add", accounts.CreateItems, onQueue((*request).addItem)},
+	{both, "/queues/{id}/upload", accounts.CreateItems, onQueue((*request).upload)},
+	{get, "/queues/{id}/export", accounts.ReadItems, onQueueOrBatch((*request).export)},
 
-	{get, "/items", store.ReadItems, onVisible((*request).itemList)},
-	{get, "/items/{id}", store.ReadItems, onItem((*request).itemPage)},
-	{get, "/items/{id}/screenshots/{n}", store.ReadItems, onItem((*request).screenshot)},
-	{both, "/items/{id}/edit", store.UpdateItems, onItem((*request).editItem)},
-	{both, "/items/{id}/correct", store.UpdateItems, onItem((*request).correctItem)},
-	{get, "/items/{id}/rule", store.UpdateQueues, onItem((*request).ruleForItem)},
-	{post, "/items/act", store.ReadItems, (*request).act},
-	{get, "/fallouts", store.ReadItems, onVisible((*request).falloutGroups)},
-	{get, "/fallouts/items", store.ReadItems, onVisible((*request).falloutList)},
+	{get, "/items", accounts.ReadItems, onVisible((*request).itemList)},
+	{get, "/items/{id}", accounts.ReadItems, onItem((*request).itemPage)},
+	{get, "/items/{id}/screenshots/{n}", accounts.ReadItems, onItem((*request).screenshot)},
+	{both, "/items/{id}/edit", accounts.UpdateItems, onItem((*request).editItem)},
+	{both, "/items/{id}/correct", accounts.UpdateItems, onItem((*request).correctItem)},
+	{get, "/items/{id}/rule", accounts.UpdateQueues, onItem((*request).ruleForItem)},
+	{post, "/items/act", accounts.ReadItems, (*request).act},
+	{get, "/fallouts", accounts.ReadItems, onVisible((*request).falloutGroups)},
+	{get, "/fallouts/items", accounts.ReadItems, onVisible((*request).falloutList)},
 
-	{get, "/rules", store.ReadQueues, (*request).rulesPage},
-	{both, "/rules/rule", store.UpdateQueues, retryRules.edit},
-	{both, "/rules/policy", store.UpdateQueues, retryPolicies.edit},
-	{both, "/rules/error", store.UpdateQueues, errorDefinitions.edit},
+	{get, "/rules", accounts.ReadQueues, (*request).rulesPage},
+	{both, "/rules/rule", accounts.UpdateQueues, retryRules.edit},
+	{both, "/rules/policy", accounts.UpdateQueues, retryPolicies.edit},
+	{both, "/rules/error", accounts.UpdateQueues, errorDefinitions.edit},
 
-	{get, "/assets", store.ReadAssets, (*request).assetList},
-	{both, "/assets/edit", store.Admin, (*request).editAsset},
-	{get, "/users", store.Admin, (*request).userList},
-	{both, "/users/edit", store.Admin, (*request).editUser},
-	{both, "/users/role", store.Admin, (*request).editRole},
-	{post, "/users/keys", store.Admin, (*request).changeKey},
+	{get, "/assets", accounts.ReadAssets, (*request).assetList},
+	{both, "/assets/edit", accounts.Admin, (*request).editAsset},
+	{get, "/users", accounts.Admin, (*request).userList},
+	{both, "/users/edit", accounts.Admin, (*request).editUser},
+	{both, "/users/role", accounts.Admin, (*request).editRole},
+	{post, "/users/keys", accounts.Admin, (*request).changeKey},
 }
 
 // New returns the console of a store. It answers every path, with its own page for an unknown one.

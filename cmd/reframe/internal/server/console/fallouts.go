@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // falloutGroup is the fallouts of one bot, step and code, from one or more queues.
 type falloutGroup struct {
-	store.FalloutGroup
+	query.Group
 	Queues []string
 	Link   string
 }
@@ -28,7 +30,7 @@ func (g falloutGroup) Heading() string {
 
 // mergeGroups puts doubts first, and then the largest groups. Unless only is 0, its
 // links list just that queue.
-func mergeGroups(parts []store.FalloutGroup, state store.Fallout, queues map[int64]*store.Queue, only int64) []falloutGroup {
+func mergeGroups(parts []query.Group, state store.Fallout, queues map[int64]*store.Queue, only int64) []falloutGroup {
 	merged := map[[3]string]falloutGroup{}
 	for _, p := range parts {
 		if p.Fallout != state {
@@ -50,7 +52,7 @@ func mergeGroups(parts []store.FalloutGroup, state store.Fallout, queues map[int
 			if only != 0 {
 				pairs = append(pairs, "queue", only)
 			}
-			g = falloutGroup{FalloutGroup: p, Link: link("/fallouts/items", pairs...)}
+			g = falloutGroup{Group: p, Link: link("/fallouts/items", pairs...)}
 		}
 		g.Queues = append(g.Queues, queueName(queues[p.QueueID]))
 		merged[key] = g
@@ -78,7 +80,7 @@ var falloutTabs = []falloutTab{
 }
 
 // falloutFilter is filter for the pages of fallouts, which show those that wait unless asked.
-func (r *request) falloutFilter(visible visibleQueues) (store.Filter, error) {
+func (r *request) falloutFilter(visible visibleQueues) (query.Filter, error) {
 	r.Form.Set("state", cmp.Or(r.text("state"), string(store.Waiting)))
 	return r.filter(r.Form, visible)
 }
@@ -111,7 +113,7 @@ func (r *request) falloutList(visible visibleQueues) error {
 	if err != nil {
 		return err
 	}
-	l, err := r.listing(f, store.Newest)
+	l, err := r.listing(f, query.Newest)
 	if err != nil {
 		return err
 	}
@@ -130,6 +132,6 @@ func (r *request) falloutList(visible visibleQueues) error {
 	}
 	return r.render("fallout_items", title, vars{
 		"List": l, "Visible": visible, "State": f.Fallout, "Grouped": f.Code != nil, "Doubts": doubts, "Filter": r.Form.Encode(), "MaxChosen": maxChosen,
-		"Choosing": f.Fallout == store.Waiting && r.Can(store.UpdateItems),
+		"Choosing": f.Fallout == store.Waiting && r.Can(accounts.UpdateItems),
 	})
 }

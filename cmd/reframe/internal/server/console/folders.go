@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // The functions here load what a page is about, and keep each user to their own folders.
@@ -33,7 +34,7 @@ func onQueue(page func(*request, *store.Queue) error) func(*request) error {
 // onItem gives a page the item that its path names, with its queue.
 func onItem(page func(*request, *store.Item, *store.Queue) error) func(*request) error {
 	return func(r *request) error {
-		if !r.Can(store.ReadItems) {
+		if !r.Can(accounts.ReadItems) {
 			return errForbidden
 		}
 		it, err := r.store.Item(r.ctx, r.pathID())

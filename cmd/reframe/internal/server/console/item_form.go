@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // draftForm has the field "work" when the data and the timing can be changed too.
@@ -45,7 +47,7 @@ func (r *request) addItem(q *store.Queue) error {
 		}
 		if !r.showRefusal(err) {
 			to := queuePath(q)
-			if err == nil && r.Can(store.ReadItems) {
+			if err == nil && r.Can(accounts.ReadItems) {
 				to = itemPath(&store.Item{ID: added.IDs[0]})
 			}
 			return r.redirectWithNotice(err, to, "The item is added to %s.", q.Name)
@@ -56,10 +58,10 @@ func (r *request) addItem(q *store.Queue) error {
 
 // suggestNames starts a new item with the names and kinds of the queue's latest.
 func (r *request) suggestNames(q *store.Queue, e *editor) error {
-	if !r.Can(store.ReadItems) {
+	if !r.Can(accounts.ReadItems) {
 		return nil
 	}
-	page, err := r.store.Browse(r.ctx, store.PageQuery{Filter: store.Filter{QueueIDs: []int64{q.ID}}, Limit: 1})
+	page, err := query.Page(r.ctx, r.store, query.Request{Filter: query.InQueue(q.ID), Limit: 1})
 	if len(page.Items) > 0 {
 		*e = *newEditor(page.Items[0].Data)
 		e.clear()

@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 const pageSize = 50
 
 // filter reads a list's parameters. It chooses nothing outside the user's folders.
-func (r *request) filter(query url.Values, visible visibleQueues) (f store.Filter, err error) {
-	get := func(name string) string { return strings.TrimSpace(browserText(query.Get(name))) }
+func (r *request) filter(params url.Values, visible visibleQueues) (f query.Filter, err error) {
+	get := func(name string) string { return strings.TrimSpace(browserText(params.Get(name))) }
 	if id := parseID(get("queue")); visible.ByID[id] != nil {
 		f.QueueIDs = []int64{id}
 	} else if get("queue") != "" {
@@ -29,8 +30,8 @@ func (r *request) filter(query url.Values, visible visibleQueues) (f store.Filte
 		f.Reference, f.Search = f.Search, ""
 	}
 	for name, into := range map[string]**string{"bot": &f.Bot, "step": &f.Step, "code": &f.Code} {
-		if query.Has(name) {
-			*into = new(query.Get(name))
+		if params.Has(name) {
+			*into = new(params.Get(name))
 		}
 	}
 	if text := get("status"); text != "" {
@@ -48,13 +49,13 @@ type listing struct {
 	First, Earlier, Later string
 }
 
-func (r *request) listing(f store.Filter, order store.Order) (listing, error) {
-	q := store.PageQuery{Filter: f, Order: order, Limit: pageSize, Back: r.Form.Has("before")}
-	q.From = store.Cursor{Key: r.Form.Get("key"), ID: cmp.Or(parseID(r.Form.Get("before")), parseID(r.Form.Get("after")))}
-	page, err := r.store.Browse(r.ctx, q)
+func (r *request) listing(f query.Filter, order query.Order) (listing, error) {
+	q := query.Request{Filter: f, Order: order, Limit: pageSize, Back: r.Form.Has("before")}
+	q.From = query.Cursor{Key: r.Form.Get("key"), ID: cmp.Or(parseID(r.Form.Get("before")), parseID(r.Form.Get("after")))}
+	page, err := query.Page(r.ctx, r.store, q)
 	if err == nil && len(page.Items) == 0 && q.From.ID != 0 { // what was on this page has been dealt with
-		q.From, q.Back = store.Cursor{}, false
-		page, err = r.store.Browse(r.ctx, q)
+		q.From, q.Back = query.Cursor{}, false
+		page, err = query.Page(r.ctx, r.store, q)
 	}
 	l := listing{Items: page.Items}
 	if c := page.Earlier; c.ID != 0 {
@@ -71,9 +72,9 @@ func (r *request) itemList(visible visibleQueues) error {
 	if err != nil {
 		return err
 	}
-	usual, order := "Newest first", store.Order(r.Form.Get("sort"))
+	usual, order := "Newest first", query.Order(r.Form.Get("sort"))
 	if f.Status == store.New {
-		usual, order = "Next to run", cmp.Or(order, store.NextToRun)
+		usual, order = "Next to run", cmp.Or(order, query.NextToRun)
 	}
 	l, err := r.listing(f, order)
 	if err != nil {
@@ -86,8 +87,8 @@ func (r *request) itemList(visible visibleQueues) error {
 	return r.render("items", "Items", vars{
 		"List": l, "Visible": visible, "Queue": visible.ByID[parseID(r.Form.Get("queue"))], "Queues": visible.options(), "Statuses": statuses,
 		"Filtered": f.Search != "" || f.Reference != "" || f.Status != "" || f.Tags != nil,
-		"Orders": options("", usual, string(store.Oldest), "Oldest first", string(store.LastChanged), "Last changed",
-			string(store.ReferenceUp), "Reference, A to Z", string(store.ReferenceDown), "Reference, Z to A", string(store.FirstDeadline), "Deadline"),
+		"Orders": options("", usual, string(query.Oldest), "Oldest first", string(query.LastChanged), "Last changed",
+			string(query.ReferenceUp), "Reference, A to Z", string(query.ReferenceDown), "Reference, Z to A", string(query.FirstDeadline), "Deadline"),
 	})
 }
 

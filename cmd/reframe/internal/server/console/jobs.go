@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // jobRow is a job with its queue and the items that it holds.
@@ -26,7 +28,7 @@ func (j jobRow) Ending() string { return endReasons[j.Reason] }
 
 // jobs lists the jobs of these queues and no others.
 func (r *request) jobs(filter store.JobFilter, queues map[int64]*store.Queue) ([]jobRow, error) {
-	if !r.Can(store.ReadItems) {
+	if !r.Can(accounts.ReadItems) {
 		return nil, nil
 	}
 	jobs, err := r.store.Jobs(r.ctx, filter)
@@ -51,8 +53,8 @@ func (r *request) jobs(filter store.JobFilter, queues map[int64]*store.Queue) ([
 			row.Badge.Tone = "info"
 		}
 		if _, known := inProgress[j.QueueID]; !known && j.State == store.Running {
-			var page store.Page
-			page, err = r.store.Browse(r.ctx, store.PageQuery{Filter: store.Filter{QueueIDs: []int64{j.QueueID}, Status: store.InProgress}, Limit: 200})
+			var page query.Result
+			page, err = query.Page(r.ctx, r.store, query.Request{Filter: query.Filter{QueueIDs: []int64{j.QueueID}, Status: store.InProgress}, Limit: 200})
 			inProgress[j.QueueID] = page.Items
 		}
 		row.Items = slices.DeleteFunc(slices.Clone(inProgress[j.QueueID]), func(it *store.Item) bool { return it.JobID != j.ID })

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // toLogin leads to the login, and from there back to the page that was asked for or that held the form.
@@ -32,7 +33,7 @@ func (r *request) login() error {
 			return err
 		}
 	}
-	users, err := r.store.Users(r.ctx)
+	users, err := accounts.Users(r.ctx, r.store)
 	if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func (r *request) changePassword() error {
 	if p.PasswordHash, err = access.HashPassword(password); err != nil {
 		return err
 	}
-	if err := r.store.UpdateUser(r.ctx, p.Name, p.User); err != nil {
+	if err := accounts.UpdateUser(r.ctx, r.store, p.Name, p.User); err != nil {
 		return err
 	}
 	return r.startSession(p.Name, password)

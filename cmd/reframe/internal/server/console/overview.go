@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/query"
 )
 
 // queueRow is a queue or batch with its figures, which are empty for a user who may not see items.
@@ -40,8 +42,8 @@ func (r queueRow) Total() (n int) {
 // figures is what the caches hold of some queues.
 type figures struct {
 	counts   map[int64]map[store.Status]int
-	groups   []store.FalloutGroup
-	outcomes map[int64][]store.Outcomes
+	groups   []query.Group
+	outcomes map[int64][]query.Group
 	period   period
 	at       time.Time
 }
@@ -49,12 +51,12 @@ type figures struct {
 // countsOf reads the counts and fallouts of these queues and no others.
 func (r *request) countsOf(queues map[int64]*store.Queue) (figures, error) {
 	f := figures{period: periodOf(r.Form.Get("period"), r.store.Now()), at: time.Now()}
-	if !r.Can(store.ReadItems) {
+	if !r.Can(accounts.ReadItems) {
 		return f, nil
 	}
-	census, at, err := r.counts.get(r.ctx)
-	f.counts, f.at = census.Counts, at
-	for _, g := range census.Groups {
+	all, at, err := r.counts.get(r.ctx)
+	f.counts, f.at = all.Counts, at
+	for _, g := range all.Groups {
 		if queues[g.QueueID] != nil {
 			f.groups = append(f.groups, g)
 		}
@@ -65,11 +67,11 @@ func (r *request) countsOf(queues map[int64]*store.Queue) (figures, error) {
 // figuresOf is countsOf with the outcomes for charts.
 func (r *request) figuresOf(queues map[int64]*store.Queue) (figures, error) {
 	f, err := r.countsOf(queues)
-	if err != nil || !r.Can(store.ReadItems) {
+	if err != nil || !r.Can(accounts.ReadItems) {
 		return f, err
 	}
 	outcomes, at, err := r.outcomes.get(r.ctx)
-	f.outcomes = map[int64][]store.Outcomes{}
+	f.outcomes = map[int64][]query.Group{}
 	if at.Before(f.at) {
 		f.at = at
 	}
@@ -91,7 +93,7 @@ func (f figures) Age() time.Time {
 
 // Chart shows all the queues together.
 func (f figures) Chart() chart {
-	var all []store.Outcomes
+	var all []query.Group
 	for _, outcomes := range f.outcomes {
 		all = append(all, outcomes...)
 	}
@@ -114,7 +116,7 @@ func (f figures) rows(queues []*store.Queue) []queueRow {
 
 func (r *request) overview(visible visibleQueues) error {
 	const shownBatches, shownGroups = 8, 5
-	if !r.Can(store.ReadQueues) && !r.Can(store.ReadItems) {
+	if !r.Can(accounts.ReadQueues) && !r.Can(accounts.ReadItems) {
 		visible = visibleQueues{}
 	}
 	f, err := r.figuresOf(visible.ByID)

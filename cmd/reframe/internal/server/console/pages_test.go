@@ -22,6 +22,9 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/assets"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -240,7 +243,7 @@ func TestUpload(t *testing.T) {
 	s.queue("Invoices", "", invoice("A", "Litware", "1"))
 	c, other := s.user("dan", "dispatcher"), s.user("dora", "dispatcher")
 	total := func() int {
-		counts, err := s.store.Counts(s.ctx, 1)
+		counts, err := query.Counts(s.ctx, s.store, 1)
 		require.NoError(t, err)
 		return counts[store.New]
 	}
@@ -309,7 +312,7 @@ func TestAssetsUsersAndKeys(t *testing.T) {
 	c.must("/assets/edit?name=Erp", formOf("version", 1, "value", "robot2"))
 	c.must("/assets/edit?name=ApiToken", formOf("version", 1, "description", "kept"))
 	for name, want := range map[string]any{"Erp": config.Credential{Username: "robot2", Password: "hunter2hunter2"}, "ApiToken": "s3cr3t-value"} {
-		got, err := s.store.FetchAsset(s.ctx, config.Asset{Asset: name})
+		got, err := assets.Fetch(s.ctx, s.store, config.Asset{Asset: name})
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 		assert.NotRegexp(t, "hunter2|s3cr3t", c.page("/assets")+c.page("/assets/edit?name="+name))
@@ -323,7 +326,7 @@ func TestAssetsUsersAndKeys(t *testing.T) {
 	secret := found(c.post("/users/keys", formOf("user", "ada", "days", 1)).text, `id="secret">([^<]*)`)[0]
 	p, err := s.guard.Bearer(s.ctx, secret)
 	require.NoError(t, err)
-	assert.Equal(t, []any{[]store.Right{store.ReadItems, store.ReadAssets}, []string{"Finance", "HR"}}, []any{p.Rights, p.Folders})
+	assert.Equal(t, []any{[]accounts.Right{accounts.ReadItems, accounts.ReadAssets}, []string{"Finance", "HR"}}, []any{p.Rights, p.Folders})
 	assert.NotRegexp(t, secret+`|\$2a\$`, c.page("/users"))
 	c.must("/users/keys", formOf("revoke", p.KeyID))
 	_, err = s.guard.Bearer(s.ctx, secret)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
 // request is one call from a browser. Its exported fields and methods are what every template sees.
@@ -90,7 +91,7 @@ func (r *request) run(to route) error {
 	if !r.posted() {
 		return to.handle(r)
 	}
-	if strings.HasPrefix(r.req.Header.Get("Content-Type"), "multipart/") && to.right == store.CreateItems {
+	if strings.HasPrefix(r.req.Header.Get("Content-Type"), "multipart/") && to.right == accounts.CreateItems {
 		limit = maxUpload + maxLogin
 	}
 	r.req.Body = http.MaxBytesReader(r.w, r.req.Body, limit)
@@ -223,10 +224,10 @@ func parseID(text string) int64 {
 func (r *request) pathID() int64 { return parseID(r.req.PathValue("id")) }
 
 // Can says whether the user's role has a right. Whatever a page shows is in their folders.
-func (r *request) Can(right store.Right) bool { return r.Me != nil && r.Me.Has(right) }
+func (r *request) Can(right accounts.Right) bool { return r.Me != nil && r.Me.Has(right) }
 
 // CanEditRules is for those who may change every queue, since rules hold in all folders.
-func (r *request) CanEditRules() bool { return r.Can(store.UpdateQueues) && len(r.Me.Folders) == 0 }
+func (r *request) CanEditRules() bool { return r.Can(accounts.UpdateQueues) && len(r.Me.Folders) == 0 }
 
 // Section is the first part of the path, which the menu marks.
 func (r *request) Section() string {
@@ -239,18 +240,18 @@ func (r *request) Here() string { return r.req.URL.RequestURI() }
 
 // With is this page's address with some parameters changed, from the list's first page.
 func (r *request) With(pairs ...any) string {
-	query := r.req.URL.Query()
+	params := r.req.URL.Query()
 	for _, name := range []string{"after", "before", "key"} {
-		query.Del(name)
+		params.Del(name)
 	}
-	return address(r.req.URL.Path, query, pairs...)
+	return address(r.req.URL.Path, params, pairs...)
 }
 
-func address(path string, query url.Values, pairs ...any) string {
+func address(path string, params url.Values, pairs ...any) string {
 	for i := 0; i+1 < len(pairs); i += 2 {
-		query.Set(fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1]))
+		params.Set(fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1]))
 	}
-	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+	return strings.TrimSuffix(path+"?"+params.Encode(), "?")
 }
 
 func link(path string, pairs ...any) string { return address(path, url.Values{}, pairs...) }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
 
@@ -53,21 +54,21 @@ func TestEachRouteNeedsItsRight(t *testing.T) {
 	s.busy()
 	it := s.latest("INV-1008")
 	// Spelt out, and not read from the routes, so that a slip there shows.
-	needs := map[store.Right]string{
-		store.ReadQueues:   "/queues /queues/{id} /rules",
-		store.CreateQueues: "/queues/new",
-		store.UpdateQueues: "/queues/{id}/edit /queues/{id}/pause /items/{id}/rule /rules/rule /rules/policy /rules/error",
-		store.DeleteQueues: "/queues/{id}/delete",
-		store.ReadItems:    "/items /items/{id} /items/{id}/screenshots/{n} /items/{id}/edit /items/{id}/correct /items/{id}/rule /items/act /fallouts /fallouts/items /queues/{id}/export",
-		store.CreateItems:  "/queues/{id}/add /queues/{id}/upload",
-		store.UpdateItems:  "/jobs/{id}/stop /items/{id}/edit /items/{id}/correct /items/act",
-		store.ReadAssets:   "/assets /assets/edit",
-		store.Admin:        "/assets/edit /users /users/edit /users/role /users/keys",
+	needs := map[accounts.Right]string{
+		accounts.ReadQueues:   "/queues /queues/{id} /rules",
+		accounts.CreateQueues: "/queues/new",
+		accounts.UpdateQueues: "/queues/{id}/edit /queues/{id}/pause /items/{id}/rule /rules/rule /rules/policy /rules/error",
+		accounts.DeleteQueues: "/queues/{id}/delete",
+		accounts.ReadItems:    "/items /items/{id} /items/{id}/screenshots/{n} /items/{id}/edit /items/{id}/correct /items/{id}/rule /items/act /fallouts /fallouts/items /queues/{id}/export",
+		accounts.CreateItems:  "/queues/{id}/add /queues/{id}/upload",
+		accounts.UpdateItems:  "/jobs/{id}/stop /items/{id}/edit /items/{id}/correct /items/act",
+		accounts.ReadAssets:   "/assets /assets/edit",
+		accounts.Admin:        "/assets/edit /users /users/edit /users/role /users/keys",
 	}
 	covered := []string{"/login", "/logout", "/account", "/{$}"}
 	for right, paths := range needs {
-		rest := slices.DeleteFunc(slices.Clone(store.Rights), func(r store.Right) bool { return r == right })
-		require.NoError(t, s.store.CreateRole(s.ctx, "test", store.Role{Name: "no " + string(right), Rights: rest}))
+		rest := slices.DeleteFunc(slices.Clone(accounts.Rights), func(r accounts.Right) bool { return r == right })
+		require.NoError(t, accounts.CreateRole(s.ctx, s.store, "test", accounts.Role{Name: "no " + string(right), Rights: rest}))
 		c := s.user("no "+string(right), "no "+string(right))
 		before := s.state()
 		for _, r := range routes {
@@ -83,7 +84,7 @@ func TestEachRouteNeedsItsRight(t *testing.T) {
 				assert.Equal(t, http.StatusForbidden, c.send(method, r.at(it.ID), "application/x-www-form-urlencoded", body).Code, "%s %s without %s", method, r.path, right)
 			}
 		}
-		if right == store.ReadItems {
+		if right == accounts.ReadItems {
 			assert.NotRegexp(t, "OVER_LIMIT|EXP-3|Successful", c.page("/")+c.page("/queues")+c.page("/queues/1")+c.page("/queues/1/add"))
 		}
 		assert.Equal(t, before, s.state())
@@ -98,7 +99,7 @@ func TestEachRouteNeedsItsRight(t *testing.T) {
 		}
 	}
 
-	require.NoError(t, s.store.CreateRole(s.ctx, "test", store.Role{Name: "keeper", Rights: []store.Right{store.ReadItems, store.UpdateItems}}))
+	require.NoError(t, accounts.CreateRole(s.ctx, s.store, "test", accounts.Role{Name: "keeper", Rights: []accounts.Right{accounts.ReadItems, accounts.UpdateItems}}))
 	assert.Equal(t, http.StatusForbidden, s.user("keeper", "keeper").post("/items/act", formOf("do", "delete", "sure", 1, "item", target(it))).Code)
 }
 

@@ -31,6 +31,8 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/states"
@@ -71,7 +73,7 @@ type client struct {
 }
 
 func (s *site) user(name, role string, folders ...string) client {
-	_, err := s.store.CreateUser(s.ctx, "test", store.User{Name: name, Role: role, Folders: folders, PasswordHash: quickHash()})
+	_, err := accounts.CreateUser(s.ctx, s.store, "test", accounts.User{Name: name, Role: role, Folders: folders, PasswordHash: quickHash()})
 	require.NoError(s, err)
 	p, err := s.guard.Login(s.ctx, name, password, "127.0.0.1:1")
 	require.NoError(s, err)
@@ -131,7 +133,7 @@ func (s *site) queue(name, folder string, drafts ...store.Draft) *store.Queue {
 // latest is the last item with a reference.
 func (s *site) latest(reference string) *store.Item {
 	s.Helper()
-	page, err := s.store.Browse(s.ctx, store.PageQuery{Filter: store.Filter{Reference: reference}, Limit: 1})
+	page, err := query.Page(s.ctx, s.store, query.Request{Filter: query.Filter{Reference: reference}, Limit: 1})
 	require.NoError(s, err)
 	require.NotEmpty(s, page.Items, reference)
 	return page.Items[0]

@@ -15,6 +15,8 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
+	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
 )
@@ -55,8 +57,8 @@ func (s *site) busy() {
 	require.NoError(s, err)
 	_, err = s.store.Heartbeat(s.ctx, job.ID, "Process")
 	require.NoError(s, err)
-	for _, a := range []store.Asset{{Name: "ErpUrl", Value: "https://erp.example.com", Description: "Where the bots log in"}, {Name: "ApiToken", Value: "s3cr3t-value"}} {
-		_, err = s.store.SetAsset(s.ctx, "test", a, "")
+	for _, a := range []assets.Asset{{Name: "ErpUrl", Value: "https://erp.example.com", Description: "Where the bots log in"}, {Name: "ApiToken", Value: "s3cr3t-value"}} {
+		_, err = assets.Set(s.ctx, s.store, "test", a, "")
 		require.NoError(s, err)
 	}
 }
@@ -116,7 +118,7 @@ func TestEveryPage(t *testing.T) {
 			`UPDATE jobs SET host = 'ROBOT-01' WHERE bot = 'invoices'`)
 	}
 	s.user("night shift", "operator", "Finance")
-	_, _, err := s.store.CreateKey(s.ctx, "test", "night shift", "ROBOT-02", time.Time{})
+	_, _, err := accounts.CreateKey(s.ctx, s.store, "test", "night shift", "ROBOT-02", time.Time{})
 	require.NoError(t, err)
 	item := func(reference string) string { return itemPath(s.latest(reference)) }
 	visit("overview", "/", "fallouts", "/fallouts", "retrying", "/fallouts?state=retrying", "fallout-list", "/fallouts/items",

@@ -7,25 +7,25 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 )
 
-var rightWords = map[store.Right]string{
-	store.ReadQueues: "See queues and rules", store.CreateQueues: "Create queues", store.UpdateQueues: "Edit queues and rules", store.DeleteQueues: "Delete queues",
-	store.ReadItems: "See and export items", store.CreateItems: "Add items", store.UpdateItems: "Work, edit and retry items, and stop jobs", store.DeleteItems: "Delete items",
-	store.ReadAssets: "See assets", store.ReadCredentials: "Fetch credentials", store.Admin: "Manage users, roles, keys and assets",
+var rightWords = map[accounts.Right]string{
+	accounts.ReadQueues: "See queues and rules", accounts.CreateQueues: "Create queues", accounts.UpdateQueues: "Edit queues and rules", accounts.DeleteQueues: "Delete queues",
+	accounts.ReadItems: "See and export items", accounts.CreateItems: "Add items", accounts.UpdateItems: "Work, edit and retry items, and stop jobs", accounts.DeleteItems: "Delete items",
+	accounts.ReadAssets: "See assets", accounts.ReadCredentials: "Fetch credentials", accounts.Admin: "Manage users, roles, keys and assets",
 }
 
 // rightRow is a right, and whether each of some roles has it.
 type rightRow struct {
-	Right   store.Right
+	Right   accounts.Right
 	Words   string
 	Granted []bool
 }
 
-func rightRows(roles ...store.Role) []rightRow {
+func rightRows(roles ...accounts.Role) []rightRow {
 	var rows []rightRow
-	for _, right := range store.Rights {
+	for _, right := range accounts.Rights {
 		row := rightRow{Right: right, Words: cmp.Or(rightWords[right], string(right))}
 		for _, role := range roles {
 			row.Granted = append(row.Granted, slices.Contains(role.Rights, right))
@@ -39,15 +39,15 @@ func (r *request) userList() error { return r.showUsers("") }
 
 // showUsers shows a new key's secret, if there is one, for the only time.
 func (r *request) showUsers(secret string) error {
-	users, err := r.store.Users(r.ctx)
+	users, err := accounts.Users(r.ctx, r.store)
 	if err != nil {
 		return err
 	}
-	roles, err := r.store.Roles(r.ctx)
+	roles, err := accounts.Roles(r.ctx, r.store)
 	if err != nil {
 		return err
 	}
-	keys, err := r.store.Keys(r.ctx)
+	keys, err := accounts.Keys(r.ctx, r.store)
 	if err != nil {
 		return err
 	}
@@ -59,16 +59,16 @@ func (r *request) showUsers(secret string) error {
 }
 
 func (r *request) editUser() (err error) {
-	old, title := &store.User{Role: "viewer"}, "New user"
-	if query := r.req.URL.Query(); query.Has("name") {
-		if old, err = r.store.User(r.ctx, query.Get("name")); err != nil {
+	old, title := &accounts.User{Role: "viewer"}, "New user"
+	if params := r.req.URL.Query(); params.Has("name") {
+		if old, err = accounts.FindUser(r.ctx, r.store, params.Get("name")); err != nil {
 			return err
 		}
 		title = "Edit " + old.Name
 	}
 	switch {
 	case r.posted() && r.ticked("delete"):
-		if err := r.store.DeleteUser(r.ctx, r.Me.Name, old.Name, r.version()); !r.showRefusal(err) {
+		if err := accounts.DeleteUser(r.ctx, r.store, r.Me.Name, old.Name, r.version()); !r.showRefusal(err) {
 			return r.redirectWithNotice(err, "/users", "The user %s is deleted.", old.Name)
 		}
 	case r.posted():
@@ -79,7 +79,7 @@ func (r *request) editUser() (err error) {
 		r.Form = formOf("role", old.Role, "folders", strings.Join(old.Folders, "\n"), "disabled", old.Disabled)
 	}
 	r.setVersion(old.Version)
-	roles, err := r.store.Roles(r.ctx)
+	roles, err := accounts.Roles(r.ctx, r.store)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (r *request) editUser() (err error) {
 	return r.render("user_form", title, vars{"User": old, "Roles": choices})
 }
 
-func (r *request) saveUser(u store.User) (err error) {
+func (r *request) saveUser(u accounts.User) (err error) {
 	u.Role, u.Folders, u.Disabled, u.Version = r.text("role"), split(r.text("folders"), "\n"), r.ticked("disabled"), r.version()
 	if password := r.Form.Get("password"); password != "" {
 		if u.PasswordHash, err = access.HashPassword(password); err != nil {
@@ -98,34 +98,34 @@ func (r *request) saveUser(u store.User) (err error) {
 		}
 	}
 	if u.ID != 0 {
-		return r.store.UpdateUser(r.ctx, r.Me.Name, u)
+		return accounts.UpdateUser(r.ctx, r.store, r.Me.Name, u)
 	}
 	u.Name = r.text("name")
-	_, err = r.store.CreateUser(r.ctx, r.Me.Name, u)
+	_, err = accounts.CreateUser(r.ctx, r.store, r.Me.Name, u)
 	return err
 }
 
 func (r *request) editRole() (err error) {
-	role, title := store.Role{}, "New role"
-	if query := r.req.URL.Query(); query.Has("name") {
-		if role, err = r.store.Role(r.ctx, query.Get("name")); err != nil {
+	role, title := accounts.Role{}, "New role"
+	if params := r.req.URL.Query(); params.Has("name") {
+		if role, err = accounts.FindRole(r.ctx, r.store, params.Get("name")); err != nil {
 			return err
 		}
 		title = "Edit the role " + role.Name
 	}
 	if r.posted() {
-		changed, result := store.Role{Name: role.Name, Version: r.version()}, "The role is saved."
+		changed, result := accounts.Role{Name: role.Name, Version: r.version()}, "The role is saved."
 		for _, right := range r.Form["right"] {
-			changed.Rights = append(changed.Rights, store.Right(right))
+			changed.Rights = append(changed.Rights, accounts.Right(right))
 		}
 		switch {
 		case r.ticked("delete"):
-			result, err = "The role is deleted.", r.store.DeleteRole(r.ctx, r.Me.Name, role.Name, changed.Version)
+			result, err = "The role is deleted.", accounts.DeleteRole(r.ctx, r.store, r.Me.Name, role.Name, changed.Version)
 		case role.Name == "":
 			changed.Name = r.text("name")
-			err = r.store.CreateRole(r.ctx, r.Me.Name, changed)
+			err = accounts.CreateRole(r.ctx, r.store, r.Me.Name, changed)
 		default:
-			err = r.store.UpdateRole(r.ctx, r.Me.Name, changed)
+			err = accounts.UpdateRole(r.ctx, r.store, r.Me.Name, changed)
 		}
 		if !r.showRefusal(err) {
 			return r.redirectWithNotice(err, "/users", "%s", result)
@@ -138,7 +138,7 @@ func (r *request) editRole() (err error) {
 
 func (r *request) changeKey() error {
 	if id := r.text("revoke"); id != "" {
-		return r.redirectWithNotice(r.store.DeleteKey(r.ctx, r.Me.Name, id), "/users", "The key %s no longer works.", id)
+		return r.redirectWithNotice(accounts.DeleteKey(r.ctx, r.store, r.Me.Name, id), "/users", "The key %s no longer works.", id)
 	}
 	days, err := r.integer("days", "the number of days")
 	if days < 0 || days > 36500 {
@@ -150,7 +150,7 @@ func (r *request) changeKey() error {
 	}
 	secret := ""
 	if err == nil {
-		_, secret, err = r.store.CreateKey(r.ctx, r.Me.Name, r.text("user"), r.text("note"), expires)
+		_, secret, err = accounts.CreateKey(r.ctx, r.store, r.Me.Name, r.text("user"), r.text("note"), expires)
 	}
 	if err != nil && !r.showRefusal(err) {
 		return err

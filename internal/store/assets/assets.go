@@ -1,4 +1,5 @@
-package store
+// Package assets keeps the values that bots fetch by name, with passwords encrypted.
+package assets
 
 import (
 	"cmp"
@@ -14,33 +15,35 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 )
 
-// AssetType is what an asset holds.
-type AssetType string
+// Type is what an asset holds.
+type Type string
 
 // The types of asset.
 const (
-	TextAsset       AssetType = "text"
-	IntegerAsset    AssetType = "integer"
-	BoolAsset       AssetType = "bool"
-	CredentialAsset AssetType = "credential"
+	Text       Type = "text"
+	Integer    Type = "integer"
+	Bool       Type = "bool"
+	Credential Type = "credential"
 )
 
-// AssetTypes lists them all.
-var AssetTypes = []AssetType{TextAsset, IntegerAsset, BoolAsset, CredentialAsset}
+// Types lists them all.
+var Types = []Type{Text, Integer, Bool, Credential}
 
-// MaxAsset is the size in bytes of the longest value or password.
-const MaxAsset = 1 << 20
+// MaxValue is the size in bytes of the longest value or password.
+const MaxValue = 1 << 20
 
 // Asset is a value that bots fetch by name. Name and Folder match in any letter case. It never
-// holds a password: only FetchAsset gives one.
+// holds a password: only Fetch gives one.
 type Asset struct {
 	// Version grows with every change.
 	ID, Version               int64
 	Name, Folder, Description string
-	Type                      AssetType
+	Type                      Type
 	// Value is the value as text, or a credential's user name.
 	Value   string
 	Updated time.Time
@@ -51,11 +54,11 @@ type Asset struct {
 // Plain is the value as a string, an int64 or a bool. For a credential it is the user name.
 func (a *Asset) Plain() any {
 	switch a.Type {
-	case IntegerAsset:
+	case Integer:
 		if n, err := strconv.ParseInt(a.Value, 10, 64); err == nil {
 			return n
 		}
-	case BoolAsset:
+	case Bool:
 		return a.Value == "true"
 	}
 	return a.Value
@@ -71,30 +74,30 @@ func (a *Asset) label() string {
 // validate also gives the value its stored spelling. No message quotes the value, which may be secret.
 func (a *Asset) validate(password string) (err error) {
 	a.Name, a.Folder = strings.TrimSpace(a.Name), strings.TrimSpace(a.Folder)
-	if a.Type, err = refusal.Choose("type of asset", string(cmp.Or(a.Type, TextAsset)), AssetTypes); err != nil {
+	if a.Type, err = refusal.Choose("type of asset", string(cmp.Or(a.Type, Text)), Types); err != nil {
 		return err
 	}
 	switch {
 	case a.Name == "" || max(utf8.RuneCountInString(a.Name), utf8.RuneCountInString(a.Folder)) > 200 ||
 		strings.ContainsFunc(a.Name+a.Folder, unicode.IsControl) || !utf8.ValidString(a.Name+a.Folder):
 		return refusal.New(refusal.ErrInvalid, "an asset needs a name, and its name and folder may each have up to 200 characters on one line")
-	case len(a.Description) > MaxText:
-		return refusal.New(refusal.ErrInvalid, "%s: a description may have at most %d bytes", a.label(), MaxText)
-	case max(len(a.Value), len(password)) > MaxAsset:
-		return refusal.New(refusal.ErrInvalid, "%s: a value may have at most %d bytes", a.label(), MaxAsset)
+	case len(a.Description) > store.MaxText:
+		return refusal.New(refusal.ErrInvalid, "%s: a description may have at most %d bytes", a.label(), store.MaxText)
+	case max(len(a.Value), len(password)) > MaxValue:
+		return refusal.New(refusal.ErrInvalid, "%s: a value may have at most %d bytes", a.label(), MaxValue)
 	case sqldb.Clean(a.Value) != a.Value:
 		return refusal.New(refusal.ErrInvalid, "%s: the value is not UTF-8 text", a.label())
-	case a.Type == CredentialAsset && password == "":
+	case a.Type == Credential && password == "":
 		return refusal.New(refusal.ErrInvalid, "%s: a credential needs a password", a.label())
-	case a.Type != CredentialAsset && password != "":
+	case a.Type != Credential && password != "":
 		return refusal.New(refusal.ErrInvalid, "%s: only a credential has a password", a.label())
-	case a.Type == IntegerAsset:
+	case a.Type == Integer:
 		n, err := strconv.ParseInt(strings.TrimSpace(a.Value), 10, 64)
 		if err != nil {
 			return refusal.New(refusal.ErrInvalid, "%s: the value is not a whole number; write digits only, such as 1500", a.label())
 		}
 		a.Value = strconv.FormatInt(n, 10)
-	case a.Type == BoolAsset:
+	case a.Type == Bool:
 		var on bool
 		if v := table.TextValue(a.Value); v.Blank() || v.Decode(&on) != nil {
 			return refusal.New(refusal.ErrInvalid, "%s: the value must be true or false", a.label())
@@ -111,12 +114,12 @@ func scanAsset(r sqldb.Row) (*Asset, error) {
 	return a, r.Scan(&a.ID, &a.Version, &a.Name, &a.Folder, &a.Description, (*string)(&a.Type), &a.Value, sqldb.Time(&a.Updated), &a.sealed, &a.keyID)
 }
 
-func (t *Tx) asset(folder, name string) (*Asset, error) {
-	found, err := sqldb.All(t, scanAsset, selectAssets+`WHERE name_key = ? ORDER BY folder_key`, nameKey(name))
+func find(s *store.Store, t *store.Tx, folder, name string) (*Asset, error) {
+	found, err := sqldb.All(t, scanAsset, selectAssets+`WHERE name_key = ? ORDER BY folder_key`, store.NameKey(name))
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(found, func(a *Asset) bool { return nameKey(a.Folder) == nameKey(folder) }); i >= 0 {
+	if i := slices.IndexFunc(found, func(a *Asset) bool { return store.NameKey(a.Folder) == store.NameKey(folder) }); i >= 0 {
 		return found[i], nil
 	}
 	hint := "`reframe assets set` makes one"
@@ -125,30 +128,31 @@ func (t *Tx) asset(folder, name string) (*Asset, error) {
 	} else if len(found) > 0 {
 		hint = fmt.Sprintf("it has one in the folder %q", found[0].Folder)
 	}
-	return nil, refusal.New(refusal.ErrNotFound, "the store %s has no %s (%s)", t.store, (&Asset{Name: name, Folder: folder}).label(), hint)
+	return nil, refusal.New(refusal.ErrNotFound, "the store %s has no %s (%s)", s, (&Asset{Name: name, Folder: folder}).label(), hint)
 }
 
-// Asset finds an asset.
-func (s *Store) Asset(ctx context.Context, folder, name string) (*Asset, error) {
-	return Reading(ctx, s, func(t *Tx) (*Asset, error) { return t.asset(folder, name) })
+// Find finds an asset.
+func Find(ctx context.Context, s *store.Store, folder, name string) (*Asset, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) (*Asset, error) { return find(s, t, folder, name) })
 }
 
-// Assets lists the assets by folder and name.
-func (s *Store) Assets(ctx context.Context) ([]*Asset, error) {
-	return Reading(ctx, s, func(t *Tx) ([]*Asset, error) {
+// List lists the assets by folder and name.
+func List(ctx context.Context, s *store.Store) ([]*Asset, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) ([]*Asset, error) {
 		return sqldb.All(t, scanAsset, selectAssets+`ORDER BY folder_key, name_key`)
 	})
 }
 
-// SetAsset makes or replaces the asset with a's name and folder. A Version other than 0 must be
+// Set makes or replaces the asset with a's name and folder. A Version other than 0 must be
 // the current one. password is for a credential, and is stored encrypted.
-func (s *Store) SetAsset(ctx context.Context, who string, a Asset, password string) (*Asset, error) {
+func Set(ctx context.Context, s *store.Store, who string, a Asset, password string) (*Asset, error) {
 	if err := a.validate(password); err != nil {
 		return nil, err
 	}
-	return Writing(ctx, s, func(t *Tx) (*Asset, error) {
-		if a.sealed, a.keyID = "", ""; a.Type == CredentialAsset {
-			if err := t.seal(&a, password); err != nil {
+	return store.Writing(ctx, s, func(t *store.Tx) (*Asset, error) {
+		a.sealed, a.keyID = "", ""
+		if a.Type == Credential {
+			if err := seal(t, &a, password); err != nil {
 				return nil, err
 			}
 		}
@@ -156,7 +160,7 @@ func (s *Store) SetAsset(ctx context.Context, who string, a Asset, password stri
 			VALUES (`+sqldb.Marks(10)+`, 1) ON CONFLICT (name_key, folder_key) DO UPDATE SET folder = excluded.folder, name = excluded.name,
 			type = excluded.type, description = excluded.description, value = excluded.value, sealed = excluded.sealed,
 			key_id = excluded.key_id, updated = excluded.updated, version = assets.version + 1 WHERE ? OR assets.version = ?`,
-			a.Folder, nameKey(a.Folder), a.Name, nameKey(a.Name), string(a.Type), a.Description, a.Value, a.sealed, a.keyID, sqldb.Millis(t.Now), a.Version == 0, a.Version)
+			a.Folder, store.NameKey(a.Folder), a.Name, store.NameKey(a.Name), string(a.Type), a.Description, a.Value, a.sealed, a.keyID, sqldb.Millis(t.Now), a.Version == 0, a.Version)
 		if err == nil && n == 0 {
 			err = refusal.New(refusal.ErrStale, "the %s was changed by someone else meanwhile; look at it again", a.label())
 		}
@@ -166,14 +170,14 @@ func (s *Store) SetAsset(ctx context.Context, who string, a Asset, password stri
 		if err != nil {
 			return nil, err
 		}
-		return t.asset(a.Folder, a.Name)
+		return find(s, t, a.Folder, a.Name)
 	})
 }
 
-// RemoveAsset removes an asset.
-func (s *Store) RemoveAsset(ctx context.Context, who, folder, name string) error {
-	return s.Write(ctx, func(t *Tx) error {
-		a, err := t.asset(folder, name)
+// Remove removes an asset.
+func Remove(ctx context.Context, s *store.Store, who, folder, name string) error {
+	return s.Write(ctx, func(t *store.Tx) error {
+		a, err := find(s, t, folder, name)
 		if err == nil {
 			err = t.Do(`DELETE FROM assets WHERE id = ?`, a.ID)
 		}
@@ -184,13 +188,13 @@ func (s *Store) RemoveAsset(ctx context.Context, who, folder, name string) error
 	})
 }
 
-// FetchAsset gives a bot an asset's value: a string, an int64, a bool or a config.Credential.
-func (s *Store) FetchAsset(ctx context.Context, want config.Asset) (any, error) {
-	a, err := s.Asset(ctx, want.Folder, want.Asset)
+// Fetch gives a bot an asset's value: a string, an int64, a bool or a config.Credential.
+func Fetch(ctx context.Context, s *store.Store, want config.Asset) (any, error) {
+	a, err := Find(ctx, s, want.Folder, want.Asset)
 	if err != nil {
 		return nil, err
 	}
-	if a.Type != CredentialAsset {
+	if a.Type != Credential {
 		return a.Plain(), nil
 	}
 	password, err := a.unseal()
@@ -198,4 +202,14 @@ func (s *Store) FetchAsset(ctx context.Context, want config.Asset) (any, error) 
 		return nil, err
 	}
 	return config.Credential{Username: a.Value, Password: password}, nil
+}
+
+// Table is the assets for query.Rows.
+var Table = query.Table[*Asset]{Name: "assets", Read: func(t *store.Tx, condition string, args ...any) ([]*Asset, error) {
+	return sqldb.All(t, scanAsset, selectAssets+`WHERE `+condition, args...)
+}}
+
+// Fetcher is Fetch as Config.FetchAssets takes it.
+func Fetcher(s *store.Store) func(context.Context, config.Asset) (any, error) {
+	return func(ctx context.Context, want config.Asset) (any, error) { return Fetch(ctx, s, want) }
 }

@@ -1,15 +1,14 @@
-package store
+package accounts
 
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 	"time"
 
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // Key is an API key, without its secret. It acts as its user.
@@ -36,25 +35,19 @@ func (k TokenKind) Is(secret string) bool { return strings.HasPrefix(secret, str
 
 func (k TokenKind) newSecret() string { return string(k) + "_" + rand.Text() + rand.Text() }
 
-// digest needs no salt or stretching, since secrets are long and random.
-func digest(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
-}
-
 // CreateKey gives a user a key, and returns its secret, which cannot be had again. A zero expires is never.
-func (s *Store) CreateKey(ctx context.Context, who, user, note string, expires time.Time) (Key, string, error) {
+func CreateKey(ctx context.Context, s *store.Store, who, user, note string, expires time.Time) (Key, string, error) {
 	k, secret := Key{ID: strings.ToLower(rand.Text()[:12]), Note: sqldb.Clean(note), Expires: expires}, APIKey.newSecret()
 	if len(note) > 200 {
 		return Key{}, "", refusal.New(refusal.ErrInvalid, "a key's note may have at most 200 bytes")
 	}
-	err := s.changeAccess(ctx, who, "create key", k.ID+" for "+user, func(t *Tx) error {
-		u, err := t.user(user)
+	err := changeAccess(ctx, s, who, "create key", k.ID+" for "+user, func(t *store.Tx) error {
+		u, err := findUser(t, user)
 		if err != nil {
 			return err
 		}
 		k.User, k.Created = u.Name, t.Now
-		return t.Do(`INSERT INTO api_keys (id, user_id, hash, note, created, expires) VALUES (`+sqldb.Marks(6)+`)`, k.ID, u.ID, digest(secret), k.Note, sqldb.Millis(t.Now), sqldb.Millis(expires))
+		return t.Do(`INSERT INTO api_keys (id, user_id, hash, note, created, expires) VALUES (`+sqldb.Marks(6)+`)`, k.ID, u.ID, store.Digest(secret), k.Note, sqldb.Millis(t.Now), sqldb.Millis(expires))
 	})
 	if err != nil {
 		return Key{}, "", err
@@ -63,8 +56,8 @@ func (s *Store) CreateKey(ctx context.Context, who, user, note string, expires t
 }
 
 // Keys lists all users' keys, by user and age.
-func (s *Store) Keys(ctx context.Context) ([]Key, error) {
-	return Reading(ctx, s, func(t *Tx) ([]Key, error) {
+func Keys(ctx context.Context, s *store.Store) ([]Key, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) ([]Key, error) {
 		return sqldb.All(t, func(r sqldb.Row) (k Key, err error) {
 			err = r.Scan(&k.ID, &k.User, &k.Note, sqldb.Time(&k.Created), sqldb.Time(&k.Expires))
 			return k, err
@@ -73,8 +66,8 @@ func (s *Store) Keys(ctx context.Context) ([]Key, error) {
 }
 
 // DeleteKey revokes a key, and so the tokens that were had with it.
-func (s *Store) DeleteKey(ctx context.Context, who, id string) error {
-	return s.changeAccess(ctx, who, "delete key", id, func(t *Tx) error {
+func DeleteKey(ctx context.Context, s *store.Store, who, id string) error {
+	return changeAccess(ctx, s, who, "delete key", id, func(t *store.Tx) error {
 		n, err := t.Change(`DELETE FROM api_keys WHERE id = ?`, sqldb.Clean(id))
 		if err == nil && n == 0 {
 			return refusal.New(refusal.ErrNotFound, "there is no key with that ID; `reframe users keys list` shows them")
@@ -91,13 +84,13 @@ type Holder struct {
 	KeyID string
 }
 
-// Holder finds whose a key, token or session is. It is ErrNotFound if that has expired or was
+// FindHolder finds whose a key, token or session is. It is refusal.ErrNotFound if that has expired or was
 // revoked, or its user is disabled.
-func (s *Store) Holder(ctx context.Context, secret string) (*Holder, error) {
+func FindHolder(ctx context.Context, s *store.Store, secret string) (*Holder, error) {
 	const fields = `SELECT ` + userFields + `, COALESCE(r.rights, ''), COALESCE(k.id, '') FROM `
 	const user = ` LEFT JOIN roles r ON r.name = u.role WHERE NOT u.disabled AND `
-	return LookingUp(ctx, s, func(t *Tx) (*Holder, error) {
-		query, args := fields+`api_keys k JOIN users u ON u.id = k.user_id`+user+`k.hash = ? AND (k.expires = 0 OR k.expires > ?)`, []any{digest(secret), sqldb.Millis(t.Now)}
+	return store.LookingUp(ctx, s, func(t *store.Tx) (*Holder, error) {
+		query, args := fields+`api_keys k JOIN users u ON u.id = k.user_id`+user+`k.hash = ? AND (k.expires = 0 OR k.expires > ?)`, []any{store.Digest(secret), sqldb.Millis(t.Now)}
 		if !APIKey.Is(secret) {
 			query = fields + `tokens t JOIN users u ON u.id = t.user_id LEFT JOIN api_keys k ON k.id = t.key_id` + user +
 				`t.hash = ? AND t.expires > ? AND (t.key_id = '' OR k.expires = 0 OR k.expires > ?)`
@@ -119,9 +112,9 @@ func (s *Store) Holder(ctx context.Context, secret string) (*Holder, error) {
 }
 
 // CreateToken returns a new token or session for h, unless the user has changed since it was read.
-func (s *Store) CreateToken(ctx context.Context, h *Holder, kind TokenKind, life time.Duration) (string, error) {
+func CreateToken(ctx context.Context, s *store.Store, h *Holder, kind TokenKind, life time.Duration) (string, error) {
 	secret := kind.newSecret()
-	return Writing(ctx, s, func(t *Tx) (string, error) {
+	return store.Writing(ctx, s, func(t *store.Tx) (string, error) {
 		if err := t.Do(`DELETE FROM tokens WHERE hash IN (SELECT hash FROM tokens WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
 			return "", err
 		}
@@ -129,11 +122,11 @@ func (s *Store) CreateToken(ctx context.Context, h *Holder, kind TokenKind, life
 			return "", sqldb.NotFound(err, "the user has just changed; log in again")
 		}
 		return secret, t.Do(`INSERT INTO tokens (hash, kind, user_id, key_id, expires) VALUES (`+sqldb.Marks(5)+`)`,
-			digest(secret), string(kind), h.ID, h.KeyID, sqldb.Millis(t.Now.Add(life)))
+			store.Digest(secret), string(kind), h.ID, h.KeyID, sqldb.Millis(t.Now.Add(life)))
 	})
 }
 
 // DeleteToken ends a token or session, if there is one.
-func (s *Store) DeleteToken(ctx context.Context, secret string) error {
-	return s.Write(ctx, func(t *Tx) error { return t.Do(`DELETE FROM tokens WHERE hash = ?`, digest(secret)) })
+func DeleteToken(ctx context.Context, s *store.Store, secret string) error {
+	return s.Write(ctx, func(t *store.Tx) error { return t.Do(`DELETE FROM tokens WHERE hash = ?`, store.Digest(secret)) })
 }

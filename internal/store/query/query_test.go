@@ -1,4 +1,4 @@
-package store_test
+package query_test
 
 import (
 	"cmp"
@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
 
@@ -46,16 +47,16 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 			return cmp.Or(it.Deadline, time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)).Unix()
 		}
 		flag := func(b bool) int { return map[bool]int{true: 1}[b] }
-		orders := map[store.Order]func(a, b *store.Item) int{
-			store.Oldest:      func(a, b *store.Item) int { return cmp.Compare(a.ID, b.ID) },
-			store.Newest:      func(a, b *store.Item) int { return cmp.Compare(b.ID, a.ID) },
-			store.ReferenceUp: func(a, b *store.Item) int { return cmp.Compare(a.Reference, b.Reference) },
-			store.ReferenceDown: func(a, b *store.Item) int {
+		orders := map[query.Order]func(a, b *store.Item) int{
+			query.Oldest:      func(a, b *store.Item) int { return cmp.Compare(a.ID, b.ID) },
+			query.Newest:      func(a, b *store.Item) int { return cmp.Compare(b.ID, a.ID) },
+			query.ReferenceUp: func(a, b *store.Item) int { return cmp.Compare(a.Reference, b.Reference) },
+			query.ReferenceDown: func(a, b *store.Item) int {
 				return cmp.Or(cmp.Compare(b.Reference, a.Reference), cmp.Compare(b.ID, a.ID))
 			},
-			store.LastChanged:   func(a, b *store.Item) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(b.ID, a.ID)) },
-			store.FirstDeadline: func(a, b *store.Item) int { return cmp.Compare(deadline(a), deadline(b)) },
-			store.NextToRun: func(a, b *store.Item) int {
+			query.LastChanged:   func(a, b *store.Item) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(b.ID, a.ID)) },
+			query.FirstDeadline: func(a, b *store.Item) int { return cmp.Compare(deadline(a), deadline(b)) },
+			query.NextToRun: func(a, b *store.Item) int {
 				return cmp.Or(flag(a.Deadline.IsZero())-flag(b.Deadline.IsZero()), flag(a.Priority == store.Low)-flag(b.Priority == store.Low), cmp.Compare(deadline(a), deadline(b)))
 			},
 		}
@@ -66,17 +67,17 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 			return ids
 		}
 		for _, in := range [][]int64{nil, {}, {queues[1].ID}, {queues[0].ID, queues[2].ID}} {
-			for _, f := range []store.Filter{{}, {Status: store.New}, {Status: store.Failed}, {Fallout: store.Waiting}, {Reference: "r2"}, {Search: "R3"}} {
+			for _, f := range []query.Filter{{}, {Status: store.New}, {Status: store.Failed}, {Fallout: store.Waiting}, {Reference: "r2"}, {Search: "R3"}} {
 				f.QueueIDs = in
 				var all []*store.Item
-				for it, err := range s.Items(ctx, f) {
+				for it, err := range query.Items(ctx, s, f) {
 					require.NoError(t, err)
 					all = append(all, it)
 				}
 				for order, compare := range orders {
-					q := store.PageQuery{Filter: f, Order: order, Limit: 7}
-					page, err := s.Browse(ctx, q)
-					if order == store.NextToRun && f.Status != store.New {
+					q := query.Request{Filter: f, Order: order, Limit: 7}
+					page, err := query.Page(ctx, s, q)
+					if order == query.NextToRun && f.Status != store.New {
 						require.ErrorIs(t, err, store.ErrInvalid)
 						continue
 					}
@@ -84,14 +85,14 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 					forward := page.Items
 					for page.Later.ID != 0 {
 						q.From = page.Later
-						page, err = s.Browse(ctx, q)
+						page, err = query.Page(ctx, s, q)
 						require.NoError(t, err)
 						forward = append(forward, page.Items...)
 					}
 					backward := page.Items
 					for page.Earlier.ID != 0 {
 						q.From, q.Back = page.Earlier, true
-						page, err = s.Browse(ctx, q)
+						page, err = query.Page(ctx, s, q)
 						require.NoError(t, err)
 						backward = append(page.Items, backward...)
 					}
@@ -102,13 +103,13 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 			}
 		}
 
-		census, err := s.Census(ctx)
+		census, err := query.CountStore(ctx, s)
 		require.NoError(t, err)
 		assert.Equal(t, map[store.Status]int{store.New: 9, store.Successful: 3, store.Failed: 3}, census.Counts[queues[0].ID])
 		require.Len(t, census.Groups, 3)
 		assert.Equal(t, []int{3, 3}, []int{census.Groups[0].Count, census.Groups[0].Business})
 		for n, want := range map[int]bool{44: true, 45: false} {
-			more, err := s.HasMoreThan(ctx, n)
+			more, err := query.HasMoreThan(ctx, s, n)
 			require.NoError(t, err)
 			assert.Equal(t, want, more)
 		}

@@ -1,4 +1,5 @@
-package store
+// Package accounts keeps the server's users, their roles, and their keys, tokens and sessions.
+package accounts
 
 import (
 	"context"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // User is a person or a program that may use the server.
@@ -32,7 +34,8 @@ type User struct {
 func FolderKey(folder string) string {
 	var parts []string
 	for part := range strings.FieldsFuncSeq(folder, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if part = nameKey(part); part != "" {
+		part = store.NameKey(part)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}
@@ -49,20 +52,22 @@ func (u *User) Reaches(folder string) bool {
 }
 
 func (u *User) validate() error {
-	u.Name, u.Role = strings.TrimSpace(sqldb.Clean(u.Name)), nameKey(u.Role)
+	u.Name, u.Role = strings.TrimSpace(sqldb.Clean(u.Name)), store.NameKey(u.Role)
 	if u.Name == "" || utf8.RuneCountInString(u.Name) > 200 || strings.ContainsFunc(u.Name, unicode.IsControl) {
 		return refusal.New(refusal.ErrInvalid, "a user needs a name of 1 to 200 characters on one line")
 	}
 	folders := []string{}
 	for _, folder := range u.Folders {
 		// Passing over a blank one could leave none, which means all.
-		if folder = strings.TrimSpace(folder); folder == "" {
+		folder = strings.TrimSpace(folder)
+		if folder == "" {
 			return refusal.New(refusal.ErrInvalid, `user %q: a folder's name is empty; write "/" for queues that are in no folder`, u.Name)
 		}
 		folders = append(folders, folder)
 	}
-	if u.Folders = folders; len(sqldb.ToJSON(folders)) > MaxText {
-		return refusal.New(refusal.ErrInvalid, "user %q: the list of folders may have at most %d bytes", u.Name, MaxText)
+	u.Folders = folders
+	if len(sqldb.ToJSON(folders)) > store.MaxText {
+		return refusal.New(refusal.ErrInvalid, "user %q: the list of folders may have at most %d bytes", u.Name, store.MaxText)
 	}
 	return nil
 }
@@ -85,42 +90,42 @@ func scanUserAnd(r sqldb.Row, more ...any) (*User, error) {
 	return u, err
 }
 
-func (t *Tx) user(name string) (*User, error) {
-	u, err := sqldb.First(t, scanUser, `SELECT `+userFields+` FROM users u WHERE name_key = ?`, nameKey(sqldb.Clean(name)))
+func findUser(t *store.Tx, name string) (*User, error) {
+	u, err := sqldb.First(t, scanUser, `SELECT `+userFields+` FROM users u WHERE name_key = ?`, store.NameKey(sqldb.Clean(name)))
 	return u, sqldb.NotFound(err, "there is no user %q; `reframe users list` shows them", name)
 }
 
-// User finds a user by name, in any letter case.
-func (s *Store) User(ctx context.Context, name string) (*User, error) {
-	return Reading(ctx, s, func(t *Tx) (*User, error) { return t.user(name) })
+// FindUser finds a user by name, in any letter case.
+func FindUser(ctx context.Context, s *store.Store, name string) (*User, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) (*User, error) { return findUser(t, name) })
 }
 
 // Users lists the users by name.
-func (s *Store) Users(ctx context.Context) ([]*User, error) {
-	return Reading(ctx, s, func(t *Tx) ([]*User, error) {
+func Users(ctx context.Context, s *store.Store) ([]*User, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) ([]*User, error) {
 		return sqldb.All(t, scanUser, `SELECT `+userFields+` FROM users u ORDER BY name_key`)
 	})
 }
 
 // CreateUser adds a user. Names are unique in any letter case.
-func (s *Store) CreateUser(ctx context.Context, who string, u User) (*User, error) {
+func CreateUser(ctx context.Context, s *store.Store, who string, u User) (*User, error) {
 	if err := u.validate(); err != nil {
 		return nil, err
 	}
 	var made *User
-	err := s.changeAccess(ctx, who, "create user", u.describe(), func(t *Tx) error {
-		if _, err := t.role(u.Role); err != nil {
+	err := changeAccess(ctx, s, who, "create user", u.describe(), func(t *store.Tx) error {
+		if _, err := findRole(t, u.Role); err != nil {
 			return err
 		}
 		n, err := t.Change(`INSERT INTO users (name, name_key, role, folders, password, disabled, created, version) VALUES (`+sqldb.Marks(7)+`, 1) ON CONFLICT DO NOTHING`,
-			u.Name, nameKey(u.Name), u.Role, sqldb.ToJSON(u.Folders), u.PasswordHash, u.Disabled, sqldb.Millis(t.Now))
+			u.Name, store.NameKey(u.Name), u.Role, sqldb.ToJSON(u.Folders), u.PasswordHash, u.Disabled, sqldb.Millis(t.Now))
 		if err != nil {
 			return err
 		}
 		if n == 0 {
 			return refusal.New(refusal.ErrExists, "there is already a user %q", u.Name)
 		}
-		made, err = t.user(u.Name)
+		made, err = findUser(t, u.Name)
 		return err
 	})
 	return made, err
@@ -128,14 +133,14 @@ func (s *Store) CreateUser(ctx context.Context, who string, u User) (*User, erro
 
 // UpdateUser stores the role, folders, password and Disabled of the user named u.Name, unless
 // u.Version is stale. It ends the user's sessions and tokens; the keys stay.
-func (s *Store) UpdateUser(ctx context.Context, who string, u User) error {
+func UpdateUser(ctx context.Context, s *store.Store, who string, u User) error {
 	if err := u.validate(); err != nil {
 		return err
 	}
-	return s.changeAccess(ctx, who, "edit user", u.describe(), func(t *Tx) error {
-		id, err := t.logOut(u.Name, u.Version)
+	return changeAccess(ctx, s, who, "edit user", u.describe(), func(t *store.Tx) error {
+		id, err := lockAndLogOut(t, u.Name, u.Version)
 		if err == nil {
-			_, err = t.role(u.Role)
+			_, err = findRole(t, u.Role)
 		}
 		if err != nil {
 			return err
@@ -146,9 +151,9 @@ func (s *Store) UpdateUser(ctx context.Context, who string, u User) error {
 }
 
 // DeleteUser removes a user with all keys and tokens, unless version is stale.
-func (s *Store) DeleteUser(ctx context.Context, who, name string, version int64) error {
-	return s.changeAccess(ctx, who, "delete user", name, func(t *Tx) error {
-		id, err := t.logOut(name, version)
+func DeleteUser(ctx context.Context, s *store.Store, who, name string, version int64) error {
+	return changeAccess(ctx, s, who, "delete user", name, func(t *store.Tx) error {
+		id, err := lockAndLogOut(t, name, version)
 		if err == nil {
 			err = t.Do(`DELETE FROM api_keys WHERE user_id = ?`, id)
 		}
@@ -159,9 +164,9 @@ func (s *Store) DeleteUser(ctx context.Context, who, name string, version int64)
 	})
 }
 
-// logOut begins a change to a user. The lock on the row keeps a login from slipping past it.
-func (t *Tx) logOut(name string, version int64) (int64, error) {
-	u, err := t.user(name)
+// lockAndLogOut begins a change to a user. The lock on the row keeps a login from slipping past it.
+func lockAndLogOut(t *store.Tx, name string, version int64) (int64, error) {
+	u, err := findUser(t, name)
 	if err != nil {
 		return 0, err
 	}

@@ -1,4 +1,4 @@
-package store_test
+package assets_test
 
 import (
 	"encoding/base64"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
 
@@ -32,35 +33,35 @@ func TestAssetsKeepTheirTypesAndFolders(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s, ctx := storetest.Open(t, location), t.Context()
 		for _, c := range []struct {
-			asset store.Asset
+			asset assets.Asset
 			want  any
 		}{
-			{store.Asset{Name: "Url", Value: " 007 "}, " 007 "},
-			{store.Asset{Name: "Url", Folder: "Finance", Value: "other"}, "other"},
-			{store.Asset{Name: "Limit", Type: store.IntegerAsset, Value: " +15 "}, int64(15)},
-			{store.Asset{Name: "Live", Folder: "Finance", Type: store.BoolAsset, Value: "Yes"}, true},
+			{assets.Asset{Name: "Url", Value: " 007 "}, " 007 "},
+			{assets.Asset{Name: "Url", Folder: "Finance", Value: "other"}, "other"},
+			{assets.Asset{Name: "Limit", Type: assets.Integer, Value: " +15 "}, int64(15)},
+			{assets.Asset{Name: "Live", Folder: "Finance", Type: assets.Bool, Value: "Yes"}, true},
 		} {
-			_, err := s.SetAsset(ctx, "ann", c.asset, "")
+			_, err := assets.Set(ctx, s, "ann", c.asset, "")
 			require.NoError(t, err)
-			got, err := s.FetchAsset(ctx, config.Asset{Asset: strings.ToUpper(c.asset.Name), Folder: strings.ToLower(c.asset.Folder)})
+			got, err := assets.Fetch(ctx, s, config.Asset{Asset: strings.ToUpper(c.asset.Name), Folder: strings.ToLower(c.asset.Folder)})
 			require.NoError(t, err)
 			assert.Equal(t, c.want, got)
 		}
-		_, err := s.FetchAsset(ctx, config.Asset{Asset: "Live"})
+		_, err := assets.Fetch(ctx, s, config.Asset{Asset: "Live"})
 		assert.ErrorContains(t, err, `it has one in the folder "Finance"`)
-		for _, bad := range []store.Asset{{}, {Name: "n", Type: store.IntegerAsset, Value: "1.5"}, {Name: "n", Type: store.BoolAsset}, {Name: "n", Type: "date"}, {Name: "n", Type: store.CredentialAsset}} {
-			_, err = s.SetAsset(ctx, "ann", bad, "")
+		for _, bad := range []assets.Asset{{}, {Name: "n", Type: assets.Integer, Value: "1.5"}, {Name: "n", Type: assets.Bool}, {Name: "n", Type: "date"}, {Name: "n", Type: assets.Credential}} {
+			_, err = assets.Set(ctx, s, "ann", bad, "")
 			assert.ErrorIs(t, err, store.ErrInvalid, "%+v", bad)
 		}
 
-		a, err := s.SetAsset(ctx, "ann", store.Asset{Name: "url", Value: "new", Version: 1}, "")
+		a, err := assets.Set(ctx, s, "ann", assets.Asset{Name: "url", Value: "new", Version: 1}, "")
 		require.NoError(t, err)
 		assert.EqualValues(t, 2, a.Version)
-		_, err = s.SetAsset(ctx, "bob", store.Asset{Name: "url", Value: "stale", Version: 1}, "")
+		_, err = assets.Set(ctx, s, "bob", assets.Asset{Name: "url", Value: "stale", Version: 1}, "")
 		assert.ErrorIs(t, err, store.ErrStale)
-		require.NoError(t, s.RemoveAsset(ctx, "ann", "", "URL"))
-		assert.ErrorIs(t, s.RemoveAsset(ctx, "ann", "", "URL"), store.ErrNotFound)
-		left, err := s.Assets(ctx)
+		require.NoError(t, assets.Remove(ctx, s, "ann", "", "URL"))
+		assert.ErrorIs(t, assets.Remove(ctx, s, "ann", "", "URL"), store.ErrNotFound)
+		left, err := assets.List(ctx, s)
 		require.NoError(t, err)
 		assert.Len(t, left, 3)
 	})
@@ -69,13 +70,13 @@ func TestAssetsKeepTheirTypesAndFolders(t *testing.T) {
 func TestAssetCredentialsNeedTheirKey(t *testing.T) {
 	const password = "correct horse"
 	storetest.Each(t, func(t *testing.T, location string) {
-		r, ctx, keyFile := newQueueRig(t, location), t.Context(), newKeyHome(t)
+		s, ctx, keyFile := storetest.Open(t, location), t.Context(), newKeyHome(t)
 		set := func(name string) error {
-			_, err := r.s.SetAsset(ctx, "ann", store.Asset{Name: name, Type: store.CredentialAsset, Value: "robot"}, password)
+			_, err := assets.Set(ctx, s, "ann", assets.Asset{Name: name, Type: assets.Credential, Value: "robot"}, password)
 			return err
 		}
 		fetch := func(name string) error {
-			got, err := r.s.FetchAsset(ctx, config.Asset{Asset: name})
+			got, err := assets.Fetch(ctx, s, config.Asset{Asset: name})
 			if err == nil {
 				assert.Equal(t, config.Credential{Username: "robot", Password: password}, got)
 			}
@@ -109,7 +110,8 @@ func TestAssetCredentialsNeedTheirKey(t *testing.T) {
 		t.Setenv("REFRAME_SECRET_KEY", string(key))
 		assert.NoError(t, fetch("Erp"))
 
-		r.sql(`UPDATE assets SET sealed = (SELECT sealed FROM assets WHERE name = 'Bank') WHERE name = 'Erp'`)
+		const swap = `UPDATE assets SET sealed = (SELECT sealed FROM assets WHERE name = 'Bank') WHERE name = 'Erp'`
+		require.NoError(t, s.Write(ctx, func(tx *store.Tx) error { return tx.Do(swap) }))
 		assert.ErrorContains(t, fetch("Erp"), "cannot be decrypted")
 	})
 }

@@ -1,4 +1,4 @@
-package store
+package assets
 
 import (
 	"cmp"
@@ -19,6 +19,7 @@ import (
 
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // keyVariable holds the same text as the key file, and wins over it.
@@ -92,13 +93,13 @@ func parseKey(text, origin string) (*secretKey, error) {
 
 // binding ties a password to its asset, so that it cannot be moved to another. It is a stored format.
 func (a *Asset) binding() []byte {
-	return []byte(nameKey(a.Folder) + "\x00" + nameKey(a.Name) + "\x00" + a.Value)
+	return []byte(store.NameKey(a.Folder) + "\x00" + store.NameKey(a.Name) + "\x00" + a.Value)
 }
 
 // seal encrypts a credential's password. All of a store's credentials have one key, since a robot
 // has only one.
-func (t *Tx) seal(a *Asset, password string) error {
-	others, err := sqldb.All(t, scanAsset, selectAssets+`WHERE key_id <> '' AND NOT (name_key = ? AND folder_key = ?) LIMIT 1`, nameKey(a.Name), nameKey(a.Folder))
+func seal(t *store.Tx, a *Asset, password string) error {
+	others, err := sqldb.All(t, scanAsset, selectAssets+`WHERE key_id <> '' AND NOT (name_key = ? AND folder_key = ?) LIMIT 1`, store.NameKey(a.Name), store.NameKey(a.Folder))
 	if err != nil {
 		return err
 	}

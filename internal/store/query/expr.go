@@ -1,15 +1,14 @@
-package store
+package query
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
-// Column is something that a [Query] may filter or order by. Only this package can make one, so no
+// Column is something that a caller may filter or order by. Only this package can make one, so no
 // caller's text becomes SQL.
 type Column struct {
 	sql, order string
@@ -75,7 +74,12 @@ const (
 	EndsWith
 )
 
-// Expr is a condition. Its Values are strings or int64s. The zero Expr is true.
+var (
+	comparisons  = map[Op]string{Greater: ` > ?`, AtLeast: ` >= ?`, Less: ` < ?`, AtMost: ` <= ?`}
+	likePatterns = map[Op]string{Contains: "%%%s%%", StartsWith: "%s%%", EndsWith: "%%%s"}
+)
+
+// Expr is a condition, such as OData's $filter gives. Its Values are strings or int64s. The zero Expr is true.
 type Expr struct {
 	Op     Op
 	Exprs  []Expr
@@ -97,14 +101,16 @@ func (e Expr) SQL() (sql string, args []any) {
 		if e.Op == Or {
 			return `(` + cmp.Or(strings.Join(parts, ` OR `), `FALSE`) + `)`, args
 		}
-		if sql = `(` + cmp.Or(strings.Join(parts, ` AND `), `TRUE`) + `)`; e.Op == Not {
+		sql = `(` + cmp.Or(strings.Join(parts, ` AND `), `TRUE`) + `)`
+		if e.Op == Not {
 			sql = `(NOT ` + sql + `)`
 		}
 		return sql, args
 	}
 	for _, v := range e.Values {
 		if text, ok := v.(string); ok {
-			if text = sqldb.Clean(text); e.Column.folded {
+			text = sqldb.Clean(text)
+			if e.Column.folded {
 				text = strings.ToLower(text)
 			}
 			v = text
@@ -117,65 +123,12 @@ func (e Expr) SQL() (sql string, args []any) {
 	case e.Op == In:
 		return e.Column.sql + ` IN (` + sqldb.Marks(len(args)) + `)`, args
 	case e.Op >= Contains:
-		pattern := fmt.Sprintf(map[Op]string{Contains: "%%%s%%", StartsWith: "%s%%", EndsWith: "%%%s"}[e.Op], sqldb.EscapeLike(fmt.Sprint(args[0])))
+		pattern := fmt.Sprintf(likePatterns[e.Op], sqldb.EscapeLike(fmt.Sprint(args[0])))
 		return `lower(` + e.Column.sql + `) LIKE lower(?) ESCAPE '!'`, []any{pattern}
 	}
-	sql = e.Column.sql + map[Op]string{Greater: ` > ?`, AtLeast: ` >= ?`, Less: ` < ?`, AtMost: ` <= ?`}[e.Op]
+	sql = e.Column.sql + comparisons[e.Op]
 	if e.Column.optional {
 		sql = `(` + sql + ` AND ` + e.Column.sql + ` <> 0)`
 	}
 	return sql, args[:1]
-}
-
-// SortKey is one key of a sort.
-type SortKey struct {
-	Column     Column
-	Descending bool
-}
-
-// Query asks for one page. Ties in its order go by ID.
-type Query struct {
-	// Within holds the IDs that may be seen at all: of queues, or for assets their own.
-	Within    []int64
-	Where     Expr
-	Order     []SortKey
-	Top, Skip int
-	// Count asks for the number of all that match.
-	Count bool
-}
-
-// QueryItems returns a page of items, and their count if it was asked for.
-func (s *Store) QueryItems(ctx context.Context, q Query) ([]*Item, int, error) {
-	return queryPage(ctx, s, q, `items`, `queue_id `+sqldb.In(q.Within), selectItems, scanItem)
-}
-
-// QueryQueues is QueryItems for queues.
-func (s *Store) QueryQueues(ctx context.Context, q Query) ([]*Queue, int, error) {
-	return queryPage(ctx, s, q, `queues`, `id `+sqldb.In(q.Within), selectQueues, scanQueue)
-}
-
-// QueryAssets is QueryItems for assets.
-func (s *Store) QueryAssets(ctx context.Context, q Query) ([]*Asset, int, error) {
-	return queryPage(ctx, s, q, `assets`, `id `+sqldb.In(q.Within), selectAssets, scanAsset)
-}
-
-func queryPage[T any](ctx context.Context, s *Store, q Query, table, within, selection string, scan func(sqldb.Row) (T, error)) (page []T, count int, err error) {
-	condition, args := q.Where.SQL()
-	from, order := ` FROM `+table+` WHERE `+within+` AND `+condition, ` ORDER BY `
-	for _, o := range q.Order {
-		if order += cmp.Or(o.Column.order, o.Column.sql); o.Descending {
-			order += ` DESC`
-		}
-		order += `, `
-	}
-	order += `id`
-	err = s.Read(ctx, func(t *Tx) (err error) {
-		// Only IDs are sorted and skipped, since rows may be large.
-		page, err = sqldb.All(t, scan, selection+`WHERE id IN (SELECT id`+from+order+` LIMIT ? OFFSET ?)`+order, append(args, q.Top, q.Skip)...)
-		if count = q.Skip + len(page); err == nil && q.Count && (len(page) == q.Top || len(page) == 0 && q.Skip > 0) {
-			err = t.One(`SELECT COUNT(*)`+from, args, &count)
-		}
-		return err
-	})
-	return page, count, err
 }

@@ -1,4 +1,4 @@
-package store
+package accounts
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // Right is something that a role allows. Its text is a stored format.
@@ -63,7 +64,7 @@ func builtInRole(name string) (Role, bool) {
 var roleName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,63}$`)
 
 func (r *Role) validate() error {
-	r.Name = nameKey(r.Name)
+	r.Name = store.NameKey(r.Name)
 	if _, builtIn := builtInRole(r.Name); builtIn {
 		return refusal.New(refusal.ErrExists, "the role %q is built in and cannot change; make a role of another name", r.Name)
 	}
@@ -85,7 +86,7 @@ func (r *Role) validate() error {
 	return nil
 }
 
-func (t *Tx) roles() ([]Role, error) {
+func allRoles(t *store.Tx) ([]Role, error) {
 	var roles []Role
 	for _, r := range builtInRoles {
 		r, _ = builtInRole(r.Name)
@@ -101,14 +102,14 @@ func (t *Tx) roles() ([]Role, error) {
 	return append(roles, own...), err
 }
 
-func (t *Tx) role(name string) (Role, error) {
-	roles, err := t.roles()
+func findRole(t *store.Tx, name string) (Role, error) {
+	roles, err := allRoles(t)
 	if err != nil {
 		return Role{}, err
 	}
 	var names []string
 	for _, r := range roles {
-		if r.Name == nameKey(name) {
+		if r.Name == store.NameKey(name) {
 			return r, nil
 		}
 		names = append(names, r.Name)
@@ -117,21 +118,21 @@ func (t *Tx) role(name string) (Role, error) {
 }
 
 // Roles lists the built-in roles, then the others by name.
-func (s *Store) Roles(ctx context.Context) ([]Role, error) {
-	return Reading(ctx, s, (*Tx).roles)
+func Roles(ctx context.Context, s *store.Store) ([]Role, error) {
+	return store.Reading(ctx, s, allRoles)
 }
 
-// Role finds a role by name, in any letter case.
-func (s *Store) Role(ctx context.Context, name string) (Role, error) {
-	return Reading(ctx, s, func(t *Tx) (Role, error) { return t.role(name) })
+// FindRole finds a role by name, in any letter case.
+func FindRole(ctx context.Context, s *store.Store, name string) (Role, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) (Role, error) { return findRole(t, name) })
 }
 
 // CreateRole makes a role.
-func (s *Store) CreateRole(ctx context.Context, who string, r Role) error {
+func CreateRole(ctx context.Context, s *store.Store, who string, r Role) error {
 	if err := r.validate(); err != nil {
 		return err
 	}
-	return s.changeAccess(ctx, who, "create role", r.Name+" "+sqldb.ToJSON(r.Rights), func(t *Tx) error {
+	return changeAccess(ctx, s, who, "create role", r.Name+" "+sqldb.ToJSON(r.Rights), func(t *store.Tx) error {
 		n, err := t.Change(`INSERT INTO roles (name, rights, version) VALUES (?, ?, 1) ON CONFLICT DO NOTHING`, r.Name, sqldb.ToJSON(r.Rights))
 		if err == nil && n == 0 {
 			return refusal.New(refusal.ErrExists, "there is already a role %q", r.Name)
@@ -141,12 +142,12 @@ func (s *Store) CreateRole(ctx context.Context, who string, r Role) error {
 }
 
 // UpdateRole stores r's rights, unless r.Version is stale. They hold for its users at once.
-func (s *Store) UpdateRole(ctx context.Context, who string, r Role) error {
+func UpdateRole(ctx context.Context, s *store.Store, who string, r Role) error {
 	if err := r.validate(); err != nil {
 		return err
 	}
-	return s.changeAccess(ctx, who, "edit role", r.Name+" "+sqldb.ToJSON(r.Rights), func(t *Tx) error {
-		if err := t.checkRole(r.Name, r.Version); err != nil {
+	return changeAccess(ctx, s, who, "edit role", r.Name+" "+sqldb.ToJSON(r.Rights), func(t *store.Tx) error {
+		if err := checkRole(t, r.Name, r.Version); err != nil {
 			return err
 		}
 		return t.Do(`UPDATE roles SET rights = ?, version = version + 1 WHERE name = ?`, sqldb.ToJSON(r.Rights), r.Name)
@@ -154,10 +155,10 @@ func (s *Store) UpdateRole(ctx context.Context, who string, r Role) error {
 }
 
 // DeleteRole removes a role that no user has, unless version is stale.
-func (s *Store) DeleteRole(ctx context.Context, who, name string, version int64) error {
-	name = nameKey(name)
-	return s.changeAccess(ctx, who, "delete role", name, func(t *Tx) error {
-		if err := t.checkRole(name, version); err != nil {
+func DeleteRole(ctx context.Context, s *store.Store, who, name string, version int64) error {
+	name = store.NameKey(name)
+	return changeAccess(ctx, s, who, "delete role", name, func(t *store.Tx) error {
+		if err := checkRole(t, name, version); err != nil {
 			return err
 		}
 		users, err := sqldb.All(t, sqldb.ScanOne[string], `SELECT name FROM users WHERE role = ? ORDER BY name_key LIMIT 5`, name)
@@ -171,8 +172,8 @@ func (s *Store) DeleteRole(ctx context.Context, who, name string, version int64)
 	})
 }
 
-func (t *Tx) checkRole(name string, version int64) error {
-	switch old, err := t.role(name); {
+func checkRole(t *store.Tx, name string, version int64) error {
+	switch old, err := findRole(t, name); {
 	case err != nil:
 		return err
 	case old.BuiltIn:
@@ -184,19 +185,19 @@ func (t *Tx) checkRole(name string, version int64) error {
 }
 
 // changeAccess makes one change to users or roles, and refuses any that leaves no admin where there was one.
-func (s *Store) changeAccess(ctx context.Context, who, action, detail string, change func(*Tx) error) error {
-	return s.Write(ctx, func(t *Tx) error {
+func changeAccess(ctx context.Context, s *store.Store, who, action, detail string, change func(*store.Tx) error) error {
+	return s.Write(ctx, func(t *store.Tx) error {
 		if err := t.Do(`INSERT INTO access_lock (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET id = 1`); err != nil {
 			return err
 		}
-		before, err := t.hasAdmin()
+		before, err := hasAdmin(t)
 		if err != nil {
 			return err
 		}
 		if err := change(t); err != nil {
 			return err
 		}
-		switch after, err := t.hasAdmin(); {
+		switch after, err := hasAdmin(t); {
 		case err != nil:
 			return err
 		case before && !after:
@@ -206,11 +207,11 @@ func (s *Store) changeAccess(ctx context.Context, who, action, detail string, ch
 	})
 }
 
-func (t *Tx) hasAdmin() (bool, error) {
+func hasAdmin(t *store.Tx) (bool, error) {
 	held, err := sqldb.All(t, sqldb.ScanOne[string], `SELECT DISTINCT role FROM users WHERE NOT disabled AND password <> ''`)
 	if err != nil {
 		return false, err
 	}
-	roles, err := t.roles()
+	roles, err := allRoles(t)
 	return slices.ContainsFunc(roles, func(r Role) bool { return slices.Contains(r.Rights, Admin) && slices.Contains(held, r.Name) }), err
 }

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+
+	"github.com/reframe/reframe/internal/sqldb"
+)
+
+// Item finds an item.
+func (s *Store) Item(ctx context.Context, id int64) (*Item, error) {
+	return Reading(ctx, s, func(t *Tx) (*Item, error) {
+		it, err := sqldb.First(t, scanItem, selectItems+`WHERE id = ?`, id)
+		return it, sqldb.NotFound(err, "there is no item %d in the store %s", id, s)
+	})
+}
+
+// chainIDs takes a root's id twice.
+const chainIDs = `SELECT id FROM items WHERE id = ? UNION ALL SELECT id FROM items WHERE root_id <> 0 AND root_id = ?`
+
+// Chain lists an item's retry chain from the first, itself included.
+func (s *Store) Chain(ctx context.Context, it *Item) ([]*Item, error) {
+	return Reading(ctx, s, func(t *Tx) ([]*Item, error) {
+		return sqldb.All(t, scanItem, selectItems+`WHERE id IN (`+chainIDs+`) ORDER BY id`, it.Root(), it.Root())
+	})
+}
+
+// ScreenshotPaths lists the pictures that the store holds of an item, as its attempts name them.
+func (s *Store) ScreenshotPaths(ctx context.Context, itemID int64) ([]string, error) {
+	return Reading(ctx, s, func(t *Tx) ([]string, error) {
+		return sqldb.All(t, sqldb.ScanOne[string], `SELECT path FROM screenshots WHERE item_id = ?`, itemID)
+	})
+}
+
+// EachReference calls visit, which must not use the store, with every reference that SkipKnown
+// would pass over. After a lost connection it may see one twice.
+func (s *Store) EachReference(ctx context.Context, queueID int64, visit func(reference string)) error {
+	return s.Read(ctx, func(t *Tx) error {
+		return t.Each(`SELECT reference FROM items WHERE queue_id = ? AND status <> 'Deleted' AND status <> 'Retried'`, []any{queueID}, func(r sqldb.Row) error {
+			reference, err := sqldb.ScanOne[string](r)
+			visit(reference)
+			return err
+		})
+	})
+}
+
+// EachOnceRow visits every batch's rows for which a Once step has started.
+func (s *Store) EachOnceRow(ctx context.Context, visit func(batch, reference string)) error {
+	return s.Read(ctx, func(t *Tx) error {
+		return t.Each(`SELECT q.name, i.reference FROM items i CROSS JOIN queues q WHERE i.once AND i.ident > '' AND q.id = i.queue_id`, nil, func(r sqldb.Row) error {
+			var batch, reference string
+			err := r.Scan(&batch, &reference)
+			visit(batch, reference)
+			return err
+		})
+	})
+}
+
+// QueuesWhere is ItemsWhere for queues.
+func (t *Tx) QueuesWhere(condition string, args ...any) ([]*Queue, error) {
+	return sqldb.All(t, scanQueue, selectQueues+`WHERE `+condition, args...)
+}

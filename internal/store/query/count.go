@@ -1,0 +1,105 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// Group counts items that are alike. Its Grouping says which other fields are set.
+type Group struct {
+	Count   int
+	QueueID int64
+	Status  item.Status
+	// Oldest is when the first of them was added.
+	Oldest time.Time
+
+	Fallout         item.Fallout
+	Bot, Step, Code string
+	// Of Count, Changed are rows whose sheet changed too late.
+	Exhausted, InDoubt, Business, Changed int
+	// Message is that of one of them, Latest their last change, and Next the first attempt to come.
+	Message      string
+	Latest, Next time.Time
+
+	Outcome framework.Status
+	// From is the start of the quarter of an hour in which they ended.
+	From time.Time
+}
+
+// Grouping says what makes items alike, and what is read about them besides their number.
+type Grouping struct {
+	// keys are grouped by, and figures are aggregates. fields gives the places for both, in that order.
+	keys, figures []string
+	fields        func(*Group) []any
+	only          string
+}
+
+var (
+	// Together gives exactly one Group, with Oldest.
+	Together = Grouping{
+		figures: []string{`COALESCE(MIN(created), 0)`},
+		fields:  func(g *Group) []any { return []any{sqldb.Time(&g.Oldest)} },
+	}
+	// ByStatus groups by QueueID and Status. It reads only an index.
+	ByStatus = Grouping{
+		keys:   []string{`queue_id`, `status`},
+		fields: func(g *Group) []any { return []any{&g.QueueID, (*string)(&g.Status)} },
+	}
+	// ByFailure groups fallouts by Fallout, QueueID, Bot, Step and Code, and sets the fields from Exhausted to Next.
+	ByFailure = Grouping{
+		only: `fallout <> ''`,
+		keys: []string{`fallout`, `queue_id`, `bot`, `step`, `code`},
+		figures: []string{
+			countIf(`exhausted`), countOutcome(framework.InDoubt), countOutcome(framework.BusinessException),
+			countIf(`new_data <> ''`), `MAX(substr(message, 1, 300))`, `MAX(updated)`, `MIN(not_before)`,
+		},
+		fields: func(g *Group) []any {
+			return []any{
+				(*string)(&g.Fallout), &g.QueueID, &g.Bot, &g.Step, &g.Code, &g.Exhausted, &g.InDoubt, &g.Business,
+				&g.Changed, &g.Message, sqldb.Time(&g.Latest), sqldb.Time(&g.Next),
+			}
+		},
+	}
+	// ByOutcome groups by QueueID, From and Outcome. A quarter of an hour fits the hours and days of
+	// every time zone. It reads every item.
+	ByOutcome = Grouping{
+		keys:   []string{`queue_id + 0`, `ended / 900000 * 900000`, `outcome`},
+		fields: func(g *Group) []any { return []any{&g.QueueID, sqldb.Time(&g.From), (*string)(&g.Outcome)} },
+	}
+)
+
+func countIf(condition string) string { return `COUNT(CASE WHEN ` + condition + ` THEN 1 END)` }
+
+func countOutcome(s framework.Status) string { return countIf(`outcome = '` + string(s) + `'`) }
+
+// Count counts the chosen items in groups, which come in the order of their keys.
+func Count(ctx context.Context, s *store.Store, f Filter, by Grouping) ([]Group, error) {
+	w := f.where(f.hasOwnIndex())
+	w.AddIf(by.only != "", by.only)
+	columns := slices.Concat(by.keys, by.figures, []string{`COUNT(*)`})
+	sql := `SELECT ` + strings.Join(columns, `, `) + ` FROM items ` + w.String()
+	if keys := strings.Join(by.keys, `, `); keys != "" {
+		sql += ` GROUP BY ` + keys + ` ORDER BY ` + keys
+	}
+	return store.Reading(ctx, s, func(t *store.Tx) ([]Group, error) {
+		return sqldb.All(t, func(r sqldb.Row) (g Group, err error) {
+			err = r.Scan(append(by.fields(&g), &g.Count)...)
+			return g, err
+		}, sql, w.Args...)
+	})
+}
+
+// HasMoreThan says whether the store holds more than n items, and reads at most n + 1 to tell.
+func HasMoreThan(ctx context.Context, s *store.Store, n int) (bool, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) (bool, error) {
+		found, err := sqldb.All(t, sqldb.ScanOne[int], `SELECT 1 FROM items LIMIT 1 OFFSET ?`, n)
+		return len(found) > 0, err
+	})
+}

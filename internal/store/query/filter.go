@@ -1,0 +1,56 @@
+// Package query reads many items at once. A [Filter] chooses them, [Page] and [Items] list them, and
+// [Count] counts them. All other figures are derived from Count.
+package query
+
+import (
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/sqldb"
+)
+
+// Filter chooses items. Its zero values choose all.
+type Filter struct {
+	// QueueIDs, unless nil, are the only queues and batches to look in.
+	QueueIDs  []int64
+	Status    item.Status
+	Fallout   item.Fallout
+	Reference string
+	Tags      []string
+	// Search is looked for in the reference, data and message, which reads every item.
+	Search string
+	// Bot, Step and Code describe the last failure. They are pointers, since each may be empty.
+	Bot, Step, Code *string
+	// Where is any further condition.
+	Where Expr
+}
+
+// InQueue chooses all the items of one queue or batch.
+func InQueue(id int64) Filter { return Filter{QueueIDs: []int64{id}} }
+
+// hasOwnIndex is true when an index that does not begin with the queue finds the items soonest.
+func (f Filter) hasOwnIndex() bool { return f.Fallout != "" || f.Reference != "" }
+
+// where is the filter as SQL. With avoidQueueIndexes, the planner cannot use those that begin with the queue.
+func (f Filter) where(avoidQueueIndexes bool) *sqldb.Where {
+	w := &sqldb.Where{}
+	queue := `queue_id `
+	if avoidQueueIndexes {
+		queue = `0 + queue_id `
+	}
+	w.AddIf(f.QueueIDs != nil, queue+sqldb.In(f.QueueIDs))
+	w.AddIf(f.Status != "", `status = ?`, string(f.Status))
+	w.AddIf(f.Status != "" && f.Status != item.New, `turn = 0`)
+	w.AddIf(f.Fallout != "", `fallout <> '' AND fallout = ?`, string(f.Fallout))
+	w.AddIf(f.Reference != "", `reference = ?`, f.Reference)
+	w.AddTags(f.Tags)
+	like := "%" + sqldb.EscapeLike(f.Search) + "%"
+	w.AddIf(f.Search != "", `(lower(reference) LIKE lower(?) ESCAPE '!' OR lower(data) LIKE lower(?) ESCAPE '!'
+		OR lower(message) LIKE lower(?) ESCAPE '!')`, like, like, like)
+	for i, value := range []*string{f.Bot, f.Step, f.Code} {
+		if value != nil {
+			w.Add([]string{"bot", "step", "code"}[i]+` = ?`, *value)
+		}
+	}
+	condition, args := f.Where.SQL()
+	w.Add(condition, args...)
+	return w
+}

@@ -1,0 +1,64 @@
+package query
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// Offset asks for rows by their numbers in any order, as OData does. Ties go by ID.
+type Offset struct {
+	Sort      []SortKey
+	Top, Skip int
+	// Count asks for the number of all that match.
+	Count bool
+}
+
+// SortKey is one key of a sort.
+type SortKey struct {
+	Column     Column
+	Descending bool
+}
+
+// Table is a table and the way to read its rows.
+type Table[T any] struct {
+	Name string
+	Read func(t *store.Tx, condition string, args ...any) ([]T, error)
+}
+
+// Queues is the table of queues.
+var Queues = Table[*store.Queue]{"queues", (*store.Tx).QueuesWhere}
+
+// Rows is Page for what is not an item. It reads the rows among ids that meet a condition.
+func Rows[T any](ctx context.Context, s *store.Store, from Table[T], ids []int64, where Expr, o Offset) ([]T, int, error) {
+	w := Filter{Where: where}.where(false)
+	w.Add(`id ` + sqldb.In(ids))
+	return from.byOffset(ctx, s, w, o)
+}
+
+func (table Table[T]) byOffset(ctx context.Context, s *store.Store, w *sqldb.Where, o Offset) (page []T, total int, err error) {
+	from, order := ` FROM `+table.Name+` `+w.String(), ` ORDER BY `
+	for _, key := range o.Sort {
+		order += cmp.Or(key.Column.order, key.Column.sql) + direction(key.Descending) + `, `
+	}
+	order += `id`
+	err = s.Read(ctx, func(t *store.Tx) (err error) {
+		// Only IDs are sorted and skipped, since rows may be large.
+		page, err = table.Read(t, `WHERE id IN (SELECT id`+from+order+` LIMIT ? OFFSET ?)`+order, append(w.Args, o.Top, o.Skip)...)
+		total = o.Skip + len(page) // right unless the page is full, or past the end
+		if err == nil && o.Count && (len(page) == o.Top || len(page) == 0 && o.Skip > 0) {
+			err = t.One(`SELECT COUNT(*)`+from, w.Args, &total)
+		}
+		return err
+	})
+	return page, total, err
+}
+
+func direction(descending bool) string {
+	if descending {
+		return ` DESC`
+	}
+	return ` ASC`
+}
