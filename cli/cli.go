@@ -18,7 +18,7 @@ import (
 func Main(newBot func() framework.Bot) {
 	first := newBot()
 	name := first.Name
-	unused := &first
+	unused := &first // made to learn the name, and so given to the first worker
 	bots := commands.Bots{Name: name, Find: func(_ *cobra.Command, args []string) (func() framework.Bot, []string, error) {
 		return func() framework.Bot {
 			if bot := unused; bot != nil {

@@ -28,13 +28,13 @@ type attempt struct {
 
 	result         framework.Result
 	field1, field2 string
-	broken         bool  // a system exception: the applications need a restart
+	needsRestart   bool  // a system exception: the applications need a restart
 	hung           bool  // a step still runs, and still owns tx
 	storeErr       error // a checkpoint was not stored
 }
 
-func (w *worker) attempt(held hand) *attempt {
-	ctx, cancel := w.within(w.abort, w.settings.TransactionTimeout)
+func (w *worker) attempt(held heldItem) *attempt {
+	ctx, cancel := w.withLimit(w.stepCtx, w.settings.TransactionTimeout)
 	defer cancel()
 	env := w.env
 	env.Log = env.Log.WithLazy(itemFields(held.item, held.number)...)
@@ -42,7 +42,8 @@ func (w *worker) attempt(held hand) *attempt {
 	a.tx.Number = held.number
 	a.result = framework.Result{Status: framework.Successful, Worker: env.Worker, Number: held.number, Started: w.Clock.Now()}
 
-	if steps, ok := a.plan(); ok && a.item.Unverified != nil {
+	steps, ok := a.chooseSteps()
+	if ok && a.item.Unverified != nil {
 		a.verifyOnly(steps)
 	} else if ok {
 		a.runSteps(steps)
@@ -51,23 +52,24 @@ func (w *worker) attempt(held hand) *attempt {
 	return a
 }
 
-// plan returns the steps to run, unless the item's history makes that unsafe.
-func (a *attempt) plan() ([]framework.Step, bool) {
+// chooseSteps returns the steps to run, unless the item's history makes that unsafe.
+func (a *attempt) chooseSteps() ([]framework.Step, bool) {
 	steps := a.bot.Steps
 	if name := a.item.Workflow; name != "" {
-		if steps = a.bot.Workflows[name]; steps == nil {
-			a.giveUp("", "UNKNOWN_WORKFLOW", fmt.Sprintf("the bot has no recovery workflow %q", name))
+		steps = a.bot.Workflows[name]
+		if steps == nil {
+			a.failForGood("", "UNKNOWN_WORKFLOW", fmt.Sprintf("the bot has no recovery workflow %q", name))
 			return nil, false
 		}
 	}
 	for _, c := range a.item.Checkpoints {
 		if _, ok := a.findStep(c.Step); !ok {
-			a.giveUp(c.Step, "UNKNOWN_STEP", fmt.Sprintf(
+			a.failForGood(c.Step, "UNKNOWN_STEP", fmt.Sprintf(
 				"the Once step %q started for this item, and the bot no longer has it; restore its name, so that it cannot repeat under another", c.Step))
 			return nil, false
 		}
 		if c.Data != nil && !c.Accepted && table.Data(c.Data).Hash() != table.Data(a.item.Data).Hash() {
-			a.giveUp(c.Step, "DATA_CHANGED", fmt.Sprintf("the item's data changed after the Once step %q started", c.Step))
+			a.failForGood(c.Step, "DATA_CHANGED", fmt.Sprintf("the item's data changed after the Once step %q started", c.Step))
 			return nil, false
 		}
 	}
@@ -99,33 +101,34 @@ func (a *attempt) runSteps(steps []framework.Step) {
 		if step.Once || a.checkpoint(step.Name) != nil {
 			ok = a.runOnce(step)
 		} else {
-			ok = a.inTime(step.Name) && a.run(step) == nil
+			ok = a.checkTime(step.Name) && a.run(step) == nil
 		}
 		if !ok {
 			break
 		}
 	}
-	// An item may not end with a doubt that its healthy applications could settle.
+	// The applications still work, so Verify can be asked about any step that is still in doubt.
 	if a.result.Status == framework.Successful || a.result.Status == framework.BusinessException {
-		a.settle()
+		a.verifyDoubt()
 	}
 }
 
-// inTime fails the attempt if it was cut short before the named step.
-func (a *attempt) inTime(step string) bool {
-	err := cutShort(a.ctx, "TransactionTimeout", a.settings.TransactionTimeout, nil)
+// checkTime says whether the named step may start, and fails an attempt that has timed out or was cancelled.
+func (a *attempt) checkTime(step string) bool {
+	err := timeoutOrCancel(a.ctx, "TransactionTimeout", a.settings.TransactionTimeout, nil)
 	if err != nil {
 		a.fail(step, err)
 	}
 	return err == nil
 }
 
-// invoke calls a step or a Verify. A late answer is a time-out, unless it is one that must be believed.
-func (a *attempt) invoke(step framework.Step, f func(context.Context) error, believed func() bool) (took time.Duration, err error) {
+// invoke calls a step or a Verify. A late answer counts as a time-out, unless trustLate says that
+// it reports an effect, such as a payment that went through.
+func (a *attempt) invoke(step framework.Step, f func(context.Context) error, trustLate func() bool) (took time.Duration, err error) {
 	start := a.Clock.Now()
 	err = a.call(a.ctx, "Step "+step.Name, f)
 	a.hung = errors.Is(err, errHung)
-	if late := cutShort(a.ctx, "TransactionTimeout", a.settings.TransactionTimeout, err); late != nil && (err != nil || !believed()) {
+	if late := timeoutOrCancel(a.ctx, "TransactionTimeout", a.settings.TransactionTimeout, err); late != nil && (err != nil || !trustLate()) {
 		err = late
 	}
 	if !a.hung {
@@ -168,15 +171,15 @@ func (a *attempt) fail(step string, err error) string {
 		r.Status = framework.BusinessException
 		return "business"
 	}
-	r.Status, a.broken = framework.SystemException, true
+	r.Status, a.needsRestart = framework.SystemException, true
 	if errors.Is(err, framework.ErrNotDone) {
 		return "not_done"
 	}
 	return "system"
 }
 
-// giveUp fails the item for a reason that neither a retry nor a restart would mend.
-func (a *attempt) giveUp(step, code, message string) {
+// failForGood fails the item for a reason that neither a retry nor a restart would mend.
+func (a *attempt) failForGood(step, code, message string) {
 	r := &a.result
 	r.Status, r.Step, r.Code, r.Message, r.Final = framework.SystemException, step, code, message, true
 }

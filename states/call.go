@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// grace is how long cancelled code may take to return. It outlasts the 10 s after which a
+	// gracePeriod is how long cancelled code may take to return. It outlasts the 10 s after which a
 	// plugin is killed.
-	grace = 12 * time.Second
+	gracePeriod = 12 * time.Second
 	// sourcePause separates the tries of a failing source.
 	sourcePause = 5 * time.Second
 )
@@ -26,7 +26,7 @@ var (
 )
 
 // call runs the author's code on the worker's own goroutine. Code that outlasts ctx by the grace
-// period is left behind, and that faults the job: nothing else may share its applications.
+// period is left running, and that faults the job: nothing else may share its applications.
 func (w *worker) call(ctx context.Context, name string, f func(context.Context) error) error {
 	if w.calls == nil {
 		w.calls = make(chan func())
@@ -40,37 +40,37 @@ func (w *worker) call(ctx context.Context, name string, f func(context.Context) 
 	w.calls <- func() {
 		err := errExited
 		defer func() { done <- err }()
-		err = w.guard(name, func() error { return f(ctx) })
+		err = w.catchPanic(name, func() error { return f(ctx) })
 	}
 	var err error
 	select {
 	case err = <-done:
 	case <-ctx.Done():
-		patience, cancel := w.Clock.WithTimeout(context.Background(), grace)
+		graceCtx, cancel := w.Clock.WithTimeout(context.Background(), gracePeriod)
 		defer cancel()
 		select {
 		case err = <-done:
-		case <-patience.Done():
+		case <-graceCtx.Done():
 			err = errHung
-			w.conclude(StepHung, fmt.Errorf("%s: %w", name, err))
+			w.noteEnd(StepHung, fmt.Errorf("%s: %w", name, err))
 		}
 	}
 	if errors.Is(err, errHung) || errors.Is(err, errExited) {
-		w.dismiss()
+		w.endGoroutine()
 	}
 	return err
 }
 
-// dismiss lets the worker's goroutine end.
-func (w *worker) dismiss() {
+// endGoroutine lets the worker's goroutine end.
+func (w *worker) endGoroutine() {
 	if w.calls != nil {
 		close(w.calls)
 		w.calls = nil
 	}
 }
 
-// guard turns a panic into a system exception.
-func (w *worker) guard(name string, f func() error) (err error) {
+// catchPanic turns a panic into a system exception.
+func (w *worker) catchPanic(name string, f func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = framework.System("PANIC", "panic: %v", r)
@@ -80,8 +80,8 @@ func (w *worker) guard(name string, f func() error) (err error) {
 	return f()
 }
 
-// cutShort says why ctx ended, as a system exception that quotes err. It is nil while ctx lasts.
-func cutShort(ctx context.Context, setting string, limit time.Duration, err error) error {
+// timeoutOrCancel says why ctx ended, as a system exception that quotes err. It is nil while ctx lasts.
+func timeoutOrCancel(ctx context.Context, setting string, limit time.Duration, err error) error {
 	if ctx.Err() == nil {
 		return nil
 	}
@@ -99,10 +99,10 @@ func cutShort(ctx context.Context, setting string, limit time.Duration, err erro
 func (w *worker) hook(ctx context.Context, name string, hook framework.Hook, env framework.Env) error {
 	var err error
 	if hook != nil {
-		ctx, cancel := w.within(ctx, w.settings.HookTimeout)
+		ctx, cancel := w.withLimit(ctx, w.settings.HookTimeout)
 		defer cancel()
 		err = w.call(ctx, name, func(ctx context.Context) error { return hook(ctx, &env) })
-		if late := cutShort(ctx, "HookTimeout", w.settings.HookTimeout, err); late != nil {
+		if late := timeoutOrCancel(ctx, "HookTimeout", w.settings.HookTimeout, err); late != nil {
 			err = late
 		}
 	}
@@ -112,18 +112,18 @@ func (w *worker) hook(ctx context.Context, name string, hook framework.Hook, env
 
 // closeApplications calls Close, and Kill if that fails, even after the job was cancelled.
 func (w *worker) closeApplications() {
-	ctx := context.WithoutCancel(w.abort)
+	ctx := context.WithoutCancel(w.stepCtx)
 	if w.hook(ctx, "Close", w.bot.Close, w.env) != nil {
 		_ = w.hook(ctx, "Kill", w.bot.Kill, w.env) // logged, and there is nothing more to try
 	}
 }
 
-// persist tries a write to the source up to RetryNumberSetTransactionStatus times. Neither kind of
+// retryWrite tries a write to the source up to RetryNumberSetTransactionStatus times. Neither kind of
 // stop request cancels it, since the work that it records is real.
-func (w *worker) persist(name string, write func(context.Context) error) error {
-	ctx := context.WithoutCancel(w.abort)
+func (w *worker) retryWrite(name string, write func(context.Context) error) error {
+	ctx := context.WithoutCancel(w.stepCtx)
 	for try := 1; ; try++ {
-		err := w.guard(name, func() error { return write(ctx) })
+		err := w.catchPanic(name, func() error { return write(ctx) })
 		if err == nil || errors.Is(err, framework.ErrLost) {
 			return err
 		}

@@ -34,12 +34,12 @@ func (wallClock) WithTimeout(ctx context.Context, d time.Duration) (context.Cont
 func (w *worker) waitUntil(t time.Time, why string) {
 	if d := t.Sub(w.Clock.Now()); d > 0 && !w.stopping() {
 		w.emit(Waiting{Worker: w.env.Worker, For: d, Why: why})
-		w.Clock.Sleep(w.halt, d)
+		w.Clock.Sleep(w.stopCtx, d)
 	}
 }
 
-// within bounds ctx by d, where zero is no bound.
-func (w *worker) within(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+// withLimit bounds ctx by d, where zero is no bound.
+func (w *worker) withLimit(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
 	if d == 0 {
 		return context.WithCancel(ctx)
 	}

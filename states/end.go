@@ -1,13 +1,13 @@
 package states
 
 func (w *worker) end() {
-	if w.again.item != nil {
+	if w.kept.item != nil {
 		w.mu.Lock()
-		w.orphans = append(w.orphans, w.again)
+		w.leftRetries = append(w.leftRetries, w.kept)
 		w.mu.Unlock()
 	}
-	if !w.idle {
+	if !w.noWork {
 		w.closeApplications()
 	}
-	w.dismiss()
+	w.endGoroutine()
 }

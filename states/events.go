@@ -58,8 +58,8 @@ func (Finished) event() {}
 func (w *worker) emit(e Event) {
 	w.log(e)
 	if w.Listen != nil {
-		w.emitting.Lock()
-		defer w.emitting.Unlock()
+		w.listenMu.Lock()
+		defer w.listenMu.Unlock()
 		w.Listen(e)
 	}
 }

@@ -10,24 +10,24 @@ func (w *worker) getTransaction() trigger {
 	// An item claimed with the last result is already recorded as started, so it is worked.
 	if item := w.claimed; item != nil {
 		w.claimed = nil
-		w.current = hand{item: item, number: w.nextNumber()}
+		w.current = heldItem{item: item, number: w.nextNumber()}
 		return gotItem
 	}
 	for failed := 0; ; {
-		if w.again.item == nil {
-			w.adopt()
+		if w.kept.item == nil {
+			w.takeLeftRetry()
 		}
 		if w.stopping() {
-			w.conclude(Stopped, nil)
+			w.noteEnd(Stopped, nil)
 			return noItem
 		}
 		var err error
-		if w.again.item != nil {
+		if w.kept.item != nil {
 			err = w.resume()
-		} else if w.reserve() {
+		} else if w.reserveItem() {
 			err = w.fetch()
 		} else {
-			w.conclude(Limit, nil)
+			w.noteEnd(Limit, nil)
 			return noItem
 		}
 		later, idle := errors.AsType[*framework.Postponement](err)
@@ -38,12 +38,13 @@ func (w *worker) getTransaction() trigger {
 			return gotItem
 		case idle:
 			w.waitUntil(later.Until, "idle")
-		case errors.Is(err, framework.ErrLost) && w.again.item != nil:
-			w.again = hand{}
-		case w.abort.Err() == nil:
+		case errors.Is(err, framework.ErrLost) && w.kept.item != nil:
+			w.kept = heldItem{}
+		case w.stepCtx.Err() == nil:
 			w.emit(Called{Worker: w.env.Worker, Name: "Next", Err: err})
-			if failed++; failed >= w.settings.RetryNumberGetTransactionItem {
-				w.conclude(SourceError, err)
+			failed++
+			if failed >= w.settings.RetryNumberGetTransactionItem {
+				w.noteEnd(SourceError, err)
 				return noItem
 			}
 			w.waitUntil(w.Clock.Now().Add(sourcePause), "source")
@@ -51,38 +52,38 @@ func (w *worker) getTransaction() trigger {
 	}
 }
 
-// fetch asks the source for a new item, in a place that has been reserved.
+// fetch asks the source for a new item, which reserveItem has counted.
 func (w *worker) fetch() error {
 	var item *framework.Item
-	err := w.guard("Next", func() (err error) {
-		item, err = w.source.Next(w.abort)
+	err := w.catchPanic("Next", func() (err error) {
+		item, err = w.source.Next(w.stepCtx)
 		return err
 	})
 	if err != nil || item == nil {
-		w.release()
+		w.releaseItem()
 		return err
 	}
-	w.current = hand{item: item, number: w.nextNumber()}
+	w.current = heldItem{item: item, number: w.nextNumber()}
 	return nil
 }
 
 // resume takes up the item that was kept for a retry, under its old number.
 func (w *worker) resume() error {
-	if source, ok := w.source.(resumer); ok {
-		if err := source.Resume(w.abort, w.again.item); err != nil {
+	if source, ok := w.source.(retryRecorder); ok {
+		if err := source.Resume(w.stepCtx, w.kept.item); err != nil {
 			return err
 		}
 	}
-	w.current, w.again = w.again, hand{}
+	w.current, w.kept = w.kept, heldItem{}
 	return nil
 }
 
-// adopt takes over a retry that another worker left when it ended.
-func (w *worker) adopt() {
+// takeLeftRetry takes over a retry that another worker left when it ended.
+func (w *worker) takeLeftRetry() {
 	w.mu.Lock()
-	if len(w.orphans) > 0 {
-		w.again, w.orphans = w.orphans[0], w.orphans[1:]
+	if len(w.leftRetries) > 0 {
+		w.kept, w.leftRetries = w.leftRetries[0], w.leftRetries[1:]
 	}
 	w.mu.Unlock()
-	w.waitUntil(w.again.at, "retry")
+	w.waitUntil(w.kept.at, "retry")
 }

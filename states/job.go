@@ -54,7 +54,7 @@ type Policy interface {
 // Reason is why a job ended.
 type Reason string
 
-// The reasons, from the least grave.
+// The reasons, from the least severe.
 const (
 	NoMoreData            Reason = "no_more_data"
 	Limit                 Reason = "limit"
@@ -67,31 +67,31 @@ const (
 	Refused Reason = "refused"
 )
 
-var gravity = []Reason{NoMoreData, Limit, Stopped, InitFailed, ConsecutiveExceptions, SourceError, StepHung, Refused}
+var bySeverity = []Reason{NoMoreData, Limit, Stopped, InitFailed, ConsecutiveExceptions, SourceError, StepHung, Refused}
 
 // job is the state that workers share.
 type job struct {
 	Job
 	settings config.Framework
-	abort    context.Context // ends steps
-	halt     context.Context // ends waits
-	haltAll  context.CancelFunc
+	stepCtx  context.Context // cancels the running steps
+	stopCtx  context.Context // ends waits, and lets no new item start
+	stopAll  context.CancelFunc
 
-	first    sync.Once
-	firstErr error
-	idle     bool // there was nothing to do, so no hook is called
+	prepareOnce sync.Once
+	prepareErr  error
+	noWork      bool // there was nothing to do, so no hook is called
 
-	emitting sync.Mutex
-	mu       sync.Mutex
-	number   int
-	taken    int
-	orphans  []hand // retries of workers that have ended
-	reason   Reason
-	err      error
+	listenMu    sync.Mutex
+	mu          sync.Mutex
+	number      int
+	taken       int
+	leftRetries []heldItem // retries of workers that have ended
+	reason      Reason
+	err         error
 }
 
-// hand is an item that a worker holds between states.
-type hand struct {
+// heldItem is an item that a worker holds between states.
+type heldItem struct {
 	item   *framework.Item
 	number int
 	at     time.Time // of its retry
@@ -99,34 +99,34 @@ type hand struct {
 
 type worker struct {
 	*job
-	made   framework.Bot // as the author made it
-	bot    framework.Bot // as it stands since the last Open
-	source framework.Source
-	env    framework.Env
-	calls  chan func()
+	declared framework.Bot // as the author made it
+	bot      framework.Bot // as it stands since the last Open
+	source   framework.Source
+	env      framework.Env
+	calls    chan func()
 
-	current  hand // in Process
-	again    hand // kept for a local retry
-	claimed  *framework.Item
-	failures int // consecutive system exceptions
+	current  heldItem        // in Process
+	kept     heldItem        // for a local retry
+	claimed  *framework.Item // taken together with the last result
+	failures int             // consecutive system exceptions
 }
 
-// Run works until the source is empty or the job is stopped, and returns the gravest reason for
+// Run works until the source is empty or the job is stopped, and returns the most severe reason for
 // which a worker ended, with its error. Cancelling ctx cancels the steps in hand; their results are
 // still reported, and End still runs.
 func Run(ctx context.Context, spec Job) (Reason, error) {
 	if len(spec.Workers) == 0 || spec.Config == nil {
 		return Refused, errors.New("a job needs a worker and a Config")
 	}
-	j := &job{Job: spec, settings: spec.Config.Framework(), abort: ctx, reason: NoMoreData}
+	j := &job{Job: spec, settings: spec.Config.Framework(), stepCtx: ctx, reason: NoMoreData}
 	j.fillDefaults()
-	j.halt, j.haltAll = context.WithCancel(j.Stop)
-	defer j.haltAll()
-	defer context.AfterFunc(ctx, j.haltAll)()
+	j.stopCtx, j.stopAll = context.WithCancel(j.Stop)
+	defer j.stopAll()
+	defer context.AfterFunc(ctx, j.stopAll)()
 
 	var wg sync.WaitGroup
 	for i, given := range j.Workers {
-		w := &worker{job: j, made: given.Bot, bot: given.Bot, source: given.Source}
+		w := &worker{job: j, declared: given.Bot, bot: given.Bot, source: given.Source}
 		w.env = framework.Env{Config: j.Config, Log: j.Log, Worker: i + 1, Replay: j.Replay}
 		if len(j.Workers) > 1 {
 			w.env.Log = j.Log.With(zap.Int("worker", i+1))
@@ -157,23 +157,23 @@ func (j *job) fillDefaults() {
 	}
 }
 
-func (j *job) stopping() bool { return j.halt.Err() != nil || j.abort.Err() != nil }
+func (j *job) stopping() bool { return j.stopCtx.Err() != nil || j.stepCtx.Err() != nil }
 
-// conclude records why a worker is ending. A fault stops the other workers too.
-func (j *job) conclude(reason Reason, err error) {
-	rank := slices.Index(gravity, reason)
+// noteEnd records why a worker is ending. A fault stops the other workers too.
+func (j *job) noteEnd(reason Reason, err error) {
+	rank := slices.Index(bySeverity, reason)
 	j.mu.Lock()
-	if rank > slices.Index(gravity, j.reason) {
+	if rank > slices.Index(bySeverity, j.reason) {
 		j.reason, j.err = reason, err
 	}
 	j.mu.Unlock()
-	if rank >= slices.Index(gravity, SourceError) {
-		j.haltAll()
+	if rank >= slices.Index(bySeverity, SourceError) {
+		j.stopAll()
 	}
 }
 
-// reserve takes one of MaxItems' places; release gives it back.
-func (j *job) reserve() bool {
+// reserveItem counts an item against MaxItems, unless that is reached; releaseItem undoes it.
+func (j *job) reserveItem() bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.MaxItems > 0 && j.taken >= j.MaxItems {
@@ -183,7 +183,7 @@ func (j *job) reserve() bool {
 	return true
 }
 
-func (j *job) release() {
+func (j *job) releaseItem() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.taken--

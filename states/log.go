@@ -47,27 +47,27 @@ func (w *worker) logOutcome(e Finished) {
 	case framework.Successful:
 		level, status, text = zapcore.InfoLevel, "Success", w.settings.LogMessageSuccess
 		if e.Item.Retry > 0 {
-			text = sentences(text, fmt.Sprintf("Retry %d succeeded.", e.Item.Retry))
+			text = joinSentences(text, fmt.Sprintf("Retry %d succeeded.", e.Item.Retry))
 		}
 	case framework.BusinessException:
 		status, text = "BusinessException", w.settings.LogMessageBusinessRuleException
 	case framework.Postponed:
 		level, status, text = zapcore.InfoLevel, "Postponed", "Postponed until "+r.At.Format(time.RFC3339)+"."
 	case framework.InDoubt:
-		text = sentences(text, fmt.Sprintf("Step %q is in doubt.", r.Step))
+		text = joinSentences(text, fmt.Sprintf("Step %q is in doubt.", r.Step))
 	}
 	switch {
 	case e.Err != nil:
 	case r.Then == framework.RetryNow, r.Then == framework.RetryLater:
-		level, text = zapcore.WarnLevel, sentences(text, fmt.Sprintf("Retry %d follows.", e.Item.Retry+1))
+		level, text = zapcore.WarnLevel, joinSentences(text, fmt.Sprintf("Retry %d follows.", e.Item.Retry+1))
 	case r.Then == framework.Verify:
-		level, text = zapcore.WarnLevel, sentences(text, "It will be verified.")
+		level, text = zapcore.WarnLevel, joinSentences(text, "It will be verified.")
 	}
-	text = sentences(text, r.Message)
+	text = joinSentences(text, r.Message)
 	if errors.Is(e.Err, framework.ErrLost) {
-		level, text = zapcore.WarnLevel, sentences("The result was refused, because the item had been taken from this robot:", text)
+		level, text = zapcore.WarnLevel, joinSentences("The result was refused, because the item had been taken from this robot:", text)
 	} else if e.Err != nil {
-		level, text = zapcore.ErrorLevel, sentences("This result could not be stored:", text)
+		level, text = zapcore.ErrorLevel, joinSentences("This result could not be stored:", text)
 	}
 	fields := append(itemFields(e.Item, r.Number),
 		zap.String("logF_TransactionStatus", status),
@@ -89,7 +89,7 @@ func itemFields(item *framework.Item, number int) []zap.Field {
 		zap.Int("logF_RetryNumber", item.Retry))
 }
 
-func sentences(a, b string) string {
+func joinSentences(a, b string) string {
 	if b == "" || a == "" || strings.HasSuffix(a, " ") {
 		return a + b
 	}

@@ -19,13 +19,13 @@ func (a *attempt) runOnce(step framework.Step) bool {
 		a.result.Steps = append(a.result.Steps, framework.StepRun{Name: step.Name, Outcome: "skipped"})
 		return true
 	}
-	if !a.settle() {
+	if !a.verifyDoubt() {
 		return false
 	}
 	if a.checkpoint(step.Name) != nil {
 		return true
 	}
-	if !a.inTime(step.Name) {
+	if !a.checkTime(step.Name) {
 		return false
 	}
 
@@ -34,7 +34,7 @@ func (a *attempt) runOnce(step framework.Step) bool {
 		Step: step.Name, Verifiable: step.Verify != nil, Data: a.item.Data, FollowUps: slices.Clip(a.tx.FollowUps),
 	})
 	if !a.save(step.Name) {
-		a.forget(step.Name)
+		a.dropCheckpoint(step.Name)
 		return false
 	}
 	err := a.run(step)
@@ -44,32 +44,33 @@ func (a *attempt) runOnce(step framework.Step) bool {
 		return a.save(step.Name)
 	case a.hung:
 	case a.result.Status != framework.SystemException, errors.Is(err, framework.ErrNotDone):
-		a.forget(step.Name)
+		a.dropCheckpoint(step.Name)
 	default:
 		c := a.checkpoint(step.Name)
 		c.Ended = true
 		a.keepOutputs(c, before)
 	}
-	// A crash in the Screenshot hook must not bring back a doubt that the step has just denied.
-	if a.broken && a.checkpoint(step.Name) == nil && a.bot.Screenshot != nil {
+	// A crash in the Screenshot hook must not leave in doubt a step that has just said it did not happen.
+	if a.needsRestart && a.checkpoint(step.Name) == nil && a.bot.Screenshot != nil {
 		a.storeErr = a.saveCheckpoints()
 	}
 	return false
 }
 
-// settle asks the application about the step in doubt, if there is one, and says whether the item
+// verifyDoubt asks the application about the step in doubt, if there is one, and says whether the item
 // is now free of doubt.
-func (a *attempt) settle() bool {
+func (a *attempt) verifyDoubt() bool {
 	c := retry.Doubt(a.item.Checkpoints)
 	if c == nil {
 		return true
 	}
 	step, _ := a.findStep(c.Step)
-	if c.Verifiable = step.Verify != nil; !c.Verifiable {
-		a.giveUp(step.Name, "", "an earlier attempt did not learn how the step ended, and it has no Verify")
+	c.Verifiable = step.Verify != nil
+	if !c.Verifiable {
+		a.failForGood(step.Name, "", "an earlier attempt did not learn how the step ended, and it has no Verify")
 		return false
 	}
-	if !a.inTime(step.Name) {
+	if !a.checkTime(step.Name) {
 		return false
 	}
 
@@ -103,10 +104,10 @@ func (a *attempt) settle() bool {
 	a.tx.Log.Info(fmt.Sprintf("Verify found that step %q has not happened.", step.Name))
 	a.tx.Output, a.tx.FollowUps, a.result.Output = before.Output, before.FollowUps, before.Output
 	if !c.Ended {
-		a.giveUp(step.Name, "", "Verify found no trace of it, but the robot that started it went silent and may still finish it")
+		a.failForGood(step.Name, "", "Verify found no trace of it, but the robot that started it went silent and may still finish it")
 		return false
 	}
-	a.forget(step.Name)
+	a.dropCheckpoint(step.Name)
 	return true
 }
 
@@ -124,15 +125,15 @@ func (a *attempt) verifyOnly(steps []framework.Step) {
 	earlier := a.item.Unverified
 	a.tx.Output, a.result.Output = earlier.Output, earlier.Output
 	a.result.Exhausted = earlier.Exhausted
-	if !a.settle() {
+	if !a.verifyDoubt() {
 		return
 	}
 	c := a.checkpoint(earlier.Step)
 	switch {
 	case c == nil:
-		a.giveUp(earlier.Step, earlier.Cause, earlier.Message)
+		a.failForGood(earlier.Step, earlier.Cause, earlier.Message)
 	case steps[len(steps)-1].Name != c.Step:
-		a.giveUp(earlier.Step, earlier.Cause, fmt.Sprintf(
+		a.failForGood(earlier.Step, earlier.Cause, fmt.Sprintf(
 			"%s (step %q did happen, but no retry is left for the steps after it)", earlier.Message, c.Step))
 	default:
 		a.restore(*c)
@@ -149,7 +150,7 @@ func (a *attempt) checkpoint(step string) *framework.Checkpoint {
 	return nil
 }
 
-func (a *attempt) forget(step string) {
+func (a *attempt) dropCheckpoint(step string) {
 	a.item.Checkpoints = slices.DeleteFunc(slices.Clone(a.item.Checkpoints), func(c framework.Checkpoint) bool { return c.Step == step })
 }
 
@@ -180,7 +181,8 @@ func (a *attempt) restore(c framework.Checkpoint) {
 
 // save stores the checkpoints, or ends the attempt.
 func (a *attempt) save(step string) bool {
-	if a.storeErr = a.saveCheckpoints(); a.storeErr != nil {
+	a.storeErr = a.saveCheckpoints()
+	if a.storeErr != nil {
 		a.fail(step, framework.System("CHECKPOINT", "the step's checkpoint was not stored: %s", a.storeErr))
 	}
 	return a.storeErr == nil
@@ -191,5 +193,5 @@ func (a *attempt) saveCheckpoints() error {
 	if !ok {
 		return errors.New("the source cannot keep checkpoints")
 	}
-	return a.persist("SaveCheckpoints", func(ctx context.Context) error { return source.SaveCheckpoints(ctx, a.item) })
+	return a.retryWrite("SaveCheckpoints", func(ctx context.Context) error { return source.SaveCheckpoints(ctx, a.item) })
 }

@@ -12,49 +12,50 @@ import (
 
 func (w *worker) process() trigger {
 	held := w.current
-	w.current = hand{}
+	w.current = heldItem{}
 	item := held.item
 	w.emit(Started{Worker: w.env.Worker, Number: held.number, Item: item})
 
 	a := w.attempt(held)
 	result := &a.result
-	if a.storeErr != nil && !errors.Is(a.storeErr, framework.ErrLost) {
-		w.conclude(SourceError, fmt.Errorf("a checkpoint of %s could not be stored: %w", item.Reference, a.storeErr))
+	checkpointFailed := a.storeErr != nil && !errors.Is(a.storeErr, framework.ErrLost)
+	if checkpointFailed {
+		w.noteEnd(SourceError, fmt.Errorf("a checkpoint of %s could not be stored: %w", item.Reference, a.storeErr))
 	}
-	if a.broken && !a.hung {
+	if a.needsRestart && !a.hung {
 		result.Screenshot = w.screenshot(item)
 	}
 	decideRetry(w.source.RetryOwner(), w.Policy, item, result, w.Clock.Now())
 
-	wantsReset := w.bot.Reset != nil && !a.broken && result.Status != framework.Postponed
-	err := w.report(item, result, !a.broken && !wantsReset && result.Then == "")
+	wantsReset := w.bot.Reset != nil && !a.needsRestart && result.Status != framework.Postponed
+	err := w.report(item, result, !a.needsRestart && !wantsReset && result.Then == "")
 	w.emit(Finished{Item: item, Result: result, Err: err, field1: a.field1, field2: a.field2})
 	switch {
 	case err != nil && !errors.Is(err, framework.ErrLost):
-		w.conclude(SourceError, fmt.Errorf("the result of %s (%s) could not be stored: %w", item.Reference, result.Status, err))
+		w.noteEnd(SourceError, fmt.Errorf("the result of %s (%s) could not be stored: %w", item.Reference, result.Status, err))
 		return fault
-	case a.hung, a.storeErr != nil && !errors.Is(a.storeErr, framework.ErrLost):
+	case a.hung, checkpointFailed:
 		return fault
 	case err == nil:
-		w.keep(held, result)
+		w.keepForRetry(held, result)
 	}
 
-	if a.broken {
+	if a.needsRestart {
 		w.failures++
 	} else if result.Status == framework.Successful || result.Status == framework.BusinessException {
 		w.failures = 0
 	}
 	next := carryOn
 	switch {
-	case a.broken && w.again.item != nil && result.Then == framework.RetryNow &&
-		!w.settings.RetryRestartsApplications && !w.tripped():
+	case a.needsRestart && w.kept.item != nil && result.Then == framework.RetryNow &&
+		!w.settings.RetryRestartsApplications && !w.tooManyFailures():
 		next = retryAtOnce
-	case a.broken, wantsReset && w.hook(w.abort, "Reset", w.bot.Reset, w.env) != nil:
+	case a.needsRestart, wantsReset && w.hook(w.stepCtx, "Reset", w.bot.Reset, w.env) != nil:
 		w.closeApplications()
 		next = restart
 	}
-	if !w.tripped() {
-		w.waitUntil(w.again.at, "retry")
+	if !w.tooManyFailures() {
+		w.waitUntil(w.kept.at, "retry")
 	}
 	return next
 }
@@ -70,8 +71,8 @@ func decideRetry(owner framework.RetryOwner, policy Policy, item *framework.Item
 	}
 }
 
-// keep holds on to an item that the robot will retry or verify itself.
-func (w *worker) keep(held hand, result *framework.Result) {
+// keepForRetry holds on to an item that the robot will retry or verify itself.
+func (w *worker) keepForRetry(held heldItem, result *framework.Result) {
 	if w.source.RetryOwner() != framework.Robot {
 		return
 	}
@@ -86,22 +87,22 @@ func (w *worker) keep(held hand, result *framework.Result) {
 	default:
 		return
 	}
-	w.again = held
+	w.kept = held
 }
 
 // report tells the source. Where no hook, wait or stop comes first, it takes the next item in the
 // same commit.
-func (w *worker) report(item *framework.Item, result *framework.Result, nothingBetween bool) error {
-	source, canChain := w.source.(chainer)
-	if !canChain || !nothingBetween || w.stopping() || !w.reserve() {
-		return w.persist("Report", func(ctx context.Context) error { return w.source.Report(ctx, item, result) })
+func (w *worker) report(item *framework.Item, result *framework.Result, mayTakeNext bool) error {
+	source, canCombine := w.source.(combinedReporter)
+	if !canCombine || !mayTakeNext || w.stopping() || !w.reserveItem() {
+		return w.retryWrite("Report", func(ctx context.Context) error { return w.source.Report(ctx, item, result) })
 	}
-	err := w.persist("Report", func(ctx context.Context) (err error) {
+	err := w.retryWrite("Report", func(ctx context.Context) (err error) {
 		w.claimed, err = source.ReportAndNext(ctx, item, result)
 		return err
 	})
 	if w.claimed == nil {
-		w.release()
+		w.releaseItem()
 	}
 	return err
 }
@@ -118,7 +119,7 @@ func (w *worker) screenshot(item *framework.Item) string {
 		return ""
 	}
 	hook := func(ctx context.Context, env *framework.Env) error { return take(ctx, env, path) }
-	if w.hook(w.abort, "Screenshot", hook, w.env) != nil {
+	if w.hook(w.stepCtx, "Screenshot", hook, w.env) != nil {
 		return ""
 	}
 	return path

@@ -6,23 +6,24 @@ import (
 	"github.com/reframe/reframe/framework"
 )
 
-// The built-in sources have these methods beyond framework.Source.
+// The built-in sources have these methods beyond framework.Source. For an author's source that wraps
+// one, the runner supplies all but the last.
 type (
-	// A readier says, before any hook runs, whether there is work. An error from
+	// A readyChecker says, before any hook runs, whether there is work. An error from
 	// framework.Postpone means that all of it waits until then.
-	readier interface {
+	readyChecker interface {
 		Ready(ctx context.Context) (bool, error)
 	}
-	// An admitter sees the bot's steps before they run, and may refuse them.
-	admitter interface {
+	// A botChecker sees the bot's steps before they run, and may refuse them.
+	botChecker interface {
 		Admit(ctx context.Context, bot framework.Bot) error
 	}
-	// A resumer records the start of another attempt at an item that the robot has kept.
-	resumer interface {
+	// A retryRecorder records the start of another attempt at an item that the robot has kept.
+	retryRecorder interface {
 		Resume(ctx context.Context, item *framework.Item) error
 	}
-	// A chainer does Report and Next in one commit. It may return an item together with ErrLost.
-	chainer interface {
+	// A combinedReporter does Report and Next in one commit. It may return an item together with ErrLost.
+	combinedReporter interface {
 		ReportAndNext(ctx context.Context, item *framework.Item, result *framework.Result) (*framework.Item, error)
 	}
 )

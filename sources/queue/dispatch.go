@@ -103,7 +103,7 @@ func (d *Dispatcher) add(ctx context.Context, queue string, items []Item, mode s
 	if err != nil {
 		return 0, err
 	}
-	blame := func(i int, err error) error {
+	withPosition := func(i int, err error) error {
 		if len(items) == 1 {
 			return err
 		}
@@ -113,7 +113,7 @@ func (d *Dispatcher) add(ctx context.Context, queue string, items []Item, mode s
 	for i, it := range items {
 		data, err := framework.NewData(it.Data)
 		if err != nil {
-			return 0, blame(i, fmt.Errorf("the data of item %q: %w", it.Reference, err))
+			return 0, withPosition(i, fmt.Errorf("the data of item %q: %w", it.Reference, err))
 		}
 		drafts[i] = store.Draft{
 			Reference: it.Reference, Description: it.Description, Comment: it.Comment, Tags: it.Tags,
@@ -122,7 +122,7 @@ func (d *Dispatcher) add(ctx context.Context, queue string, items []Item, mode s
 	}
 	added, err := d.store.Add(ctx, d.who, q.ID, drafts, mode)
 	for i, refusal := range added.Refused {
-		err = blame(i, refusal)
+		err = withPosition(i, refusal)
 	}
 	return added.Count, err
 }

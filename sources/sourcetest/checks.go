@@ -137,7 +137,8 @@ func repeatedReport(r *rig) error {
 				if err := r.report(source, item, &sent); err != nil {
 					return err
 				}
-				if same.Started, same.Ended = sent.Started, sent.Ended; sent.Status == framework.SystemException && sent.Then != framework.RetryLater {
+				same.Started, same.Ended = sent.Started, sent.Ended
+				if sent.Status == framework.SystemException && sent.Then != framework.RetryLater {
 					return fmt.Errorf("a failure with retries left came back with Then %q; want RetryLater", sent.Then)
 				}
 			}
@@ -243,14 +244,16 @@ func workers(r *rig) error {
 		if err != nil {
 			return err
 		}
-		if err = h.expect(i+1, framework.Successful, 0); flaky(row.Amount) {
-			err = h.expect(i+1, framework.Successful, 0, 1)
+		retries := []int{0}
+		if flaky(row.Amount) {
+			retries = []int{0, 1}
 		}
+		err = h.expect(i+1, framework.Successful, retries...)
 	}
 	return errors.Join(err, r.nothingLeft())
 }
 
-// nextJob shows that a job that ends early strands nothing.
+// nextJob shows that a job that ends early leaves the rest for the next.
 func nextJob(r *rig) error {
 	first, err := r.run(1, 2, succeed)
 	if err != nil {

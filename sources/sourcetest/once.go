@@ -94,7 +94,8 @@ func onceSteps(r *rig) error {
 		case first && row == key(4):
 			return framework.NotDone(errDown)
 		}
-		if paid[row]++; row == key(2) {
+		paid[row]++
+		if row == key(2) {
 			return errDown
 		}
 		tx.SetOutput("Receipt", "R-"+row)
