@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/value"
 )
 
 const (
@@ -58,18 +59,18 @@ func (a *attempt) chooseSteps() ([]framework.Step, bool) {
 	if name := a.item.Workflow; name != "" {
 		steps = a.bot.Workflows[name]
 		if steps == nil {
-			a.failForGood("", "UNKNOWN_WORKFLOW", fmt.Sprintf("the bot has no recovery workflow %q", name))
+			a.failForGood("", item.CodeUnknownWorkflow, fmt.Sprintf("the bot has no recovery workflow %q", name))
 			return nil, false
 		}
 	}
 	for _, c := range a.item.Checkpoints {
 		if _, ok := a.findStep(c.Step); !ok {
-			a.failForGood(c.Step, "UNKNOWN_STEP", fmt.Sprintf(
+			a.failForGood(c.Step, item.CodeUnknownStep, fmt.Sprintf(
 				"the Once step %q started for this item, and the bot no longer has it; restore its name, so that it cannot repeat under another", c.Step))
 			return nil, false
 		}
-		if c.Data != nil && !c.Accepted && table.Data(c.Data).Hash() != table.Data(a.item.Data).Hash() {
-			a.failForGood(c.Step, "DATA_CHANGED", fmt.Sprintf("the item's data changed after the Once step %q started", c.Step))
+		if c.Data != nil && !c.Accepted && value.Data(c.Data).Hash() != value.Data(a.item.Data).Hash() {
+			a.failForGood(c.Step, item.CodeDataChanged, fmt.Sprintf("the item's data changed after the Once step %q started", c.Step))
 			return nil, false
 		}
 	}
@@ -187,7 +188,7 @@ func (a *attempt) failForGood(step, code, message string) {
 func (a *attempt) finish() {
 	r := &a.result
 	r.Ended = a.Clock.Now()
-	output := table.Data(r.Output)
+	output := value.Data(r.Output)
 	for _, c := range a.item.Checkpoints {
 		for _, f := range c.Output {
 			if _, set := output.Get(f.Name); !set {
@@ -198,7 +199,7 @@ func (a *attempt) finish() {
 	}
 	for _, f := range output {
 		if masked := a.Config.Redact(f.Value.Text); masked != f.Value.Text {
-			output = output.With(f.Name, table.TextValue(masked))
+			output = output.With(f.Name, value.TextValue(masked))
 		}
 	}
 	r.Output = framework.Data(output)

@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 )
 
 const (
@@ -73,7 +74,7 @@ func (w *worker) endGoroutine() {
 func (w *worker) catchPanic(name string, f func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			err = framework.System("PANIC", "panic: %v", r)
+			err = framework.System(item.CodePanic, "panic: %v", r)
 			w.env.Log.Warn(name+" panicked.", zap.String("stack", string(debug.Stack())))
 		}
 	}()
@@ -85,9 +86,9 @@ func timeoutOrCancel(ctx context.Context, setting string, limit time.Duration, e
 	if ctx.Err() == nil {
 		return nil
 	}
-	code, text := "CANCELLED", "cancelled by a second stop request"
+	code, text := item.CodeCancelled, "cancelled by a second stop request"
 	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
-		code, text = "TIMEOUT", fmt.Sprintf("timed out after %s (%s)", limit, setting)
+		code, text = item.CodeTimeout, fmt.Sprintf("timed out after %s (%s)", limit, setting)
 	}
 	if err == nil || err.Error() == ctx.Err().Error() {
 		return framework.System(code, "%s", text)

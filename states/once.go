@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/retry"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // runOnce runs a step unless it has already happened, and says whether the attempt goes on.
@@ -165,7 +166,7 @@ func (a *attempt) markDone(step string, before framework.Data) {
 func (a *attempt) keepOutputs(c *framework.Checkpoint, before framework.Data) {
 	for _, f := range a.tx.Output {
 		if !slices.Contains(before, f) {
-			c.Output = framework.Data(table.Data(c.Output).With(f.Name, f.Value))
+			c.Output = framework.Data(value.Data(c.Output).With(f.Name, f.Value))
 		}
 	}
 }
@@ -174,7 +175,7 @@ func (a *attempt) keepOutputs(c *framework.Checkpoint, before framework.Data) {
 // before it, so they replace what those steps have just added again.
 func (a *attempt) restore(c framework.Checkpoint) {
 	for _, f := range c.Output {
-		a.tx.Output = framework.Data(table.Data(a.tx.Output).With(f.Name, f.Value))
+		a.tx.Output = framework.Data(value.Data(a.tx.Output).With(f.Name, f.Value))
 	}
 	a.tx.FollowUps, a.result.Output = slices.Clip(c.FollowUps), a.tx.Output
 }
@@ -183,7 +184,7 @@ func (a *attempt) restore(c framework.Checkpoint) {
 func (a *attempt) save(step string) bool {
 	a.storeErr = a.saveCheckpoints()
 	if a.storeErr != nil {
-		a.fail(step, framework.System("CHECKPOINT", "the step's checkpoint was not stored: %s", a.storeErr))
+		a.fail(step, framework.System(item.CodeCheckpoint, "the step's checkpoint was not stored: %s", a.storeErr))
 	}
 	return a.storeErr == nil
 }

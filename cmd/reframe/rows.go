@@ -12,6 +12,7 @@ import (
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/value"
 )
 
 func rowsCommand() *cobra.Command {
@@ -51,7 +52,7 @@ func printRows(out *bufio.Writer, t *table.Table, asJSON bool) error {
 		for i, row := range t.Rows {
 			line := struct {
 				Row  int        `json:"row"`
-				Data table.Data `json:"data"`
+				Data value.Data `json:"data"`
 			}{row.Number, t.Data(i)}
 			if err := terminal.PrintJSON(out, line); err != nil {
 				return err

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/transfer"
@@ -98,7 +99,7 @@ func (t *storeCommands) ruleSet() *cobra.Command {
 				return "", fmt.Errorf("item %d is a sheet's row, and a sheet takes its rules from RetryRules in Config.xlsx", it.ID)
 			case it.Code == "" && it.Step == "":
 				return "", fmt.Errorf("item %d has no failure to make a rule from", it.ID)
-			case it.Code == "IN_DOUBT":
+			case it.Code == item.CodeInDoubt:
 				it.Code = it.Cause // which is what rules are matched with
 			}
 			v.Code, v.Step, v.Bot = cmp.Or(v.Code, it.Code, "*"), cmp.Or(v.Step, it.Step), cmp.Or(v.Bot, it.Bot)

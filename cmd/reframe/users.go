@@ -129,7 +129,8 @@ func (t *storeCommands) userEdit() *cobra.Command {
 			if allFolders {
 				u.Folders = nil
 			}
-			if err = accounts.UpdateUser(s.Ctx, s.Store, workspace.Who(), *u); err == nil {
+			err = accounts.UpdateUser(s.Ctx, s.Store, workspace.Who(), *u)
+			if err == nil {
 				u, err = accounts.FindUser(s.Ctx, s.Store, u.Name)
 			}
 			if err != nil {
@@ -256,7 +257,8 @@ func (t *storeCommands) roleSet() *cobra.Command {
 			for right := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(s.Args[1:], " "), ",", " ")) {
 				role.Rights = append(role.Rights, accounts.Right(right))
 			}
-			if err = save(s.Ctx, s.Store, workspace.Who(), role); err == nil {
+			err = save(s.Ctx, s.Store, workspace.Who(), role)
+			if err == nil {
 				role, err = accounts.FindRole(s.Ctx, s.Store, role.Name)
 			}
 			if err != nil {

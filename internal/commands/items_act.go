@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
@@ -77,7 +78,7 @@ func (s *itemSession) allTargets(d *actionFlags, verb store.Verb) ([]*store.Item
 		fallout = ""
 	}
 	status, _ := store.Parse("status", d.status, statusNames())
-	askedForDoubts := status == string(framework.InDoubt) || strings.EqualFold(d.code, "IN_DOUBT")
+	askedForDoubts := status == string(framework.InDoubt) || strings.EqualFold(d.code, item.CodeInDoubt)
 	var items []*store.Item
 	var passed []string
 	for it, err := range s.chosen(&d.itemFilter, q, fallout) {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
@@ -65,7 +65,7 @@ func (c *dataFlags) addFlags(cmd *cobra.Command) {
 func (c *dataFlags) given() bool { return len(c.set) > 0 || c.data != "" }
 
 // apply refuses a name that the data lacks, since a misspelt one would leave the wrong value in place.
-func (c *dataFlags) apply(data table.Data) (table.Data, error) {
+func (c *dataFlags) apply(data value.Data) (value.Data, error) {
 	if c.data != "" {
 		if err := json.Unmarshal([]byte(c.data), &data); err != nil {
 			return nil, fmt.Errorf("--data: %w", err)
@@ -83,15 +83,15 @@ func (c *dataFlags) apply(data table.Data) (table.Data, error) {
 }
 
 // keepKind gives typed text the kind of the value that it replaces, where it is spelt as one.
-func keepKind(old, typed table.Value) table.Value {
-	var v table.Value
+func keepKind(old, typed value.Value) value.Value {
+	var v value.Value
 	switch old.Kind {
-	case table.Number, table.Bool, table.Nested:
+	case value.Number, value.Bool, value.Nested:
 		if json.Unmarshal([]byte(typed.Text), &v) == nil && v.Kind == old.Kind {
 			return v
 		}
-	case table.Date, table.DateTime, table.Time:
-		v = table.Value{Kind: old.Kind, Text: typed.Text}
+	case value.Date, value.DateTime, value.Time:
+		v = value.Value{Kind: old.Kind, Text: typed.Text}
 		if _, ok := v.Time(); ok {
 			return v
 		}
@@ -100,14 +100,15 @@ func keepKind(old, typed table.Value) table.Value {
 }
 
 // parsePairs reads a flag's Name=Value pairs as text values.
-func parsePairs(flag string, pairs []string) (table.Data, error) {
-	var data table.Data
+func parsePairs(flag string, pairs []string) (value.Data, error) {
+	var data value.Data
 	for _, pair := range pairs {
-		name, value, ok := strings.Cut(pair, "=")
-		if name = strings.TrimSpace(name); !ok || name == "" {
+		name, text, ok := strings.Cut(pair, "=")
+		name = strings.TrimSpace(name)
+		if !ok || name == "" {
 			return nil, fmt.Errorf("%s %s: write it as Name=Value", flag, terminal.Quote(pair))
 		}
-		data = data.With(name, table.TextValue(value))
+		data = data.With(name, value.TextValue(text))
 	}
 	return data, nil
 }

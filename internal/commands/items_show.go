@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/value"
 )
 
 func showItem(s *itemSession, args []string) error {
@@ -64,7 +64,7 @@ func (p *page) fact(name, value string) {
 	}
 }
 
-func (p *page) data(heading string, data table.Data) {
+func (p *page) data(heading string, data value.Data) {
 	p.section(heading)
 	for _, f := range data {
 		p.line(f.Name, f.Value)
@@ -98,7 +98,7 @@ func (s *itemSession) printItem(it *store.Item, chain []*store.Item, trail []sto
 		} else if it.Status == store.InProgress {
 			state = "started"
 		}
-		p.line(c.Step, state, formatPairs(table.Data(c.Output)))
+		p.line(c.Step, state, formatPairs(value.Data(c.Output)))
 	}
 	p.section("Retry chain")
 	if len(chain) > 1 {
@@ -151,7 +151,7 @@ func (p *page) attempt(n int, a store.Attempt) {
 	}
 }
 
-func formatPairs(data table.Data) string {
+func formatPairs(data value.Data) string {
 	var parts []string
 	for _, f := range data {
 		parts = append(parts, f.Name+"="+f.Value.String())

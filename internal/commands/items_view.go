@@ -7,7 +7,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // itemJSON is a line of --json. People script against these names.
@@ -47,9 +47,9 @@ type itemJSON struct {
 	Ended   time.Time `json:"ended,omitzero"`
 	Updated time.Time `json:"updated"`
 
-	Data        table.Data       `json:"data"`
-	ChangedData table.Data       `json:"changed_data,omitempty"`
-	Output      table.Data       `json:"output"`
+	Data        value.Data       `json:"data"`
+	ChangedData value.Data       `json:"changed_data,omitempty"`
+	Output      value.Data       `json:"output"`
 	Attempts    []attemptJSON    `json:"attempts"`
 	Checkpoints []checkpointJSON `json:"checkpoints,omitempty"`
 }
@@ -67,13 +67,13 @@ type attemptJSON struct {
 	Started    time.Time           `json:"started,omitzero"`
 	Ended      time.Time           `json:"ended,omitzero"`
 	Steps      []framework.StepRun `json:"steps,omitempty"`
-	Output     table.Data          `json:"output,omitempty"`
+	Output     value.Data          `json:"output,omitempty"`
 }
 
 type checkpointJSON struct {
 	Step   string     `json:"step"`
 	Done   bool       `json:"done"`
-	Output table.Data `json:"output,omitempty"`
+	Output value.Data `json:"output,omitempty"`
 }
 
 func (s *itemSession) view(it *store.Item) itemJSON {
@@ -98,7 +98,7 @@ func (s *itemSession) view(it *store.Item) itemJSON {
 		})
 	}
 	for _, c := range it.Checkpoints {
-		j.Checkpoints = append(j.Checkpoints, checkpointJSON{c.Step, c.Done, table.Data(c.Output)})
+		j.Checkpoints = append(j.Checkpoints, checkpointJSON{c.Step, c.Done, value.Data(c.Output)})
 	}
 	return j
 }

@@ -65,7 +65,7 @@ func (s summary) asJSON() any {
 		DoneEarlier: s.DoneEarlier, NeedPerson: s.NeedPerson, Job: s.JobID, Queue: s.Options.Queue,
 		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.pathIfWritten(), Error: s.Message,
 	}
-	if s.IsBatch() {
+	if s.WholeBatch {
 		out.Batch = s.Queue.Name
 	}
 	return out
@@ -87,7 +87,7 @@ func (s summary) text() string {
 	c, noun := s.Counts, "item"
 	fmt.Fprintf(&b, "\n%s: %s. %s in %s.\n", s.State, reasonTexts[s.Reason],
 		terminal.Plural(s.Attempts, "attempt"), time.Since(s.started).Round(10*time.Millisecond))
-	if s.IsBatch() {
+	if s.WholeBatch {
 		noun = "row"
 		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.Queue.Name, terminal.Plural(c.Total(), noun), s.DoneEarlier)
 	}
@@ -145,7 +145,7 @@ func (s summary) writeAttention(b *strings.Builder, noun string) {
 
 func (s summary) writeAdvice(b *strings.Builder) {
 	c, before := s.Counts, b.Len()
-	if !s.IsBatch() {
+	if !s.WholeBatch {
 		return
 	}
 	if s.Attempts == 0 && c.Pending+c.Postponed+s.NeedPerson == 0 && s.Reason == states.NoMoreData {

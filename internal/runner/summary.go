@@ -6,6 +6,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/states"
@@ -55,9 +56,10 @@ type Summary struct {
 	// Queue is the job's batch or queue. It is nil, and JobID zero, for a source outside the store.
 	Queue *store.Queue
 	JobID int64
-	// Counts cover the whole of a batch, and otherwise what the job did.
-	Counts   Counts
-	Attempts int
+	// Counts cover the whole of a batch if WholeBatch is set, and otherwise what the job did.
+	WholeBatch bool
+	Counts     Counts
+	Attempts   int
 	// DoneEarlier counts a batch's rows that succeeded before this job.
 	DoneEarlier int
 	// NeedPerson counts the items that need one. Attention holds some of them, if the store has them.
@@ -67,9 +69,6 @@ type Summary struct {
 
 	outputs []string // the names of a batch's outputs
 }
-
-// IsBatch says whether the job worked a sheet or a list.
-func (s Summary) IsBatch() bool { return s.Queue != nil && s.Queue.IsBatch() }
 
 // counter follows a job's events.
 type counter struct {
@@ -112,12 +111,13 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 		return s, nil
 	}
 	s.Queue, s.JobID = j.stored[0].Queue(), j.stored[0].JobID()
-	if s.IsBatch() {
+	if s.Queue.IsBatch() {
 		rows, err := j.store.Tally(ctx, s.Queue.ID)
 		if err != nil {
 			return s, err
 		}
-		s.Counts, s.NeedPerson, s.Attention, s.outputs = Counts{}, rows.NeedPerson, rows.Attention, rows.Outputs
+		s.WholeBatch, s.Counts = true, Counts{}
+		s.NeedPerson, s.Attention, s.outputs = rows.NeedPerson, rows.Attention, rows.Outputs
 		for status, n := range rows.Counts {
 			s.Counts.add(status, n)
 		}
@@ -132,7 +132,7 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 		}
 		s.Attention = append(s.Attention, attention...)
 		for _, it := range attention {
-			if it.JobID != local.JobID() || it.Code == "UNREADABLE" { // no event told of it
+			if it.JobID != local.JobID() || it.Code == item.CodeUnreadable { // no event told of it
 				s.Counts.add(it.Verdict().Status, 1)
 			}
 		}
@@ -176,7 +176,7 @@ func outcomeOf(reason states.Reason, settings config.Framework, s Summary) Outco
 		}
 		return Outcome{Stopped, reason, 5}
 	}
-	if reason == states.Stopped && s.IsBatch() && s.Counts.Pending == 0 && s.Counts.Total() > 0 {
+	if reason == states.Stopped && s.WholeBatch && s.Counts.Pending == 0 && s.Counts.Total() > 0 {
 		reason = states.NoMoreData // the request came during the last row
 	}
 	o := Outcome{Successful, reason, 0}
@@ -185,7 +185,7 @@ func outcomeOf(reason states.Reason, settings config.Framework, s Summary) Outco
 	}
 	if s.NeedPerson > 0 {
 		o.Exit = 3
-	} else if s.IsBatch() && (s.Counts.Postponed > 0 || s.Counts.Pending > 0 && reason == states.NoMoreData) {
+	} else if s.WholeBatch && (s.Counts.Postponed > 0 || s.Counts.Pending > 0 && reason == states.NoMoreData) {
 		o.State, o.Exit = Stopped, 4
 	}
 	return o

@@ -1,6 +1,7 @@
 package sourcetest_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/sources/excel"
 	"github.com/reframe/reframe/sources/list"
@@ -59,5 +61,16 @@ func TestExcel(t *testing.T) {
 		}
 		require.NoError(t, book.SaveAs(path))
 		return sourcetest.Backlog{Source: excel.Source(path, excel.Options{Key: "Key"}), Store: location}
+	})
+}
+
+func TestWrappedList(t *testing.T) {
+	t.Parallel()
+	sourcetest.Run(t, func(_ *testing.T, rows []sourcetest.Row, _ int) sourcetest.Backlog {
+		open := list.Of(func(row sourcetest.Row) string { return row.Key }, rows...)
+		return sourcetest.Backlog{Source: func(ctx context.Context, env *framework.Env) (framework.Source, error) {
+			source, err := open(ctx, env)
+			return struct{ framework.Source }{source}, err
+		}}
 	})
 }

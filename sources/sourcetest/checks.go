@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/states"
 )
 
@@ -215,12 +216,13 @@ func retries(r *rig) error {
 
 func finalFailure(r *rig) error {
 	err := r.direct(func(source framework.Source) error {
-		item, err := r.take(source)
+		taken, err := r.take(source)
 		if err != nil {
 			return err
 		}
-		result := &framework.Result{Status: framework.SystemException, Step: "work", Code: "UNKNOWN_STEP", Message: "no retry would mend it", Final: true}
-		if err = r.report(source, item, result); err == nil && result.Then != "" {
+		result := &framework.Result{Status: framework.SystemException, Step: "work", Code: item.CodeUnknownStep, Message: "no retry would mend it", Final: true}
+		err = r.report(source, taken, result)
+		if err == nil && result.Then != "" {
 			err = errors.New("a Final failure is to be retried")
 		}
 		return err
