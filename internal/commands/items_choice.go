@@ -94,14 +94,6 @@ func (c *itemFilter) byStatus(f *query.Filter) (func(*store.Item) bool, error) {
 		return func(it *store.Item) bool { return it.Exhausted }, nil
 	}
 	return func(it *store.Item) bool {
-		return it.Status != store.Retried && it.Status != store.Deleted && verdict(it).Status == framework.Status(name)
+		return it.Status != store.Retried && it.Status != store.Deleted && it.Verdict().Status == framework.Status(name)
 	}, nil
-}
-
-// verdict is the item's, except that a queue robot in the middle of a Once step is not yet in doubt.
-func verdict(it *store.Item) store.Verdict {
-	if it.Status == store.InProgress && !it.IsRow() && it.Unreadable == "" {
-		return store.Verdict{Status: store.Pending}
-	}
-	return it.Verdict()
 }

@@ -68,7 +68,7 @@ func (s *itemSession) printList(c *itemFilter, limit int) error {
 
 // listRow adds an item, and under it its attempts if its own line does not tell them all.
 func listRow(rows terminal.Table, it *store.Item) {
-	v := verdict(it)
+	v := it.Verdict()
 	rows.Row(it.ID, it.Reference, statusText(it), retryName(it.Retry), it.Step, v.Code, shorten(v.Message))
 	if len(it.Attempts) < 2 && (len(it.Attempts) == 0 || it.Attempts[0].Retry == it.Retry) {
 		return

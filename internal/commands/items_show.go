@@ -165,20 +165,20 @@ func advice(it, last *store.Item) [][2]string {
 		return [2]string{strings.TrimSpace(fmt.Sprintf("items %s %d %s", verb, last.ID, flag)), when}
 	}
 	resolve, discard := do("resolve", "", "it was dealt with by hand"), do("discard", "", "it should never be done")
-	switch doubt := it.Doubt(); {
+	switch {
 	case it.ID != last.ID:
 		return [][2]string{do("show", "", "see the retry copy that carries on")}
-	case it.Fallout() != store.Waiting || it.Status == store.InProgress:
-		return nil
-	case it.Unreadable != "":
-		return [][2]string{resolve, discard}
-	case doubt != nil:
+	case it.Allows(store.SettleDone):
 		return [][2]string{
-			do("settle", "--done", fmt.Sprintf("the application shows that %q happened", doubt.Step)),
+			do("settle", "--done", fmt.Sprintf("the application shows that %q happened", it.Doubt().Step)),
 			do("settle", "--not-done", "it did not, and no robot is still at it"),
 		}
-	case it.Status == store.Successful:
+	case it.Allows(store.Retry):
+		return [][2]string{do("retry", "", "try again; finished Once steps are skipped"), resolve, discard}
+	case it.Allows(store.RetryFromStart):
 		return [][2]string{do("resolve", "", "accept the change without working it"), do("retry", "--from-start", "do it again with the new data")}
+	case it.Allows(store.Resolve):
+		return [][2]string{resolve, discard}
 	}
-	return [][2]string{do("retry", "", "try again; finished Once steps are skipped"), resolve, discard}
+	return nil
 }

@@ -77,7 +77,7 @@ type checkpointJSON struct {
 }
 
 func (s *itemSession) view(it *store.Item) itemJSON {
-	v := verdict(it)
+	v := it.Verdict()
 	j := itemJSON{
 		ID: it.ID, Reference: it.Reference, Status: it.Status, Retry: it.Retry, Outcome: v.Status,
 		Fallout: it.Fallout(), Exhausted: it.Exhausted, Manual: it.Manual, Step: it.Step, Code: v.Code, Cause: it.Cause, Message: strings.TrimSpace(v.Message),
@@ -106,7 +106,7 @@ func (s *itemSession) view(it *store.Item) itemJSON {
 // statusText is the status in a table, with what a person would ask next.
 func statusText(it *store.Item) string {
 	var notes []string
-	switch v := verdict(it).Status; v {
+	switch v := it.Verdict().Status; v {
 	case framework.InDoubt, framework.BusinessException, framework.SystemException, framework.Postponed:
 		notes = append(notes, strings.ToLower(strings.TrimSuffix(string(v), " exception")))
 	}

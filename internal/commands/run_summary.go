@@ -124,14 +124,14 @@ func (s summary) writeAttention(b *strings.Builder, noun string) {
 	for _, it := range s.Attention[:min(len(s.Attention), shown)] {
 		v, id := it.Verdict(), fmt.Sprint(it.ID)
 		fmt.Fprintf(b, "  %s  %s  %.300s\n", terminal.OneLine(it.Reference), v.Code, terminal.OneLine(v.Message))
-		var choices [][2]string
-		switch v.Status {
-		case framework.InDoubt:
+		choices := [][2]string{{"to see why", s.suggest("items", "show", id)}}
+		switch {
+		case it.Allows(store.SettleDone):
 			choices = [][2]string{{"if it happened", s.suggest("items", "settle", id, "--done")}, {"if it did not", s.suggest("items", "settle", id, "--not-done")}}
-		case framework.Successful:
+		case it.Allows(store.Retry):
+			choices = append(choices, [2]string{"to try again", s.suggest("items", "retry", id)})
+		case it.Allows(store.RetryFromStart):
 			choices = [][2]string{{"to accept that", s.suggest("items", "resolve", id)}, {"to do it again", s.suggest("items", "retry", id, "--from-start")}}
-		default:
-			choices = [][2]string{{"to see why", s.suggest("items", "show", id)}, {"to try again", s.suggest("items", "retry", id)}}
 		}
 		for _, choice := range choices {
 			fmt.Fprintf(b, "      %-16s %s\n", choice[0]+":", choice[1])

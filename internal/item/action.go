@@ -113,3 +113,6 @@ func (a Action) Describe(it *Item) string {
 	}
 	return strings.TrimSpace(text + " " + a.Note)
 }
+
+// InDoubt says whether the item waits for a person with a step in doubt.
+func (it *Item) InDoubt() bool { return it.Waits() && it.Doubt() != nil }

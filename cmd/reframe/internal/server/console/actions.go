@@ -10,7 +10,6 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
-	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -146,7 +145,7 @@ func (r *request) choices(verb store.Verb, items []*store.Item) ([]option, error
 		var names []string
 		switch verb {
 		case store.RetryEdited:
-			names = latestData(it).Names()
+			names = it.LatestData().Names()
 		case store.RetryWorkflow:
 			if _, known := workflows[it.Bot]; !known {
 				bot, err := r.store.Bot(r.ctx, it.Bot)
@@ -169,47 +168,29 @@ func (r *request) apply(act action, chosen selection, outputs *editor) (next []*
 	a := store.Action{Verb: act.verb, Who: r.Me.Name, Note: r.text("note"), Workflow: r.Form.Get("workflow")}
 	switch act.verb {
 	case store.RetryEdited:
-		return r.changeAll(a, chosen)
+		err = r.setValue(chosen)
 	case store.SettleDone:
-		if a.Data, err = outputs.data(); err != nil {
-			return nil, err
-		}
+		a.Data, err = outputs.data()
+	}
+	if err != nil {
+		return nil, err
 	}
 	return r.store.Act(r.ctx, a, chosen.targets...)
 }
 
-// changeAll takes a commit for each item, since each has its own data. It checks them all first.
-func (r *request) changeAll(a store.Action, chosen selection) ([]*store.Item, error) {
-	name, data := r.Form.Get("field"), make([]table.Data, len(chosen.items))
+// setValue gives each target its item's data with the value that the form names changed.
+func (r *request) setValue(chosen selection) error {
+	name := r.Form.Get("field")
 	for i, it := range chosen.items {
-		old, has := latestData(it).Get(name)
-		value, wrong := typedValue(old, formKind(old), browserText(r.Form.Get("value")))
-		switch allowed, err := r.store.MayEdit(r.ctx, it); {
-		case err != nil:
-			return nil, err
-		case it.Version != chosen.targets[i].Version:
-			return nil, &store.Refusal{Kind: store.ErrStale, Message: label(it) + " changed while you were looking at it"}
-		case !allowed:
-			return nil, invalid("no retry rule or queue lets the data of %s be edited", label(it))
-		case it.Fallout() != store.Waiting || it.Doubt() != nil || it.Status == store.Successful:
-			return nil, invalid("%s cannot be retried as it stands; untick it", label(it))
-		case !has:
-			return nil, invalid("%s has no value %q", label(it), name)
-		case wrong != nil:
-			return nil, invalid("%s: %s", label(it), wrong)
+		old, has := it.LatestData().Get(name)
+		if !has {
+			return invalid("%s has no value %q", label(it), name)
 		}
-		data[i] = latestData(it).With(name, value)
-	}
-	var all []*store.Item
-	for i, target := range chosen.targets {
-		a.Data = data[i]
-		next, err := r.store.Act(r.ctx, a, target)
-		if err != nil && i > 0 && r.showRefusal(err) {
-			return nil, &failure{r.status, "Done in part", fmt.Sprintf("The first %s changed and retried, and the rest were not. %s", wording.Count(i, "item was", "items were"), r.Problem)}
-		} else if err != nil {
-			return nil, err
+		typed, err := typedValue(old, formKind(old), browserText(r.Form.Get("value")))
+		if err != nil {
+			return invalid("%s: %s", label(it), err)
 		}
-		all = append(all, next...)
+		chosen.targets[i].Data = it.LatestData().With(name, typed)
 	}
-	return all, nil
+	return nil
 }

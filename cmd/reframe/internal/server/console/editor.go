@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -58,13 +57,6 @@ func formKind(v table.Value) string { return cmp.Or(v.Kind, table.Text).String()
 func kindName(v table.Value) string {
 	kinds := valueRow{Kind: formKind(v)}.Kinds()
 	return kinds[slices.IndexFunc(kinds, func(o option) bool { return o.Value == formKind(v) })].Label
-}
-
-func latestData(it *store.Item) table.Data {
-	if it.NewData != nil {
-		return it.NewData
-	}
-	return it.Data
 }
 
 func newEditor(d table.Data) *editor {

@@ -120,7 +120,7 @@ func (r *request) falloutList(visible visibleQueues) error {
 	title := falloutTabs[slices.IndexFunc(falloutTabs, func(t falloutTab) bool { return t.State == f.Fallout })].Name
 	doubts := 0
 	for _, it := range l.Items {
-		if inDoubt(it) {
+		if it.InDoubt() {
 			doubts++
 		}
 	}

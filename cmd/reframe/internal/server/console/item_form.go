@@ -88,7 +88,7 @@ func (r *request) editItem(it *store.Item, q *store.Queue) error {
 }
 
 func (r *request) correctItem(it *store.Item, q *store.Queue) error {
-	e := r.editor(latestData(it))
+	e := r.editor(it.LatestData())
 	if r.posted() && !e.wantsRoom {
 		data, err := e.data()
 		var next []*store.Item

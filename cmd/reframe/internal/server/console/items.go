@@ -114,8 +114,8 @@ func (r *request) itemPage(it *store.Item, q *store.Queue) error {
 	if err != nil {
 		return err
 	}
-	waiting, mayEdit := it.Fallout() == store.Waiting && it.Status != store.InProgress, false
-	if waiting {
+	mayEdit := it.Allows(store.RetryEdited)
+	if mayEdit {
 		if mayEdit, err = r.store.MayEdit(r.ctx, it); err != nil {
 			return err
 		}
@@ -123,8 +123,7 @@ func (r *request) itemPage(it *store.Item, q *store.Queue) error {
 	slices.Reverse(trail)
 	return r.render("item", label(it), vars{
 		"Item": it, "Queue": q, "Chain": chain, "Attempts": attempts, "Trail": trail,
-		"Waiting": waiting, "InDoubt": inDoubt(it), "MayEdit": mayEdit,
-		"Deletable": !it.IsRow() && it.Status != store.InProgress && it.Status != store.Deleted && !inDoubt(it),
+		"MayEdit": mayEdit,
 	})
 }
 

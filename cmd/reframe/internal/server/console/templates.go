@@ -145,7 +145,7 @@ func itemBadges(it *store.Item) []badge {
 		first.Tone = "info"
 	case it.Status == store.Successful:
 		first.Tone = "ok"
-	case inDoubt(it):
+	case it.InDoubt():
 		first = badge{"In doubt", "doubt"}
 	case it.Status == store.Failed && it.Outcome == framework.BusinessException:
 		first = badge{"Failed: business", "warn"}
@@ -169,11 +169,6 @@ func itemBadges(it *store.Item) []badge {
 	add(it.Resolution == store.Resolved, "Resolved", "ok")
 	add(it.Resolution == store.Discarded, "Discarded", "plain")
 	return list
-}
-
-// inDoubt is true while a person must say whether a step happened.
-func inDoubt(it *store.Item) bool {
-	return it.Doubt() != nil && it.Fallout() == store.Waiting && it.Status != store.InProgress
 }
 
 // problemOf is what is wrong with an item, in one text.
