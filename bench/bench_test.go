@@ -7,9 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Each iteration is a round that measures all sides in turn. Use -benchtime 5x.
@@ -85,10 +86,10 @@ func fill(b *testing.B, location string, n int) {
 	q, err := s.CreateQueue(b.Context(), "bench", store.Queue{Name: "q", Settings: store.DefaultSettings()})
 	require.NoError(b, err)
 	for done := 0; done < n; {
-		drafts := make([]store.Draft, min(n-done, 20_000))
+		drafts := make([]item.Draft, min(n-done, 20_000))
 		for i := range drafts {
 			reference := fmt.Sprintf("INV-%07d", done)
-			drafts[i] = store.Draft{Reference: reference, Data: table.Data{{Name: "Invoice", Value: table.TextValue(reference)}}}
+			drafts[i] = item.Draft{Reference: reference, Data: value.Data{{Name: "Invoice", Value: value.TextValue(reference)}}}
 			done++
 		}
 		_, err := s.Add(b.Context(), "bench", q.ID, drafts, store.AllOrNothing)

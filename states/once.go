@@ -8,7 +8,6 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
-	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -61,7 +60,7 @@ func (a *attempt) runOnce(step framework.Step) bool {
 // verifyDoubt asks the application about the step in doubt, if there is one, and says whether the item
 // is now free of doubt.
 func (a *attempt) verifyDoubt() bool {
-	c := retry.Doubt(a.item.Checkpoints)
+	c := item.Doubt(a.item.Checkpoints)
 	if c == nil {
 		return true
 	}

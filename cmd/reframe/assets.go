@@ -16,7 +16,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/commands"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
@@ -125,7 +125,7 @@ func (t *storeCommands) assetSet() *cobra.Command {
 			"  reframe assets set ErpLogin --username robot --password-stdin < password.txt",
 		RunE: t.Creating(func(s *commands.Session) error {
 			a, err := assets.Find(s.Ctx, s.Store, v.Folder, s.Args[0])
-			if errors.Is(err, store.ErrNotFound) {
+			if errors.Is(err, refusal.ErrNotFound) {
 				a = &assets.Asset{Name: s.Args[0], Folder: v.Folder}
 			} else if err != nil {
 				return err
@@ -134,7 +134,7 @@ func (t *storeCommands) assetSet() *cobra.Command {
 			if passwordStdin {
 				a.Type = assets.Credential
 			}
-			if a.Type, err = store.Parse("type of asset", string(cmp.Or(v.Type, a.Type, assets.Text)), assets.Types); err != nil {
+			if a.Type, err = refusal.Choose("type of asset", string(cmp.Or(v.Type, a.Type, assets.Text)), assets.Types); err != nil {
 				return err
 			}
 			takeFlag(s.Cmd, "description", &a.Description, v.Description)

@@ -12,6 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
@@ -27,7 +30,7 @@ func (t *storeCommands) onQueue(run func(*commands.Session, *store.Queue) error)
 	return func(cmd *cobra.Command, args []string) error {
 		if !t.Paths.Exists() {
 			return fmt.Errorf("there is no queue %q, since there is no store at %s; make it with `reframe queue create`, or give --store",
-				args[0], store.Name(t.Paths.Location()))
+				args[0], sqldb.Name(t.Paths.Location()))
 		}
 		return t.Opening(func(s *commands.Session) error {
 			q, err := s.Store.Queue(s.Ctx, args[0])
@@ -145,7 +148,7 @@ func (t *storeCommands) queueCreate() *cobra.Command {
 		draft := store.Queue{Name: s.Args[0], Settings: store.DefaultSettings()}
 		apply(&draft)
 		q, err := s.Store.CreateQueue(s.Ctx, workspace.Who(), draft)
-		if errors.Is(err, store.ErrExists) {
+		if errors.Is(err, refusal.ErrExists) {
 			return fmt.Errorf("%w; `reframe queue edit` changes it", err)
 		} else if err != nil {
 			return err
@@ -234,12 +237,12 @@ func (t *storeCommands) queueDelete() *cobra.Command {
 			}
 			// With work left the store refuses, and there is nothing to ask.
 			question := fmt.Sprintf("This removes the queue %q and the record of its %s for good.", q.Name, terminal.Plural(total, "item"))
-			left := cmp.Or(f.Counts[store.New], f.Counts[store.InProgress], f.Waiting)
+			left := cmp.Or(f.Counts[item.New], f.Counts[item.InProgress], f.Waiting)
 			if total > 0 && left == 0 && !yes && !force && !commands.Confirm(s.Cmd, question+" Go on?") {
 				return fmt.Errorf("%s Give --yes to go on", question)
 			}
 			err = s.Store.DeleteQueue(s.Ctx, workspace.Who(), q.ID, force)
-			if errors.Is(err, store.ErrState) && f.Counts[store.InProgress] == 0 && !force {
+			if errors.Is(err, refusal.ErrState) && f.Counts[item.InProgress] == 0 && !force {
 				return fmt.Errorf("%w; give --force to delete it all the same", err)
 			} else if err != nil {
 				return err

@@ -11,6 +11,8 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
@@ -109,8 +111,8 @@ func (t *storeCommands) queueExport() *cobra.Command {
 			filter := query.Filter{Tags: tags}
 			if status != "" {
 				var err error
-				if filter.Fallout, err = store.Parse("status", status, store.Fallouts); err != nil {
-					filter.Status, err = store.Parse("status", status, store.Statuses)
+				if filter.Fallout, err = refusal.Choose("status", status, item.Fallouts); err != nil {
+					filter.Status, err = refusal.Choose("status", status, item.Statuses)
 				}
 				if err != nil {
 					return fmt.Errorf("%w, or of retrying, waiting, resolved, discarded", err)

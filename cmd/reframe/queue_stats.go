@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
@@ -17,7 +18,7 @@ func listQueues(s *commands.Session) error {
 	if err != nil {
 		return err
 	}
-	counts := map[int64]map[store.Status]int{}
+	counts := map[int64]map[item.Status]int{}
 	for _, q := range queues {
 		if counts[q.ID], err = query.Counts(s.Ctx, s.Store, q.ID); err != nil {
 			return err
@@ -27,7 +28,7 @@ func listQueues(s *commands.Session) error {
 	return commands.List(s, queues, headers, func(q *store.Queue) (any, []any) {
 		c := counts[q.ID]
 		return queueCountsJSON{queueView(q), commands.CountsJSON(c)}, []any{
-			q.Name, c[store.New], c[store.InProgress], c[store.Successful], c[store.Failed], c[store.Abandoned],
+			q.Name, c[item.New], c[item.InProgress], c[item.Successful], c[item.Failed], c[item.Abandoned],
 			queueRetries(q.Settings), yesOrNo(q.Unique), yesOrNo(q.Paused),
 		}
 	})
@@ -35,7 +36,7 @@ func listQueues(s *commands.Session) error {
 
 type queueCountsJSON struct {
 	queueJSON
-	Counts map[store.Status]int `json:"counts"`
+	Counts map[item.Status]int `json:"counts"`
 }
 
 type queueStatsJSON struct {
@@ -63,7 +64,7 @@ func (t *storeCommands) queueStats() *cobra.Command {
 			rows := terminal.NewTable(s.Cmd.OutOrStdout())
 			queueSettingRows(rows, q)
 			rows.Row()
-			for _, status := range store.Statuses {
+			for _, status := range item.Statuses {
 				rows.Row(status, f.Counts[status])
 			}
 			rows.Row()

@@ -12,8 +12,8 @@ import (
 
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
-	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -165,7 +165,7 @@ func (t *storeCommands) policySet() *cobra.Command {
 		if takeFlag(s.Cmd, "multiplier", &p.Multiplier, v.Multiplier) {
 			p.Exponential = p.Multiplier > 1
 		}
-		kind, err := store.Parse("backoff", backoff, []string{"fixed", "exponential"})
+		kind, err := refusal.Choose("backoff", backoff, []string{"fixed", "exponential"})
 		if takeFlag(s.Cmd, "backoff", &p.Exponential, kind == "exponential") && err != nil {
 			return "", fmt.Errorf("policy %q: %w", p.Name, err)
 		}

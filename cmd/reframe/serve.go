@@ -23,6 +23,7 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/console"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/terminal"
@@ -126,7 +127,7 @@ func (s *serveFlags) run(cmd *cobra.Command) error {
 // storeFlag repeats how the store was named, for a command that a message suggests.
 func (s *serveFlags) storeFlag() string {
 	switch {
-	case store.IsURL(s.paths.Store):
+	case sqldb.IsURL(s.paths.Store):
 		return " --store URL"
 	case s.paths.Store != "":
 		return " --store " + terminal.Quote(s.paths.Store)

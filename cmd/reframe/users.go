@@ -11,7 +11,7 @@ import (
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/commands"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
@@ -248,7 +248,7 @@ func (t *storeCommands) roleSet() *cobra.Command {
 		RunE: t.Creating(func(s *commands.Session) error {
 			role, err := accounts.FindRole(s.Ctx, s.Store, s.Args[0])
 			save := accounts.UpdateRole
-			if errors.Is(err, store.ErrNotFound) {
+			if errors.Is(err, refusal.ErrNotFound) {
 				save = accounts.CreateRole
 			} else if err != nil {
 				return err

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Entry is one item of a list.
@@ -27,12 +28,12 @@ func ReadList(entries iter.Seq2[Entry, error]) (store.Sheet, []Row, error) {
 			return sheet, nil, fmt.Errorf("reading the list: %w", err)
 		}
 		row := Row{Number: len(rows) + 1, Reference: entry.Key}
-		if row.Data, err = table.DataOf(entry.Value); err != nil {
+		if row.Data, err = value.DataOf(entry.Value); err != nil {
 			return sheet, nil, fmt.Errorf("item %d of the list: %w", row.Number, err)
 		}
-		if size := len(row.Data.Encode()); size > store.MaxData {
+		if size := len(row.Data.Encode()); size > item.MaxData {
 			return sheet, nil, fmt.Errorf("item %d of the list has %d bytes, and the limit is %d; keep large content in a file and list its path",
-				row.Number, size, store.MaxData)
+				row.Number, size, item.MaxData)
 		}
 		if strings.TrimSpace(entry.Key) == "" {
 			row.Ident, row.Reference = identities.identify("", row.Data), fmt.Sprintf("item %d", row.Number)

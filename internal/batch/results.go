@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
@@ -97,7 +98,7 @@ func (o Results) rememberOutputs(ctx context.Context) error {
 	return o.Store.RememberOutputs(ctx, o.Queue.Bot, headers)
 }
 
-func (o Results) report(items iter.Seq2[*store.Item, error]) report.Results {
+func (o Results) report(items iter.Seq2[*item.Item, error]) report.Results {
 	q := o.Queue
 	r := report.Results{Title: q.Name, Columns: q.Sheet.Columns, Outputs: o.Outputs, Facts: [][2]string{{"Queue", q.Name}}}
 	if q.IsBatch() {
@@ -127,9 +128,9 @@ func (o Results) report(items iter.Seq2[*store.Item, error]) report.Results {
 
 // history yields whole items: all of a batch, or those of a queue that the job worked. A retry
 // chain is one item, with the attempts of all its copies.
-func (o Results) history(ctx context.Context) iter.Seq2[*store.Item, error] {
-	return func(yield func(*store.Item, error) bool) {
-		earlier := map[int64][]store.Attempt{}
+func (o Results) history(ctx context.Context) iter.Seq2[*item.Item, error] {
+	return func(yield func(*item.Item, error) bool) {
+		earlier := map[int64][]item.Attempt{}
 		for it, err := range query.Items(ctx, o.Store, query.InQueue(o.Queue.ID)) {
 			if err != nil {
 				yield(nil, err)
@@ -137,11 +138,11 @@ func (o Results) history(ctx context.Context) iter.Seq2[*store.Item, error] {
 			}
 			it.Attempts = append(earlier[it.AncestorID], it.Attempts...)
 			delete(earlier, it.AncestorID)
-			wanted := it.Counted() && it.Status != store.Deleted
+			wanted := it.Counted() && it.Status != item.Deleted
 			if !o.Queue.IsBatch() {
-				wanted = slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return a.Job == o.JobID })
+				wanted = slices.ContainsFunc(it.Attempts, func(a item.Attempt) bool { return a.Job == o.JobID })
 			}
-			if it.Status == store.Retried {
+			if it.Status == item.Retried {
 				earlier[it.ID] = it.Attempts
 			} else if wanted && !yield(it, nil) {
 				return
@@ -185,7 +186,7 @@ func (o Results) writeBack(ctx context.Context) error {
 		}
 		if i, ok := position[it.Ident]; ok {
 			row := transfer.ReportRow(it)
-			if row.Status != string(store.Pending) && row.Data.Hash() != s.Row(i).Data.Hash() {
+			if row.Status != string(item.Pending) && row.Data.Hash() != s.Row(i).Data.Hash() {
 				row.Message = strings.TrimSpace("This result is for the row as it was before it was last edited. " + row.Message)
 			}
 			row.Data, row.Attempts = nil, nil

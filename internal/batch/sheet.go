@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Sheet is an input file that has been read whole.
@@ -30,7 +31,7 @@ type Sheet struct {
 func ReadOptions(s config.Framework, row any) table.Options {
 	return table.Options{
 		Sheet: s.InputSheet, HiddenRows: s.HiddenRows, TotalsRows: s.TotalsRows,
-		DateOrder: s.DateOrder, DecimalMark: s.DecimalMark, Expect: table.Columns(row),
+		DateOrder: s.DateOrder, DecimalMark: s.DecimalMark, Expect: value.Columns(row),
 	}
 }
 
@@ -51,8 +52,8 @@ func ReadSheet(path string, o table.Options, key string) (*Sheet, error) {
 }
 
 func position(names []string, name string) int {
-	name = table.Fold(name)
-	return slices.IndexFunc(names, func(n string) bool { return table.Fold(n) == name })
+	name = value.Fold(name)
+	return slices.IndexFunc(names, func(n string) bool { return value.Fold(n) == name })
 }
 
 // BatchName is the default batch: the file's base name, and its sheet.
@@ -79,16 +80,16 @@ func (s *Sheet) Identify(outputs, inputs []string) {
 	for i := range s.Rows {
 		if s.keys != nil && s.keys[i].ID != "" {
 			s.idents[i] = identities.identify(s.keys[i].ID, nil)
-		} else if data := s.data(i); slices.ContainsFunc(data, func(f table.Field) bool { return !f.Value.Blank() }) {
+		} else if data := s.data(i); slices.ContainsFunc(data, func(f value.Field) bool { return !f.Value.Blank() }) {
 			s.idents[i] = identities.identify("", data)
 		}
 	}
 }
 
-func (s *Sheet) data(i int) table.Data {
-	data := make(table.Data, len(s.own))
+func (s *Sheet) data(i int) value.Data {
+	data := make(value.Data, len(s.own))
 	for j, column := range s.own {
-		data[j] = table.Field{Name: s.Columns[column], Value: s.Rows[i].Values[column]}
+		data[j] = value.Field{Name: s.Columns[column], Value: s.Rows[i].Values[column]}
 	}
 	return data
 }

@@ -35,7 +35,7 @@ func OpenBatch(ctx context.Context, db *store.Store, b Batch, spec JobSpec, find
 }
 
 func (s *Source) start(ctx context.Context, spec JobSpec, find func(*store.Tx) (*store.Queue, error)) (_ *Source, err error) {
-	s.job = store.Job{Bot: spec.Bot, Config: spec.Config, Patience: spec.HeartbeatTimeout}
+	s.job = store.Job{Bot: spec.Bot, Config: spec.Config, HeartbeatTimeout: spec.HeartbeatTimeout}
 	if s.lock, err = s.store.LockJob(ctx, &s.job); err != nil {
 		return nil, err
 	}

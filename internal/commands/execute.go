@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/terminal"
 )
 
@@ -54,7 +54,7 @@ func Execute(root *cobra.Command) int {
 			return exit.Code
 		}
 		code = exit.Code
-	} else if _, ok := errors.AsType[*store.Fault](err); ok {
+	} else if _, ok := errors.AsType[*sqldb.Fault](err); ok {
 		code = 1
 	}
 	fmt.Fprintln(root.ErrOrStderr(), "Error:", terminal.Printable(err.Error()))

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 )
@@ -35,8 +37,8 @@ func itemsCommand(bot string) *cobra.Command {
 	root.AddCommand(t.list(), t.edit(), t.retry(), t.settle(), t.remove(),
 		New("batches", "List the batches, from the newest", cobra.NoArgs, t.run(listBatches)),
 		New("show ID", "Show an item with its data, attempts, retry copies and audit trail", cobra.ExactArgs(1), t.run(showItem)),
-		t.mark(store.Resolve, "Mark failed items as dealt with by hand"),
-		t.mark(store.Discard, "Mark failed items as never to be done"))
+		t.mark(item.Resolve, "Mark failed items as dealt with by hand"),
+		t.mark(item.Discard, "Mark failed items as never to be done"))
 	return root
 }
 
@@ -52,7 +54,7 @@ func (t *itemCommands) run(f func(s *itemSession, args []string) error) RunE {
 }
 
 // item finds an item by the id that a person typed, and remembers its queue.
-func (s *itemSession) item(arg string) (*store.Item, error) {
+func (s *itemSession) item(arg string) (*item.Item, error) {
 	id, err := strconv.ParseInt(strings.TrimSpace(arg), 10, 64)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not an item's id, which is the number in the first column of `items list`; `items list --reference %s` finds it", arg, terminal.Quote(arg))
@@ -95,7 +97,7 @@ func (s *itemSession) lastWorked() (*store.Queue, error) {
 	}
 	if len(jobs) > 0 {
 		q, err := s.Store.QueueByID(s.Ctx, jobs[0].QueueID)
-		if errors.Is(err, store.ErrNotFound) {
+		if errors.Is(err, refusal.ErrNotFound) {
 			err = errors.New("the last job worked no batch or queue that this store holds; give --queue or --batch")
 		}
 		return q, err
@@ -114,7 +116,7 @@ func queueTitle(q *store.Queue) string {
 	return fmt.Sprintf("queue %q", q.Name)
 }
 
-func itemTitle(it *store.Item) string {
+func itemTitle(it *item.Item) string {
 	if it.Reference == "" {
 		return fmt.Sprintf("Item %d", it.ID)
 	}

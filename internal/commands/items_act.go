@@ -9,6 +9,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
@@ -30,7 +31,7 @@ func (d *actionFlags) addFlags(cmd *cobra.Command, all string) {
 const allWaiting = "every waiting item that the other flags choose, in place of ids"
 
 // targets finds the items named by id or, with --all, those that the flags choose and that can take verb.
-func (s *itemSession) targets(d *actionFlags, verb store.Verb, args []string) ([]*store.Item, error) {
+func (s *itemSession) targets(d *actionFlags, verb item.Verb, args []string) ([]*item.Item, error) {
 	switch {
 	case d.all && len(args) > 0:
 		return nil, errors.New("give ids or --all, and not both")
@@ -51,7 +52,7 @@ func (s *itemSession) targets(d *actionFlags, verb store.Verb, args []string) ([
 			return nil, err
 		}
 	}
-	var items []*store.Item
+	var items []*item.Item
 	seen := map[int64]bool{}
 	for _, arg := range args {
 		it, err := s.item(arg)
@@ -68,25 +69,25 @@ func (s *itemSession) targets(d *actionFlags, verb store.Verb, args []string) ([
 	return items, nil
 }
 
-func (s *itemSession) allTargets(d *actionFlags, verb store.Verb) ([]*store.Item, error) {
+func (s *itemSession) allTargets(d *actionFlags, verb item.Verb) ([]*item.Item, error) {
 	q, err := s.findQueue(&d.itemFilter)
 	if err != nil {
 		return nil, err
 	}
-	fallout := store.Waiting
-	if verb == store.Delete {
+	fallout := item.Waiting
+	if verb == item.Delete {
 		fallout = ""
 	}
-	status, _ := store.Parse("status", d.status, statusNames())
+	status, _ := refusal.Choose("status", d.status, statusNames())
 	askedForDoubts := status == string(framework.InDoubt) || strings.EqualFold(d.code, item.CodeInDoubt)
-	var items []*store.Item
+	var items []*item.Item
 	var passed []string
 	for it, err := range s.chosen(&d.itemFilter, q, fallout) {
 		switch {
 		case err != nil:
 			return nil, err
-		case it.Status == store.Deleted:
-		case verb == store.Delete && it.IsRow():
+		case it.Status == item.Deleted:
+		case verb == item.Delete && it.IsRow():
 			return nil, it.CheckAction(verb)
 		case !it.AllowsUnseen(verb, askedForDoubts):
 			passed = append(passed, fmt.Sprint(it.ID))
@@ -106,14 +107,14 @@ func (s *itemSession) allTargets(d *actionFlags, verb store.Verb) ([]*store.Item
 }
 
 // act does a to all the items or to none, and says what became of each.
-func (s *itemSession) act(a store.Action, items []*store.Item) error {
+func (s *itemSession) act(a item.Action, items []*item.Item) error {
 	targets := make([]store.Target, len(items))
 	for i, it := range items {
 		targets[i] = store.Target{ID: it.ID, Version: it.Version}
 	}
 	a.Who = workspace.Who()
 	after, err := s.Store.Act(s.Ctx, a, targets...)
-	if _, refused := errors.AsType[*store.Refusal](err); refused && len(items) > 1 {
+	if _, refused := errors.AsType[*refusal.Error](err); refused && len(items) > 1 {
 		return fmt.Errorf("%w. No item was changed", err)
 	} else if err != nil {
 		return err
@@ -127,17 +128,17 @@ func (s *itemSession) act(a store.Action, items []*store.Item) error {
 }
 
 // describeAction says what became of an item, which is next after the action.
-func describeAction(verb store.Verb, it, next *store.Item) string {
-	done := map[store.Verb]string{
-		store.Resolve: "is resolved", store.Discard: "is discarded", store.Delete: "is deleted",
-		store.SettleDone: "is settled as done, and ", store.SettleNotDone: "is settled as not done, and ",
+func describeAction(verb item.Verb, it, next *item.Item) string {
+	done := map[item.Verb]string{
+		item.Resolve: "is resolved", item.Discard: "is discarded", item.Delete: "is deleted",
+		item.SettleDone: "is settled as done, and ", item.SettleNotDone: "is settled as not done, and ",
 	}[verb]
 	switch {
-	case verb == store.Resolve, verb == store.Discard, verb == store.Delete:
+	case verb == item.Resolve, verb == item.Discard, verb == item.Delete:
 		return done
-	case next.Status == store.Deleted:
+	case next.Status == item.Deleted:
 		return done + "is withdrawn, since its row has left the sheet"
-	case next.Fallout() == store.Waiting:
+	case next.Fallout() == item.Waiting:
 		return done + fmt.Sprintf("still waits, since its row has changed; see `items show %d`", next.ID)
 	case next.ID != it.ID:
 		return done + fmt.Sprintf("goes on as item %d, when a robot next works the queue", next.ID)
@@ -161,14 +162,14 @@ func (t *itemCommands) settle() *cobra.Command {
 		Use: "settle ID... --done|--not-done", Short: "Say whether a step in doubt happened, so that the item can go on", Args: cobra.MinimumNArgs(1),
 		Long: "Say whether a step in doubt happened, so that the item can go on.\n\nLook in the application first. With --done the step is skipped, and with --not-done it runs again.",
 		RunE: t.run(func(s *itemSession, args []string) error {
-			a := store.Action{Verb: store.SettleNotDone, Note: d.note}
+			a := item.Action{Verb: item.SettleNotDone, Note: d.note}
 			switch {
 			case done == notDone:
 				return errors.New("look in the application, then give --done if the step happened, or --not-done if it did not")
 			case len(outputs) > 0 && (notDone || len(args) > 1):
 				return errors.New("--output goes with --done and one id")
 			case done:
-				a.Verb = store.SettleDone
+				a.Verb = item.SettleDone
 			}
 			items, err := s.targets(&d, a.Verb, args)
 			if err == nil {
@@ -189,7 +190,7 @@ func (t *itemCommands) settle() *cobra.Command {
 }
 
 // mark is resolve or discard.
-func (t *itemCommands) mark(verb store.Verb, short string) *cobra.Command {
+func (t *itemCommands) mark(verb item.Verb, short string) *cobra.Command {
 	var d actionFlags
 	cmd := &cobra.Command{
 		Use: string(verb) + " ID...", Short: short,
@@ -198,7 +199,7 @@ func (t *itemCommands) mark(verb store.Verb, short string) *cobra.Command {
 			if err != nil || len(items) == 0 {
 				return err
 			}
-			return s.act(store.Action{Verb: verb, Note: d.note}, items)
+			return s.act(item.Action{Verb: verb, Note: d.note}, items)
 		}),
 	}
 	d.addFlags(cmd, allWaiting)
@@ -210,7 +211,7 @@ func (t *itemCommands) remove() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "delete ID...", Short: "Mark a queue's items Deleted, which frees their references",
 		RunE: t.run(func(s *itemSession, args []string) error {
-			items, err := s.targets(&d, store.Delete, args)
+			items, err := s.targets(&d, item.Delete, args)
 			if err != nil || len(items) == 0 {
 				return err
 			}
@@ -220,7 +221,7 @@ func (t *itemCommands) remove() *cobra.Command {
 					return err
 				}
 			}
-			return s.act(store.Action{Verb: store.Delete, Note: d.note}, items)
+			return s.act(item.Action{Verb: item.Delete, Note: d.note}, items)
 		}),
 	}
 	d.addFlags(cmd, "every item that the other flags choose, in place of ids; it asks first")

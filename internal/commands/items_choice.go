@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 )
@@ -34,10 +36,10 @@ func (c *itemFilter) addFlags(cmd *cobra.Command) {
 const exhausted = "Exhausted"
 
 // outcomes are the words of the results file that are not also statuses.
-var outcomes = []framework.Status{framework.InDoubt, framework.BusinessException, framework.SystemException, framework.Postponed, store.Pending}
+var outcomes = []framework.Status{framework.InDoubt, framework.BusinessException, framework.SystemException, framework.Postponed, item.Pending}
 
 func statusNames() []string {
-	return slices.Concat(texts(store.Statuses), texts(store.Fallouts), texts(outcomes), []string{exhausted})
+	return slices.Concat(texts(item.Statuses), texts(item.Fallouts), texts(outcomes), []string{exhausted})
 }
 
 func texts[T ~string](list []T) []string {
@@ -49,8 +51,8 @@ func texts[T ~string](list []T) []string {
 }
 
 // chosen yields the items of q that c describes, from the oldest.
-func (s *itemSession) chosen(c *itemFilter, q *store.Queue, fallout store.Fallout) iter.Seq2[*store.Item, error] {
-	return func(yield func(*store.Item, error) bool) {
+func (s *itemSession) chosen(c *itemFilter, q *store.Queue, fallout item.Fallout) iter.Seq2[*item.Item, error] {
+	return func(yield func(*item.Item, error) bool) {
 		f := query.Filter{QueueIDs: []int64{q.ID}, Fallout: fallout, Reference: strings.TrimSpace(c.reference), Search: c.search, Tags: c.tags}
 		keep, err := c.byStatus(&f)
 		if err != nil {
@@ -73,27 +75,27 @@ func matches(wanted string, values ...string) bool {
 }
 
 // byStatus narrows f as far as the store can, and returns the rest of the test.
-func (c *itemFilter) byStatus(f *query.Filter) (func(*store.Item) bool, error) {
+func (c *itemFilter) byStatus(f *query.Filter) (func(*item.Item) bool, error) {
 	if c.status == "" {
-		return func(*store.Item) bool { return true }, nil
+		return func(*item.Item) bool { return true }, nil
 	}
-	name, err := store.Parse("status", c.status, statusNames())
+	name, err := refusal.Choose("status", c.status, statusNames())
 	switch {
 	case err != nil:
 		return nil, err
-	case slices.Contains(store.Statuses, store.Status(name)):
-		f.Status = store.Status(name)
-		return func(*store.Item) bool { return true }, nil
-	case slices.Contains(store.Fallouts, store.Fallout(name)):
+	case slices.Contains(item.Statuses, item.Status(name)):
+		f.Status = item.Status(name)
+		return func(*item.Item) bool { return true }, nil
+	case slices.Contains(item.Fallouts, item.Fallout(name)):
 		if f.Fallout == "" {
-			f.Fallout = store.Fallout(name)
+			f.Fallout = item.Fallout(name)
 		}
-		return func(it *store.Item) bool { return it.Fallout() == store.Fallout(name) }, nil
+		return func(it *item.Item) bool { return it.Fallout() == item.Fallout(name) }, nil
 	case name == exhausted:
-		f.Fallout = store.Waiting
-		return func(it *store.Item) bool { return it.Exhausted }, nil
+		f.Fallout = item.Waiting
+		return func(it *item.Item) bool { return it.Exhausted }, nil
 	}
-	return func(it *store.Item) bool {
-		return it.Status != store.Retried && it.Status != store.Deleted && it.Verdict().Status == framework.Status(name)
+	return func(it *item.Item) bool {
+		return it.Status != item.Retried && it.Status != item.Deleted && it.Verdict().Status == framework.Status(name)
 	}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
@@ -30,7 +31,7 @@ func AddDraftFlags(cmd *cobra.Command) {
 }
 
 // ApplyDraftFlags changes d as those of the flags that were given say.
-func ApplyDraftFlags(cmd *cobra.Command, d *store.Draft, now time.Time) error {
+func ApplyDraftFlags(cmd *cobra.Command, d *item.Draft, now time.Time) error {
 	f := cmd.Flags()
 	for name, field := range map[string]*string{"reference": &d.Reference, "description": &d.Description, "comment": &d.Comment, "priority": (*string)(&d.Priority)} {
 		if f.Changed(name) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
 )
@@ -67,7 +67,7 @@ func (s *itemSession) printList(c *itemFilter, limit int) error {
 }
 
 // listRow adds an item, and under it its attempts if its own line does not tell them all.
-func listRow(rows terminal.Table, it *store.Item) {
+func listRow(rows terminal.Table, it *item.Item) {
 	v := it.Verdict()
 	rows.Row(it.ID, it.Reference, statusText(it), retryName(it.Retry), it.Step, v.Code, shorten(v.Message))
 	if len(it.Attempts) < 2 && (len(it.Attempts) == 0 || it.Attempts[0].Retry == it.Retry) {
@@ -78,7 +78,7 @@ func listRow(rows terminal.Table, it *store.Item) {
 	}
 }
 
-func attemptOutcome(a store.Attempt) string {
+func attemptOutcome(a item.Attempt) string {
 	if a.Refused {
 		return string(a.Status) + " (refused: it came too late)"
 	}
@@ -89,11 +89,11 @@ type batchJSON struct {
 	Name string `json:"name"`
 	Bot  string `json:"bot"`
 	// Generation counts from 1, and grows with each restart. Only the last is Current.
-	Generation int                  `json:"generation"`
-	Current    bool                 `json:"current"`
-	File       string               `json:"file,omitempty"`
-	Created    time.Time            `json:"created"`
-	Counts     map[store.Status]int `json:"counts"`
+	Generation int                 `json:"generation"`
+	Current    bool                `json:"current"`
+	File       string              `json:"file,omitempty"`
+	Created    time.Time           `json:"created"`
+	Counts     map[item.Status]int `json:"counts"`
 }
 
 func listBatches(s *itemSession, _ []string) error {
@@ -121,14 +121,14 @@ func listBatches(s *itemSession, _ []string) error {
 		if !b.Current {
 			name += " (before a restart)"
 		}
-		return b, []any{name, b.Bot, localTime(b.Created), c[store.Successful], c[store.Failed], c[store.New] + c[store.InProgress], b.File}
+		return b, []any{name, b.Bot, localTime(b.Created), c[item.Successful], c[item.Failed], c[item.New] + c[item.InProgress], b.File}
 	})
 }
 
 // CountsJSON gives a count for every status, under the status's own name.
-func CountsJSON(counts map[store.Status]int) map[store.Status]int {
-	out := map[store.Status]int{}
-	for _, status := range store.Statuses {
+func CountsJSON(counts map[item.Status]int) map[item.Status]int {
+	out := map[item.Status]int{}
+	for _, status := range item.Statuses {
 		out[status] = counts[status]
 	}
 	return out

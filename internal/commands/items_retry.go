@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/terminal"
 )
 
@@ -21,16 +21,16 @@ func (t *itemCommands) retry() *cobra.Command {
 		Use: "retry ID...", Short: "Try failed items again; Once steps that finished are skipped",
 		Example: "  items retry 7 9\n  items retry 7 --set Amount=950\n  items retry --all --queue invoices --code ERP_DOWN",
 		RunE: t.run(func(s *itemSession, args []string) error {
-			a := store.Action{Verb: store.Retry, Note: d.note, Workflow: workflow}
+			a := item.Action{Verb: item.Retry, Note: d.note, Workflow: workflow}
 			switch {
 			case c.given() && len(args) != 1:
 				return errors.New("--set and --data edit one item; give its id")
 			case c.given():
-				a.Verb = store.RetryEdited
+				a.Verb = item.RetryEdited
 			case fromStart:
-				a.Verb = store.RetryFromStart
+				a.Verb = item.RetryFromStart
 			case s.Cmd.Flags().Changed("workflow"):
-				a.Verb = store.RetryWorkflow
+				a.Verb = item.RetryWorkflow
 			}
 			items, err := s.targets(&d, a.Verb, args)
 			if err != nil || len(items) == 0 {
@@ -60,7 +60,7 @@ func (t *itemCommands) retry() *cobra.Command {
 }
 
 // describeRepeats says what a retry from the start would do again.
-func describeRepeats(items []*store.Item) string {
+func describeRepeats(items []*item.Item) string {
 	var steps []string
 	for _, it := range items {
 		for _, c := range it.Checkpoints {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/value"
@@ -71,7 +72,7 @@ func (p *page) data(heading string, data value.Data) {
 	}
 }
 
-func (s *itemSession) printItem(it *store.Item, chain []*store.Item, trail []store.Entry) error {
+func (s *itemSession) printItem(it *item.Item, chain []*item.Item, trail []store.Entry) error {
 	p, v := &page{Table: terminal.NewTable(s.Cmd.OutOrStdout())}, s.view(it)
 	p.Row(fmt.Sprintf("%s of the %s", itemTitle(it), queueTitle(s.queues[it.QueueID])))
 	p.fact("Status", statusText(it))
@@ -95,7 +96,7 @@ func (s *itemSession) printItem(it *store.Item, chain []*store.Item, trail []sto
 		state := "in doubt"
 		if c.Done {
 			state = "done"
-		} else if it.Status == store.InProgress {
+		} else if it.Status == item.InProgress {
 			state = "started"
 		}
 		p.line(c.Step, state, formatPairs(value.Data(c.Output)))
@@ -125,7 +126,7 @@ func (s *itemSession) printItem(it *store.Item, chain []*store.Item, trail []sto
 	return p.Flush()
 }
 
-func (p *page) attempt(n int, a store.Attempt) {
+func (p *page) attempt(n int, a item.Attempt) {
 	head := attemptOutcome(a)
 	if a.Workflow != "" {
 		head += ", through " + a.Workflow
@@ -160,7 +161,7 @@ func formatPairs(data value.Data) string {
 }
 
 // advice lists the commands that would move an item on, each with when to choose it.
-func advice(it, last *store.Item) [][2]string {
+func advice(it, last *item.Item) [][2]string {
 	do := func(verb, flag, when string) [2]string {
 		return [2]string{strings.TrimSpace(fmt.Sprintf("items %s %d %s", verb, last.ID, flag)), when}
 	}
@@ -168,16 +169,16 @@ func advice(it, last *store.Item) [][2]string {
 	switch {
 	case it.ID != last.ID:
 		return [][2]string{do("show", "", "see the retry copy that carries on")}
-	case it.Allows(store.SettleDone):
+	case it.Allows(item.SettleDone):
 		return [][2]string{
 			do("settle", "--done", fmt.Sprintf("the application shows that %q happened", it.Doubt().Step)),
 			do("settle", "--not-done", "it did not, and no robot is still at it"),
 		}
-	case it.Allows(store.Retry):
+	case it.Allows(item.Retry):
 		return [][2]string{do("retry", "", "try again; finished Once steps are skipped"), resolve, discard}
-	case it.Allows(store.RetryFromStart):
+	case it.Allows(item.RetryFromStart):
 		return [][2]string{do("resolve", "", "accept the change without working it"), do("retry", "--from-start", "do it again with the new data")}
-	case it.Allows(store.Resolve):
+	case it.Allows(item.Resolve):
 		return [][2]string{resolve, discard}
 	}
 	return nil

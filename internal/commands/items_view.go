@@ -6,19 +6,19 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/value"
 )
 
 // itemJSON is a line of --json. People script against these names.
 type itemJSON struct {
-	ID        int64        `json:"id"`
-	Reference string       `json:"reference"`
-	Status    store.Status `json:"status"`
-	Retry     int          `json:"retry"`
+	ID        int64       `json:"id"`
+	Reference string      `json:"reference"`
+	Status    item.Status `json:"status"`
+	Retry     int         `json:"retry"`
 	// Outcome is the Bot Status of the results file.
 	Outcome   framework.Status `json:"outcome"`
-	Fallout   store.Fallout    `json:"fallout,omitempty"`
+	Fallout   item.Fallout     `json:"fallout,omitempty"`
 	Exhausted bool             `json:"exhausted,omitempty"`
 	Manual    bool             `json:"manual_retry,omitempty"`
 	Step      string           `json:"step,omitempty"`
@@ -33,14 +33,14 @@ type itemJSON struct {
 	GUID       string `json:"guid"`
 	AncestorID int64  `json:"ancestor_id,omitempty"`
 
-	Priority    store.Priority `json:"priority,omitempty"`
-	Deadline    time.Time      `json:"deadline,omitzero"`
-	NotBefore   time.Time      `json:"not_before,omitzero"`
-	Tags        []string       `json:"tags,omitempty"`
-	Description string         `json:"description,omitempty"`
-	Comment     string         `json:"comment,omitempty"`
-	Progress    string         `json:"progress,omitempty"`
-	Workflow    string         `json:"workflow,omitempty"`
+	Priority    item.Priority `json:"priority,omitempty"`
+	Deadline    time.Time     `json:"deadline,omitzero"`
+	NotBefore   time.Time     `json:"not_before,omitzero"`
+	Tags        []string      `json:"tags,omitempty"`
+	Description string        `json:"description,omitempty"`
+	Comment     string        `json:"comment,omitempty"`
+	Progress    string        `json:"progress,omitempty"`
+	Workflow    string        `json:"workflow,omitempty"`
 
 	Created time.Time `json:"created"`
 	Started time.Time `json:"started,omitzero"`
@@ -76,7 +76,7 @@ type checkpointJSON struct {
 	Output value.Data `json:"output,omitempty"`
 }
 
-func (s *itemSession) view(it *store.Item) itemJSON {
+func (s *itemSession) view(it *item.Item) itemJSON {
 	v := it.Verdict()
 	j := itemJSON{
 		ID: it.ID, Reference: it.Reference, Status: it.Status, Retry: it.Retry, Outcome: v.Status,
@@ -104,7 +104,7 @@ func (s *itemSession) view(it *store.Item) itemJSON {
 }
 
 // statusText is the status in a table, with what a person would ask next.
-func statusText(it *store.Item) string {
+func statusText(it *item.Item) string {
 	var notes []string
 	switch v := it.Verdict().Status; v {
 	case framework.InDoubt, framework.BusinessException, framework.SystemException, framework.Postponed:
@@ -113,10 +113,10 @@ func statusText(it *store.Item) string {
 	if fallout := it.Fallout(); fallout != "" {
 		notes = append(notes, string(fallout))
 	}
-	if it.Fallout() == store.Waiting && it.Exhausted {
+	if it.Fallout() == item.Waiting && it.Exhausted {
 		notes = append(notes, exhausted)
 	}
-	if it.Fallout() == store.Waiting && it.Manual && it.Status != store.Successful {
+	if it.Fallout() == item.Waiting && it.Manual && it.Status != item.Successful {
 		notes = append(notes, "manual retry failed")
 	}
 	if len(notes) == 0 {

@@ -18,14 +18,14 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/reframe/reframe/internal/batch"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/terminal"
 )
 
 // openLog sends the log to a JSON file and to standard error, with secrets masked in both.
 func (j *job) openLog() {
 	folder := filepath.Join(j.Paths.Home(), "logs")
-	if location := j.Paths.Location(); !store.IsURL(location) && store.Name(location) == location {
+	if location := j.Paths.Location(); !sqldb.IsURL(location) && sqldb.Name(location) == location {
 		folder = filepath.Join(filepath.Dir(location), "logs")
 	}
 	name := batch.FileName(j.Bot.Name) + "-" + j.started.Format(time.DateOnly) + ".jsonl"

@@ -15,7 +15,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/runner"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
@@ -102,7 +104,7 @@ func (s summary) text() string {
 	count(framework.SystemException, c.System)
 	count(framework.InDoubt, c.InDoubt)
 	count(framework.Postponed, c.Postponed)
-	count(store.Pending, c.Pending)
+	count(item.Pending, c.Pending)
 	b.WriteString("\n")
 	s.writeAttention(&b, noun)
 	s.writeAdvice(&b)
@@ -126,11 +128,11 @@ func (s summary) writeAttention(b *strings.Builder, noun string) {
 		fmt.Fprintf(b, "  %s  %s  %.300s\n", terminal.OneLine(it.Reference), v.Code, terminal.OneLine(v.Message))
 		choices := [][2]string{{"to see why", s.suggest("items", "show", id)}}
 		switch {
-		case it.Allows(store.SettleDone):
+		case it.Allows(item.SettleDone):
 			choices = [][2]string{{"if it happened", s.suggest("items", "settle", id, "--done")}, {"if it did not", s.suggest("items", "settle", id, "--not-done")}}
-		case it.Allows(store.Retry):
+		case it.Allows(item.Retry):
 			choices = append(choices, [2]string{"to try again", s.suggest("items", "retry", id)})
-		case it.Allows(store.RetryFromStart):
+		case it.Allows(item.RetryFromStart):
 			choices = [][2]string{{"to accept that", s.suggest("items", "resolve", id)}, {"to do it again", s.suggest("items", "retry", id, "--from-start")}}
 		}
 		for _, choice := range choices {
@@ -193,7 +195,7 @@ func (j *job) suggest(args ...string) string {
 		args = append(args, "--config", j.Paths.Config)
 	}
 	if elsewhere := (workspace.Paths{Config: j.Paths.Config}); j.Paths.Location() != elsewhere.Location() {
-		args = append(args, "--store", store.Name(j.Paths.Location()))
+		args = append(args, "--store", sqldb.Name(j.Paths.Location()))
 	}
 	text := terminal.Program()
 	for _, arg := range args {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/internal/refusal"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Verb is something that a person does to an item.
@@ -39,7 +39,7 @@ type Action struct {
 	Verb      Verb
 	Who, Note string
 	// Data is RetryEdited's new data, or the outputs that a step settled as done would have set.
-	Data     table.Data
+	Data     value.Data
 	Workflow string
 }
 

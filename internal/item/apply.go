@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Apply does an action that CheckAction allows. It returns the item that carries on: a queue's retry
@@ -72,7 +72,7 @@ func (it *Item) settle(a Action) {
 	if a.Verb == SettleDone {
 		doubt.Done, doubt.Ended = true, true
 		for _, f := range a.Data {
-			doubt.Output = framework.Data(table.Data(doubt.Output).With(f.Name, f.Value))
+			doubt.Output = framework.Data(value.Data(doubt.Output).With(f.Name, f.Value))
 		}
 	} else {
 		step := doubt.Step

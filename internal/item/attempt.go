@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Attempt is one try at an item. Its JSON is a stored format.
@@ -26,7 +26,7 @@ type Attempt struct {
 	Ended      time.Time           `json:"ended"`
 	Steps      []framework.StepRun `json:"steps,omitempty"`
 	// Output is set on an attempt that did not succeed; a success's is the item's.
-	Output table.Data `json:"output,omitempty"`
+	Output value.Data `json:"output,omitempty"`
 	// Refused is true for a result that came after its robot had lost the item.
 	Refused bool `json:"refused,omitempty"`
 }
@@ -38,7 +38,7 @@ func AttemptOf(r *framework.Result) Attempt {
 		At: storable(r.At), Screenshot: r.Screenshot, Started: storable(r.Started), Ended: storable(r.Ended), Steps: r.Steps,
 	}
 	if r.Status != framework.Successful {
-		a.Output = table.Data(r.Output)
+		a.Output = value.Data(r.Output)
 	}
 	return a
 }
@@ -58,7 +58,7 @@ func (it *Item) Finish(r *framework.Result, a Attempt, as Status, now time.Time)
 		it.Attempts = append(it.Attempts, a)
 	}
 	it.Outcome, it.Step, it.Code, it.Cause, it.Message = r.Status, r.Step, r.Code, r.Cause, r.Message
-	it.Exhausted, it.Output, it.Ended = r.Exhausted, table.Data(r.Output), now
+	it.Exhausted, it.Output, it.Ended = r.Exhausted, value.Data(r.Output), now
 	it.Unverified, it.Postponed = r.Then == framework.Verify, false
 	if r.Then != framework.RetryNow && r.Then != framework.Verify {
 		it.Token = 0

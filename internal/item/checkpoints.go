@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Doubt returns the Once step that started and is not known to have happened, or nil.
@@ -43,9 +43,9 @@ func EncodeCheckpoints(checkpoints []framework.Checkpoint) string {
 	}
 	var list []storedCheckpoint
 	for _, c := range checkpoints {
-		s := storedCheckpoint{c.Step, c.Done, c.Ended, c.Verifiable, c.Accepted, table.Data(c.Data).Encode(), table.Data(c.Output).Encode(), nil}
+		s := storedCheckpoint{c.Step, c.Done, c.Ended, c.Verifiable, c.Accepted, value.Data(c.Data).Encode(), value.Data(c.Output).Encode(), nil}
 		for _, f := range c.FollowUps {
-			s.FollowUps = append(s.FollowUps, storedFollowUp{f.Queue, f.Reference, table.Data(f.Data).Encode()})
+			s.FollowUps = append(s.FollowUps, storedFollowUp{f.Queue, f.Reference, value.Data(f.Data).Encode()})
 		}
 		list = append(list, s)
 	}
@@ -61,7 +61,7 @@ func ParseCheckpoints(text string) ([]framework.Checkpoint, error) {
 	var list []storedCheckpoint
 	err := json.Unmarshal([]byte(text), &list)
 	parse := func(text string) framework.Data {
-		d, e := table.ParseData(text)
+		d, e := value.ParseData(text)
 		err = errors.Join(err, e)
 		return framework.Data(d)
 	}

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reframe/reframe/internal/refusal"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // The limits of a queue's item. The first two are Orchestrator's.
@@ -26,7 +26,7 @@ type Draft struct {
 	Priority            Priority
 	Deadline, NotBefore time.Time
 	Progress            string
-	Data                table.Data
+	Data                value.Data
 }
 
 // Draft returns the item's editable parts.

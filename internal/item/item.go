@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Item is a queue's item or a sheet's row.
@@ -29,8 +29,8 @@ type Item struct {
 	// Postponed tells a postponement or a long wait from a retry that the robot sits out.
 	Postponed bool
 	Progress  string
-	Data      table.Data
-	Output    table.Data
+	Data      value.Data
+	Output    value.Data
 
 	// Retry counts earlier attempts, and Spent those that used the allowance.
 	Retry, Spent int
@@ -58,7 +58,7 @@ type Item struct {
 	Row   int
 	Ident string
 	// NewData is what the sheet holds now, when that differs and it is too late to take it unasked.
-	NewData table.Data
+	NewData value.Data
 
 	Created, Started, Ended, Updated time.Time
 
@@ -102,7 +102,7 @@ func (it *Item) Label() string {
 }
 
 // LatestData is what the item's sheet holds now, where that differs, and else its data.
-func (it *Item) LatestData() table.Data {
+func (it *Item) LatestData() value.Data {
 	if it.NewData != nil {
 		return it.NewData
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Pending is the Bot Status of an item with no final outcome.
@@ -71,13 +71,13 @@ func (it *Item) Verdict() Verdict {
 }
 
 // Differences describes, in sentences, how after differs from before.
-func Differences(before, after table.Data) string {
+func Differences(before, after value.Data) string {
 	text := ""
 	names := append(after.Names(), before.Names()...)
 	for i, name := range names {
 		was, _ := before.Get(name)
 		is, _ := after.Get(name)
-		if (table.Data{{Value: was}}).Hash() != (table.Data{{Value: is}}).Hash() && slices.Index(names, name) == i {
+		if (value.Data{{Value: was}}).Hash() != (value.Data{{Value: is}}).Hash() && slices.Index(names, name) == i {
 			text += fmt.Sprintf("%s was %q and is now %q. ", name, was, is)
 		}
 	}

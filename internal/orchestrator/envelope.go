@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Envelope is what a robot keeps in an item's Progress, after the author's text:
@@ -44,14 +44,14 @@ type envelopeJSON struct {
 func EscapeProgress(text string) string { return strings.ReplaceAll(text, envelopeMark, "[[reframe ") }
 
 // Encode returns the Progress of an item whose data is data.
-func (e Envelope) Encode(text string, data table.Data) string {
+func (e Envelope) Encode(text string, data value.Data) string {
 	s, checkpoints, own := envelopeJSON{Item: e.Item, Final: e.Final}, slices.Clone(e.Checkpoints), data.Encode()
 	for i, c := range checkpoints {
-		if c.Data != nil && table.Data(c.Data).Encode() == own {
+		if c.Data != nil && value.Data(c.Data).Encode() == own {
 			checkpoints[i].Data, s.Same, s.Hash = nil, append(s.Same, i), data.Hash()
 		}
 	}
-	s.Checkpoints = json.RawMessage(store.EncodeCheckpoints(checkpoints))
+	s.Checkpoints = json.RawMessage(item.EncodeCheckpoints(checkpoints))
 	body, _ := json.Marshal(s) // numbers, and JSON that was just made
 	text = EscapeProgress(text)
 	if text != "" {
@@ -62,7 +62,7 @@ func (e Envelope) Encode(text string, data table.Data) string {
 
 // ParseProgress splits a Progress into the author's text and the envelope, which is nil if there is none.
 // If the item's data has changed since, a checkpoint's Data is a stand-in that differs from it.
-func ParseProgress(progress string, data table.Data) (string, *Envelope, error) {
+func ParseProgress(progress string, data value.Data) (string, *Envelope, error) {
 	at := strings.Index(progress, envelopeMark)
 	if at < 0 {
 		return progress, nil, nil
@@ -75,12 +75,12 @@ func ParseProgress(progress string, data table.Data) (string, *Envelope, error) 
 	if !known || !whole || json.Unmarshal([]byte(body), &s) != nil {
 		return text, nil, damaged
 	}
-	checkpoints, err := store.ParseCheckpoints(string(s.Checkpoints))
+	checkpoints, err := item.ParseCheckpoints(string(s.Checkpoints))
 	if err != nil {
 		return text, nil, damaged
 	}
 	if len(s.Same) > 0 && data.Hash() != s.Hash {
-		data = table.Data{{Name: "Hash of the earlier data", Value: table.TextValue(s.Hash)}}
+		data = value.Data{{Name: "Hash of the earlier data", Value: value.TextValue(s.Hash)}}
 	}
 	for _, i := range s.Same {
 		if i < 0 || i >= len(checkpoints) {

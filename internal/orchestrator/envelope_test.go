@@ -8,11 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
-func amount(text string) table.Data {
-	return table.Data{{Name: "Amount", Value: table.TextValue(text)}}
+func amount(text string) value.Data {
+	return value.Data{{Name: "Amount", Value: value.TextValue(text)}}
 }
 
 func TestEnvelope(t *testing.T) {
@@ -32,7 +32,7 @@ func TestEnvelope(t *testing.T) {
 	progress := want.Encode("", data)
 	_, got, err := ParseProgress(progress, amount("edited"))
 	require.NoError(t, err)
-	assert.NotEqual(t, amount("edited").Hash(), table.Data(got.Checkpoints[0].Data).Hash())
+	assert.NotEqual(t, amount("edited").Hash(), value.Data(got.Checkpoints[0].Data).Hash())
 	for n := len(envelopeMark); n < len(progress); n++ {
 		_, _, err := ParseProgress(progress[:n], data)
 		require.Error(t, err, "cut at %d", n)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/item"
 )
 
 // FuzzEnvelope shows that no text hides or forges checkpoints, and that those read can be passed on.
@@ -25,7 +25,7 @@ func FuzzEnvelope(f *testing.F) {
 		if _, read, _ := ParseProgress(progress, data); read != nil {
 			_, again, err := ParseProgress(read.Encode("", data), data)
 			require.NoError(t, err)
-			require.Equal(t, store.EncodeCheckpoints(read.Checkpoints), store.EncodeCheckpoints(again.Checkpoints))
+			require.Equal(t, item.EncodeCheckpoints(read.Checkpoints), item.EncodeCheckpoints(again.Checkpoints))
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // The headers of a request.
@@ -273,14 +273,14 @@ func (t *Time) UnmarshalJSON(b []byte) (err error) {
 }
 
 // Content is an item's data or output: flat values, in order.
-type Content table.Data
+type Content value.Data
 
 // MarshalJSON writes an object, an array or an error cell as text, since values must be flat.
 func (c Content) MarshalJSON() ([]byte, error) {
-	flat := slices.Clone(table.Data(c))
+	flat := slices.Clone(value.Data(c))
 	for i, f := range flat {
-		if f.Value.Kind == table.Nested || f.Value.Kind == table.Error {
-			flat[i].Value = table.TextValue(f.Value.Text)
+		if f.Value.Kind == value.Nested || f.Value.Kind == value.Error {
+			flat[i].Value = value.TextValue(f.Value.Text)
 		}
 	}
 	return flat.MarshalJSON()
@@ -288,16 +288,16 @@ func (c Content) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON drops annotations such as Vendor@odata.type.
 func (c *Content) UnmarshalJSON(b []byte) error {
-	var d table.Data
+	var d value.Data
 	err := d.UnmarshalJSON(b)
-	*c = Content(slices.DeleteFunc(d, func(f table.Field) bool { return strings.Contains(f.Name, "@odata.") }))
+	*c = Content(slices.DeleteFunc(d, func(f value.Field) bool { return strings.Contains(f.Name, "@odata.") }))
 	return err
 }
 
 // CheckFlat refuses an object or an array among the values.
 func (c Content) CheckFlat() error {
 	for _, f := range c {
-		if f.Value.Kind == table.Nested {
+		if f.Value.Kind == value.Nested {
 			return fmt.Errorf("the value %.60q is an object or a list, and this protocol takes only flat values; send it as JSON text", f.Name)
 		}
 	}

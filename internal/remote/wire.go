@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // JobsPath is followed by a GUID that the robot chooses.
@@ -165,14 +166,14 @@ type Screenshot struct {
 }
 
 // Data travels as a string that holds its stored form, which loses nothing.
-type Data table.Data
+type Data value.Data
 
 // MarshalText writes the stored form.
-func (d Data) MarshalText() ([]byte, error) { return []byte(table.Data(d).Encode()), nil }
+func (d Data) MarshalText() ([]byte, error) { return []byte(value.Data(d).Encode()), nil }
 
 // UnmarshalText reads the stored form.
 func (d *Data) UnmarshalText(b []byte) error {
-	data, err := table.ParseData(string(b))
+	data, err := value.ParseData(string(b))
 	*d = Data(data)
 	return err
 }
@@ -185,11 +186,11 @@ func (c Checkpoints) MarshalJSON() ([]byte, error) {
 	if len(c) == 0 {
 		return json.Marshal(nil)
 	}
-	return []byte(store.EncodeCheckpoints(c)), nil
+	return []byte(item.EncodeCheckpoints(c)), nil
 }
 
 // UnmarshalJSON reads the stored form.
 func (c *Checkpoints) UnmarshalJSON(b []byte) (err error) {
-	*c, err = store.ParseCheckpoints(string(b))
+	*c, err = item.ParseCheckpoints(string(b))
 	return err
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/secret"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // check returns the first difference in the trace, the first in the items, and each fault that
@@ -187,10 +187,10 @@ func (res *Result) same(key string, want, got *yaml.Node) bool {
 		if !known {
 			b, _ = format.ValueOf(got)
 		}
-		if a.Kind == table.Number && b.Kind == table.Number {
-			return table.Data{{Value: a}}.Hash() == table.Data{{Value: b}}.Hash()
+		if a.Kind == value.Number && b.Kind == value.Number {
+			return value.Data{{Value: a}}.Hash() == value.Data{{Value: b}}.Hash()
 		}
-		if a.Kind == table.Nested { // a mask inside it may stand for a number
+		if a.Kind == value.Nested { // a mask inside it may stand for a number
 			a.Text = strings.ReplaceAll(a.Text, `"`+secret.Mask+`"`, secret.Mask)
 		}
 		return matches(a.Text, b.Text)
@@ -207,7 +207,7 @@ func (res *Result) same(key string, want, got *yaml.Node) bool {
 		return slices.EqualFunc(want.Content, got.Content, func(a, b *yaml.Node) bool { return res.same(key, a, b) })
 	case want.Kind == yaml.MappingNode:
 		for keyNode, valueNode := range yamlnode.Pairs(want) {
-			if value := foldedChild(got, keyNode.Value); value == nil || !res.same("value", valueNode, value) {
+			if v := foldedChild(got, keyNode.Value); v == nil || !res.same("value", valueNode, v) {
 				return false
 			}
 		}
@@ -217,14 +217,14 @@ func (res *Result) same(key string, want, got *yaml.Node) bool {
 	case key == "finished":
 		return format.Time(want.Value).In(res.zone).Equal(format.Time(got.Value).In(res.zone).Truncate(time.Millisecond))
 	case key == "status", key == "state", key == "reason", key == "queue":
-		return table.Fold(want.Value) == table.Fold(got.Value)
+		return value.Fold(want.Value) == value.Fold(got.Value)
 	}
 	return matches(want.Value, got.Value)
 }
 
 func foldedChild(n *yaml.Node, name string) *yaml.Node {
 	for keyNode, valueNode := range yamlnode.Pairs(n) {
-		if table.Fold(keyNode.Value) == table.Fold(name) {
+		if value.Fold(keyNode.Value) == value.Fold(name) {
 			return valueNode
 		}
 	}

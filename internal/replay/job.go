@@ -12,12 +12,13 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/states"
 )
 
@@ -236,12 +237,12 @@ func (p *player) act(ctx context.Context, a format.Action) error {
 	if err := cmp.Or(claim.Sweep(ctx, p.Store), p.loadChains()); err != nil {
 		return err
 	}
-	act := store.Action{Verb: format.Verbs[a.Do], Who: actor, Workflow: a.Workflow, Data: table.Data(a.Outputs)}
+	act := item.Action{Verb: format.Verbs[a.Do], Who: actor, Workflow: a.Workflow, Data: value.Data(a.Outputs)}
 	if a.Workflow != "" {
-		act.Verb = store.RetryWorkflow
+		act.Verb = item.RetryWorkflow
 	}
 	if a.Data != nil {
-		act.Verb, act.Data = store.RetryEdited, it.Last().Data
+		act.Verb, act.Data = item.RetryEdited, it.Last().Data
 		for _, f := range a.Data {
 			act.Data = act.Data.With(f.Name, f.Value)
 		}

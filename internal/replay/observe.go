@@ -9,11 +9,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/secret"
-	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // observed is everything that could be expected, in the shape of File.Expect.
@@ -57,7 +57,7 @@ func (res *Result) observeItem(it *Item) *yaml.Node {
 		}
 	}
 	for _, f := range it.followUps {
-		d := table.Data{{Name: "queue", Value: table.TextValue(f.Queue)}, {Name: "reference", Value: table.TextValue(f.Reference)}}
+		d := value.Data{{Name: "queue", Value: value.TextValue(f.Queue)}, {Name: "reference", Value: value.TextValue(f.Reference)}}
 		followUps.Content = append(followUps.Content, format.Data(d).Node())
 	}
 	finished := yamlnode.Text("")
@@ -92,4 +92,4 @@ func (it *Item) RanNode() *yaml.Node {
 }
 
 // WaitAfter is the delay from an attempt's end until its retry was due.
-func WaitAfter(a store.Attempt) format.Duration { return format.Duration(max(0, a.At.Sub(a.Ended))) }
+func WaitAfter(a item.Attempt) format.Duration { return format.Duration(max(0, a.At.Sub(a.Ended))) }

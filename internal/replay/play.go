@@ -16,10 +16,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Options say how a scenario is played.
@@ -77,7 +78,7 @@ func Play(ctx context.Context, f *format.File, o Options) (*Result, error) {
 	p := &player{
 		Result: Result{
 			File: f, zone: zone, ByName: map[string]*Item{}, Redact: o.Settings.Redact,
-			faults: newFaultSet(f.Faults), unmasked: map[*yaml.Node]table.Value{},
+			faults: newFaultSet(f.Faults), unmasked: map[*yaml.Node]value.Value{},
 		},
 		Options: o, ctx: ctx, byID: map[int64]*Item{}, results: newFaultSet(f.Results), callCounts: map[Point]int{},
 		clock:  &clock{now: cmp.Or(f.Start, defaultStart).In(zone), timers: map[*timer]bool{}},
@@ -138,11 +139,11 @@ func (p *player) runForRemainingWork(i int) (r format.Run, more bool, err error)
 	var due []time.Time
 	for _, it := range p.Items {
 		switch stored := it.Last(); {
-		case stored.Status == store.New:
+		case stored.Status == item.New:
 			due = append(due, stored.NotBefore)
-		case stored.Status == store.InProgress && p.File.Queue != nil && !p.queue.FailDead:
+		case stored.Status == item.InProgress && p.File.Queue != nil && !p.queue.FailDead:
 			due = append(due, stored.Started.Add(time.Duration(p.queue.AbandonInProgress)*time.Minute))
-		case stored.Status == store.InProgress,
+		case stored.Status == item.InProgress,
 			stored.IsRow() && len(stored.Attempts) > 0 && stored.Attempts[len(stored.Attempts)-1].Then == framework.Verify:
 			due = append(due, time.Time{})
 		}
@@ -180,7 +181,7 @@ func (p *player) screenshotPath(*framework.Item) (path string, err error) {
 }
 
 // itemOf finds or makes the scenario's item that a stored item belongs to.
-func (p *player) itemOf(stored *store.Item) *Item {
+func (p *player) itemOf(stored *item.Item) *Item {
 	it := p.byID[cmp.Or(stored.RootID, stored.ID)]
 	if it == nil {
 		it = &Item{

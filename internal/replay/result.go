@@ -8,10 +8,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Result is what happened when a scenario was played.
@@ -35,7 +36,7 @@ type Result struct {
 	faults faultSet
 	zone   *time.Location
 	// unmasked holds the outputs that observed shows masked.
-	unmasked         map[*yaml.Node]table.Value
+	unmasked         map[*yaml.Node]value.Value
 	screenshotFolder string
 	// leftOpen ends the applications of the runs that did not close them.
 	leftOpen []func()
@@ -71,14 +72,14 @@ type Item struct {
 	// effects holds the outputs of the steps whose last start had its effect.
 	effects   map[string]format.Data
 	followUps []framework.FollowUp
-	Chain     []*store.Item // when all runs are over
+	Chain     []*item.Item // when all runs are over
 }
 
 // Last is the newest stored item of the chain.
-func (it *Item) Last() *store.Item { return it.Chain[len(it.Chain)-1] }
+func (it *Item) Last() *item.Item { return it.Chain[len(it.Chain)-1] }
 
 // StoredAttempts lists the attempts that the store has for the whole chain.
-func (it *Item) StoredAttempts() (attempts []store.Attempt) {
+func (it *Item) StoredAttempts() (attempts []item.Attempt) {
 	for _, link := range it.Chain {
 		attempts = append(attempts, link.Attempts...)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/reframe/reframe/internal/spelling"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/assets"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
@@ -21,7 +21,7 @@ import (
 var FrameworkKeys = sync.OnceValue(func() map[string]string {
 	keys := map[string]string{}
 	for name := range new(config.Config).Values(false) {
-		keys[table.Fold(name)] = name
+		keys[value.Fold(name)] = name
 	}
 	return keys
 })
@@ -44,15 +44,15 @@ func LoadSettings(path string, set []string, from *store.Store) (Settings, error
 	var missing []string
 	err = local.FetchAssets(context.Background(), func(ctx context.Context, a config.Asset) (any, error) {
 		if from != nil {
-			if value, err := assets.Fetch(ctx, from, a); err == nil && value != nil {
-				return value, nil
+			if v, err := assets.Fetch(ctx, from, a); err == nil && v != nil {
+				return v, nil
 			}
 		}
 		missing = append(missing, a.Name)
 		return "", nil
 	})
 	s := Settings{own: local.Values(true), set: map[string]any{}, local: local}
-	maps.DeleteFunc(s.own, func(name string, _ any) bool { return FrameworkKeys()[table.Fold(name)] != "" })
+	maps.DeleteFunc(s.own, func(name string, _ any) bool { return FrameworkKeys()[value.Fold(name)] != "" })
 	for _, name := range missing {
 		drop(s.own, name)
 	}
@@ -76,7 +76,7 @@ func SettingsFor(botRuns bool, paths workspace.Paths, set []string) (Settings, e
 func (s Settings) Redact(text string) string { return s.local.Redact(text) }
 
 func drop(values map[string]any, name string) {
-	maps.DeleteFunc(values, func(other string, _ any) bool { return table.Fold(other) == table.Fold(name) })
+	maps.DeleteFunc(values, func(other string, _ any) bool { return value.Fold(other) == value.Fold(name) })
 }
 
 // with returns the Config of a run, from a scenario's layers of values.
@@ -98,11 +98,11 @@ func (s Settings) with(layers ...format.Data) (*config.Config, error) {
 
 // misspelt returns the framework key that a name in a scenario was meant to be, or "".
 func (s Settings) misspelt(name string) string {
-	folded := table.Fold(name)
+	folded := value.Fold(name)
 	_, own := s.own[name]
 	numbered := strings.TrimRight(folded, "0123456789") != folded
 	if own || numbered || len(folded) < 8 || FrameworkKeys()[folded] != "" {
 		return ""
 	}
-	return spelling.Nearest(name, slices.Sorted(maps.Values(FrameworkKeys())), table.Fold, 1+len(folded)/12)
+	return spelling.Nearest(name, slices.Sorted(maps.Values(FrameworkKeys())), value.Fold, 1+len(folded)/12)
 }

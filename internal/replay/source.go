@@ -11,10 +11,12 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // actor acts on the store in a scenario, and names its queue or batch.
@@ -73,7 +75,7 @@ func fillTable(t *table.Table, rows format.Rows, items []format.Item) {
 		}
 	}
 	for i, row := range rows {
-		values := make([]table.Value, len(t.Columns))
+		values := make([]value.Value, len(t.Columns))
 		for _, f := range row {
 			values[columns[f.Name]] = f.Value
 		}
@@ -112,7 +114,7 @@ func (j *job) open(ctx context.Context, env *framework.Env, row any, r format.Ru
 
 func rowsOf(items []format.Item) (rows []batch.Row) {
 	for i, it := range items {
-		row := batch.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: it.Reference, Data: table.Data(it.Data)}
+		row := batch.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: it.Reference, Data: value.Data(it.Data)}
 		if row.Reference == "" {
 			row.Reference, row.Problem = row.Ident, "the key is blank, so this row cannot be told from others"
 		}
@@ -129,10 +131,10 @@ func (j *job) prepareQueue(items []format.Item, r format.Run) (err error) {
 		if err != nil {
 			return f.Errorf(f.Node("queue"), "%w", err)
 		}
-		drafts := make([]store.Draft, len(items))
+		drafts := make([]item.Draft, len(items))
 		for i, it := range items {
-			drafts[i] = store.Draft{
-				Reference: it.Reference, Data: table.Data(it.Data), Priority: store.Priority(it.Priority),
+			drafts[i] = item.Draft{
+				Reference: it.Reference, Data: value.Data(it.Data), Priority: item.Priority(it.Priority),
 				Deadline: it.Deadline.In(j.zone), NotBefore: it.NotBefore.In(j.zone),
 			}
 			if err := drafts[i].Validate(); err != nil {
@@ -178,7 +180,7 @@ func (j *job) setEarlier() error {
 			}
 		}
 		err := j.Store.Write(j.ctx, func(t *store.Tx) error {
-			return t.Amend(j.Items[i].id, func(stored *store.Item) error {
+			return t.Amend(j.Items[i].id, func(stored *item.Item) error {
 				stored.Retry, stored.Spent = it.Earlier.Retries, it.Earlier.SpentRetries()
 				stored.Workflow, stored.Checkpoints = it.Earlier.Workflow, checkpoints
 				return nil

@@ -59,6 +59,3 @@ func GiveUp(it *framework.Item, r *framework.Result) {
 		r.Status, r.Step, r.Code, r.Cause = framework.InDoubt, doubt.Step, item.CodeInDoubt, r.Code
 	}
 }
-
-// Doubt is to be used from its own package.
-var Doubt = item.Doubt

@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
@@ -103,7 +104,7 @@ func (j *job) showTotal(ctx context.Context) {
 	total := 0
 	for _, local := range j.stored {
 		counts, _ := query.Counts(ctx, j.store, local.Queue().ID) // the job needs no total
-		total += counts[store.New]
+		total += counts[item.New]
 	}
 	j.ShowTotal(min(total, cmp.Or(j.MaxItems, total)))
 }

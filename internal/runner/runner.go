@@ -16,6 +16,7 @@ import (
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/states"
 )
@@ -102,7 +103,7 @@ func Run(ctx context.Context, spec Spec) (summary Summary, err error) {
 		reason, err = states.Refused, refusal
 	}
 	_, repeat := errors.AsType[*batch.RepeatError](err)
-	if _, fault := errors.AsType[*store.Fault](err); fault && reason == states.Refused {
+	if _, fault := errors.AsType[*sqldb.Fault](err); fault && reason == states.Refused {
 		reason = states.SourceError
 	} else if (reason == states.Refused || repeat) && j.counter.attempts == 0 {
 		return Summary{}, j.discard(ctx, err)

@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/workspace"
@@ -186,7 +187,7 @@ func (s *Setup) openStore(ctx context.Context) (*store.Store, error) {
 	var err error
 	if s.Queue != "" && !s.Paths.Exists() {
 		return nil, fmt.Errorf("there is no queue %q, since there is no store at %s; make it with `reframe queue create`, or give --store or --input",
-			s.Queue, store.Name(s.Paths.Location()))
+			s.Queue, sqldb.Name(s.Paths.Location()))
 	}
 	s.store, err = store.OpenChecked(ctx, s.Paths.Location())
 	return s.store, err

@@ -64,7 +64,7 @@ type Summary struct {
 	DoneEarlier int
 	// NeedPerson counts the items that need one. Attention holds some of them, if the store has them.
 	NeedPerson int
-	Attention  []*store.Item
+	Attention  []*item.Item
 	Written    batch.Written
 
 	outputs []string // the names of a batch's outputs
@@ -91,7 +91,7 @@ func (c *counter) listen(event states.Event) {
 	key := e.Item.Key + "\n" + e.Item.Reference
 	switch r := e.Result; {
 	case r.Then == framework.RetryNow, r.Then == framework.RetryLater:
-		c.open[key] = store.Pending
+		c.open[key] = item.Pending
 	case r.Then == framework.Verify, r.Status == framework.Postponed:
 		c.open[key] = r.Status
 	default:
@@ -140,7 +140,7 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 		if err != nil {
 			return s, err
 		}
-		waiting += byStatus[store.New]
+		waiting += byStatus[item.New]
 	}
 	s.Counts.Pending = max(0, waiting-s.Counts.Postponed)
 	if len(j.stored) == len(j.opened) { // else some items are on a server, and only the events count them

@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/sources/excel"
@@ -204,7 +205,7 @@ func TestAWrappedSourceRetriesAndSeesEveryCall(t *testing.T) {
 			withEachWrapper(t, func(t *testing.T, o *office, traced func(openFunc) openFunc) {
 				o.afterPaying = func(tx *framework.Transaction) error {
 					// What a crash at this moment would leave in the store.
-					for it, err := range o.store.Items(t.Context(), store.Filter{Status: store.InProgress}) {
+					for it, err := range o.store.Items(t.Context(), store.Filter{Status: item.InProgress}) {
 						if assert.NoError(t, err) && assert.Len(t, it.Checkpoints, 1) && it.Checkpoints[0].Done {
 							o.note(&o.paid, "stored")
 						}
@@ -345,7 +346,7 @@ func TestItemsThatAWrapperKeptGoBack(t *testing.T) {
 	require.NoError(t, err)
 	for it, err := range o.store.Items(t.Context(), store.Filter{}) {
 		require.NoError(t, err)
-		assert.NotEqual(t, store.InProgress, it.Status, it.Reference)
+		assert.NotEqual(t, item.InProgress, it.Status, it.Reference)
 	}
 	_, err = o.run(sheet)
 	require.NoError(t, err)

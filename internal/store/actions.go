@@ -9,21 +9,21 @@ import (
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/sqldb"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Target names an item. A Version other than 0 must be the current one.
 type Target struct {
 	ID, Version int64
 	// Data, unless nil, stands in for Action.Data, so that one action can edit each item in its own way.
-	Data table.Data
+	Data value.Data
 }
 
 // Act is how the commands, the console and the API change items. It does a to all targets or, if one
 // refuses, to none. For each it returns the item that carries on: a queue's retry copy, or the item itself.
-func (s *Store) Act(ctx context.Context, a Action, targets ...Target) ([]*Item, error) {
-	return Writing(ctx, s, func(t *Tx) ([]*Item, error) {
-		var items []*Item
+func (s *Store) Act(ctx context.Context, a item.Action, targets ...Target) ([]*item.Item, error) {
+	return Writing(ctx, s, func(t *Tx) ([]*item.Item, error) {
+		var items []*item.Item
 		for _, target := range targets {
 			next, err := t.act(a, target)
 			if err != nil {
@@ -35,7 +35,7 @@ func (s *Store) Act(ctx context.Context, a Action, targets ...Target) ([]*Item, 
 	})
 }
 
-func (t *Tx) act(a Action, target Target) (*Item, error) {
+func (t *Tx) act(a item.Action, target Target) (*item.Item, error) {
 	it, err := t.lockTarget(target)
 	if err != nil {
 		return nil, err
@@ -57,18 +57,18 @@ func (t *Tx) act(a Action, target Target) (*Item, error) {
 	return next, t.Audit(it.QueueID, it.ID, a.Who, string(a.Verb), detail)
 }
 
-func (t *Tx) checkAction(a Action, it *Item) error {
+func (t *Tx) checkAction(a item.Action, it *item.Item) error {
 	err := it.CheckAction(a.Verb)
 	switch {
-	case err == nil && a.Verb == RetryEdited:
+	case err == nil && a.Verb == item.RetryEdited:
 		return t.checkEdit(it, a.Data)
-	case err == nil && a.Verb == RetryWorkflow:
+	case err == nil && a.Verb == item.RetryWorkflow:
 		return t.checkWorkflow(it, a.Workflow)
 	}
 	return err
 }
 
-func (t *Tx) lockTarget(target Target) (*Item, error) {
+func (t *Tx) lockTarget(target Target) (*item.Item, error) {
 	it, err := t.LockItem(target.ID)
 	if err == nil && target.Version != 0 && target.Version != it.Version {
 		return nil, refusal.New(refusal.ErrStale, "%s changed while you were looking at it; look at it again", it.Label())
@@ -77,7 +77,7 @@ func (t *Tx) lockTarget(target Target) (*Item, error) {
 }
 
 // mayEdit asks the rule that the item's failure meets, and with none its queue.
-func (t *Tx) mayEdit(it *Item) (bool, error) {
+func (t *Tx) mayEdit(it *item.Item) (bool, error) {
 	q, err := t.QueueByID(it.QueueID, "")
 	if err != nil {
 		return false, err
@@ -95,11 +95,11 @@ func (t *Tx) mayEdit(it *Item) (bool, error) {
 }
 
 // MayEdit says whether RetryEdited is allowed for a failed item.
-func (s *Store) MayEdit(ctx context.Context, it *Item) (bool, error) {
+func (s *Store) MayEdit(ctx context.Context, it *item.Item) (bool, error) {
 	return Reading(ctx, s, func(t *Tx) (bool, error) { return t.mayEdit(it) })
 }
 
-func (t *Tx) checkEdit(it *Item, data table.Data) error {
+func (t *Tx) checkEdit(it *item.Item, data value.Data) error {
 	switch allowed, err := t.mayEdit(it); {
 	case err != nil:
 		return err
@@ -108,10 +108,10 @@ func (t *Tx) checkEdit(it *Item, data table.Data) error {
 	case !allowed:
 		return refusal.New(refusal.ErrState, "the retry rule or the queue does not let the data of %s be edited", it.Label())
 	}
-	return Draft{Data: data}.Validate()
+	return item.Draft{Data: data}.Validate()
 }
 
-func (t *Tx) checkWorkflow(it *Item, name string) error {
+func (t *Tx) checkWorkflow(it *item.Item, name string) error {
 	switch bot, err := t.bot(it.Bot); {
 	case err != nil:
 		return err
@@ -125,11 +125,11 @@ func (t *Tx) checkWorkflow(it *Item, name string) error {
 
 // Edit changes a queue's item. Description, comment and tags may change at any time, and the rest
 // only while it is New. The data of a failed item changes through RetryEdited.
-func (s *Store) Edit(ctx context.Context, who string, target Target, d Draft) (*Item, error) {
+func (s *Store) Edit(ctx context.Context, who string, target Target, d item.Draft) (*item.Item, error) {
 	if err := d.Validate(); err != nil {
 		return nil, err
 	}
-	return Writing(ctx, s, func(t *Tx) (*Item, error) {
+	return Writing(ctx, s, func(t *Tx) (*item.Item, error) {
 		it, err := t.lockTarget(target)
 		if err != nil {
 			return nil, err
@@ -148,7 +148,7 @@ func (s *Store) Edit(ctx context.Context, who string, target Target, d Draft) (*
 			return nil, refusal.New(refusal.ErrState, "%s cannot be read, so it cannot be edited", old.Label())
 		case work && it.IsRow():
 			return nil, refusal.New(refusal.ErrState, "%s is a sheet's row; change it in the sheet", old.Label())
-		case work && it.Status != New:
+		case work && it.Status != item.New:
 			return nil, refusal.New(refusal.ErrState, "%s is %s, so only its description, comment and tags can change; a failed item can be retried with edited data", old.Label(), it.Status)
 		case (dataChanged || it.Reference != old.Reference) && len(it.Checkpoints) > 0:
 			return nil, refusal.New(refusal.ErrState, "a step that must not repeat has started for %s, so its data and reference cannot change now", old.Label())

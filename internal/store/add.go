@@ -9,9 +9,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // AddMode says what a refused draft does to the others.
@@ -40,21 +41,21 @@ type Added struct {
 
 // Add adds drafts to a queue in one commit. Where a refusal keeps all of them out, it is also the
 // error.
-func (s *Store) Add(ctx context.Context, who string, queueID int64, drafts []Draft, mode AddMode) (Added, error) {
+func (s *Store) Add(ctx context.Context, who string, queueID int64, drafts []item.Draft, mode AddMode) (Added, error) {
 	return s.Deliver(ctx, Delivery{Who: who, QueueID: queueID, Drafts: drafts, Mode: mode})
 }
 
 // itemsOf turns drafts into items, with nil for those left out, and writes nothing. q must be locked.
-func (t *Tx) itemsOf(q *Queue, drafts []Draft, mode AddMode) (Added, []*Item, error) {
+func (t *Tx) itemsOf(q *Queue, drafts []item.Draft, mode AddMode) (Added, []*item.Item, error) {
 	added := Added{IDs: make([]int64, len(drafts)), Refused: map[int]error{}}
 	if q.IsBatch() {
 		return added, nil, refusal.New(refusal.ErrState, "%q is a sheet's batch; add rows to its sheet", q.Name)
 	}
-	items := make([]*Item, len(drafts))
+	items := make([]*item.Item, len(drafts))
 	seen := map[string]bool{}
 	for i, d := range drafts {
 		guid := uuid.NewString()
-		it := &Item{QueueID: q.ID, Status: New, GUID: guid, Key: guid}
+		it := &item.Item{QueueID: q.ID, Status: item.New, GUID: guid, Key: guid}
 		d.Reference = sqldb.Clean(d.Reference)
 		it.SetDraft(d)
 		err := d.Validate()
@@ -66,7 +67,7 @@ func (t *Tx) itemsOf(q *Queue, drafts []Draft, mode AddMode) (Added, []*Item, er
 			items[i], seen[it.Reference] = it, true
 		case !refusal.Is(err):
 			return added, nil, err
-		case mode == SkipKnown && errors.Is(err, ErrDuplicate):
+		case mode == SkipKnown && errors.Is(err, refusal.ErrDuplicate):
 			added.Skipped++
 		case mode == Independently:
 			added.Refused[i] = err
@@ -83,7 +84,7 @@ func (t *Tx) itemsOf(q *Queue, drafts []Draft, mode AddMode) (Added, []*Item, er
 
 // checkReference refuses a reference that another item of q has. Deleted items do not count, and
 // a retry chain counts as its last item.
-func (t *Tx) checkReference(q *Queue, it *Item, seen bool) error {
+func (t *Tx) checkReference(q *Queue, it *item.Item, seen bool) error {
 	if it.Reference == "" {
 		return refusal.New(refusal.ErrInvalid, "an item for queue %q needs a reference, by which repeats are found", q.Name)
 	}
@@ -97,7 +98,7 @@ func (t *Tx) checkReference(q *Queue, it *Item, seen bool) error {
 }
 
 // InsertAll adds fresh items in order, many to a statement, and passes over nil.
-func (t *Tx) InsertAll(items []*Item) error {
+func (t *Tx) InsertAll(items []*item.Item) error {
 	const columns = `queue_id, status, turn, place, guid, chain_key, reference, description, comment, tags, priority, deadline,
 		not_before, postponed, progress, ident, sheet_row, may_repeat, created, updated, data, attempts`
 	attempts := room
@@ -105,10 +106,10 @@ func (t *Tx) InsertAll(items []*Item) error {
 		attempts = ""
 	}
 	row := ",(" + sqldb.Marks(strings.Count(columns, ",")) + ", '" + attempts + "')"
-	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(items), func(it *Item) bool { return it == nil }), 100) {
+	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(items), func(it *item.Item) bool { return it == nil }), 100) {
 		args := make([]any, 0, len(chunk)*strings.Count(columns, ","))
 		for _, it := range chunk {
-			args = append(args, it.QueueID, string(New), turn(it, t.Now), place(it), it.GUID, it.Key, it.Reference, it.Description, it.Comment,
+			args = append(args, it.QueueID, string(item.New), turn(it, t.Now), place(it), it.GUID, it.Key, it.Reference, it.Description, it.Comment,
 				storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline), sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Ident, it.Row, it.MayRepeat,
 				sqldb.Millis(t.Now), sqldb.Millis(t.Now), it.Data.Encode())
 		}
@@ -133,15 +134,15 @@ func storedTags(tags []string) string {
 
 // AddFollowUps adds all or, on a refusal, none.
 func (t *Tx) AddFollowUps(followUps []framework.FollowUp) error {
-	drafts := map[string][]Draft{}
+	drafts := map[string][]item.Draft{}
 	var names []string
 	for _, f := range followUps {
 		name := NameKey(f.Queue)
-		drafts[name] = append(drafts[name], Draft{Reference: f.Reference, Data: table.Data(f.Data)})
+		drafts[name] = append(drafts[name], item.Draft{Reference: f.Reference, Data: value.Data(f.Data)})
 		names = append(names, name)
 	}
 	slices.Sort(names) // robots lock queues in one order
-	var items []*Item
+	var items []*item.Item
 	for _, name := range slices.Compact(names) {
 		// Robots take turns only where references must be compared, since a paused one holds up the rest.
 		lock := t.ForUpdate()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
@@ -20,7 +21,7 @@ type Entry struct {
 
 // Audit adds a line to the audit trail. Either ID may be 0.
 func (t *Tx) Audit(queueID, itemID int64, who, action, detail string) error {
-	return t.Do(`INSERT INTO audit (queue_id, item_id, at, who, action, detail) VALUES (`+sqldb.Marks(6)+`)`, queueID, itemID, sqldb.Millis(t.Now), who, action, sqldb.Cut(detail, MaxText))
+	return t.Do(`INSERT INTO audit (queue_id, item_id, at, who, action, detail) VALUES (`+sqldb.Marks(6)+`)`, queueID, itemID, sqldb.Millis(t.Now), who, action, sqldb.Cut(detail, item.MaxText))
 }
 
 const selectAudit = `SELECT queue_id, item_id, at, who, action, detail FROM audit `
@@ -31,7 +32,7 @@ func scanEntry(r sqldb.Row) (e Entry, err error) {
 }
 
 // Trail lists who did what to an item's retry chain, from the oldest.
-func (s *Store) Trail(ctx context.Context, it *Item) ([]Entry, error) {
+func (s *Store) Trail(ctx context.Context, it *item.Item) ([]Entry, error) {
 	return Reading(ctx, s, func(t *Tx) ([]Entry, error) {
 		return sqldb.All(t, scanEntry, selectAudit+`WHERE item_id IN (`+chainIDs+`) ORDER BY id`, it.Root(), it.Root())
 	})

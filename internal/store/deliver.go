@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
 )
@@ -18,7 +19,7 @@ const requestLife = 24 * time.Hour
 type Delivery struct {
 	Who     string
 	QueueID int64
-	Drafts  []Draft
+	Drafts  []item.Draft
 	Mode    AddMode
 	// Request, unless empty, is the same in a repeat of this request and in no other.
 	Request string
@@ -47,7 +48,7 @@ func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error
 		if added, err = t.recall(d.Request); err != nil || added.IDs != nil {
 			return err
 		}
-		var items []*Item
+		var items []*item.Item
 		if added, items, err = t.itemsOf(q, d.Drafts, d.Mode); err != nil {
 			return err
 		}
@@ -101,9 +102,9 @@ func (t *Tx) recall(request string) (Added, error) {
 		added.Count += int(min(id, 1))
 	}
 	for i, why := range r.Refused {
-		kind := ErrInvalid
+		kind := refusal.ErrInvalid
 		if why.Duplicate {
-			kind = ErrDuplicate
+			kind = refusal.ErrDuplicate
 		}
 		added.Refused[i] = &refusal.Error{Kind: kind, Message: why.Message}
 	}
@@ -113,7 +114,7 @@ func (t *Tx) recall(request string) (Added, error) {
 func (t *Tx) remember(request string, added Added) error {
 	r := receipt{IDs: added.IDs, Refused: map[int]refusedItem{}}
 	for i, err := range added.Refused {
-		r.Refused[i] = refusedItem{err.Error(), errors.Is(err, ErrDuplicate)}
+		r.Refused[i] = refusedItem{err.Error(), errors.Is(err, refusal.ErrDuplicate)}
 	}
 	if err := t.Do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/item"
 )
 
 func TestResultsThatShareACommit(t *testing.T) {
@@ -29,10 +29,10 @@ func TestResultsThatShareACommit(t *testing.T) {
 
 			var wg sync.WaitGroup
 			errs := make([]error, n)
-			for i, item := range held {
-				item.Checkpoints = []framework.Checkpoint{{Step: "pay " + item.Reference, Done: true}}
+			for i, taken := range held {
+				taken.Checkpoints = []framework.Checkpoint{{Step: "pay " + taken.Reference, Done: true}}
 				result := &framework.Result{Status: framework.Successful, Number: i, Output: framework.Data(amountData(i))}
-				wg.Go(func() { errs[i] = b.Report(r.Context(), item, result) })
+				wg.Go(func() { errs[i] = b.Report(r.Context(), taken, result) })
 			}
 			wg.Wait()
 
@@ -42,11 +42,11 @@ func TestResultsThatShareACommit(t *testing.T) {
 				assert.Equal(r, lost(i), it.Attempts[0].Refused)
 				if lost(i) {
 					assert.ErrorIs(r, errs[i], framework.ErrLost)
-					assert.Equal(r, store.InProgress, it.Status)
+					assert.Equal(r, item.InProgress, it.Status)
 					continue
 				}
 				assert.NoError(r, errs[i])
-				assert.Equal(r, store.Successful, it.Status)
+				assert.Equal(r, item.Successful, it.Status)
 				assert.Equal(r, amountData(i), it.Output)
 				assert.Equal(r, held[i].Checkpoints, it.Checkpoints)
 			}

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/sqldb"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // maxAttempts bounds the history of an item that is postponed for ever; the oldest are dropped.
@@ -30,7 +31,7 @@ var (
 	insertItem   = `INSERT INTO items (` + itemFields + `, ` + derivedFields + `, ` + fixedFields + `) VALUES (` + sqldb.Marks(writtenCount+6) + `) RETURNING id`
 )
 
-func (t *Tx) values(it *Item) []any {
+func (t *Tx) values(it *item.Item) []any {
 	var attempts strings.Builder
 	for _, a := range it.Attempts[max(0, len(it.Attempts)-maxAttempts):] {
 		attempts.WriteString(sqldb.ToJSON(a) + "\n")
@@ -39,14 +40,14 @@ func (t *Tx) values(it *Item) []any {
 		string(it.Status), it.Token, it.JobID, it.Version, it.Key, it.Reference, it.Description, it.Comment, storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline),
 		sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Retry, it.Spent, it.Resumes, it.Manual, it.Workflow, it.Bot, string(it.Outcome), it.Step, it.Code, it.Cause, it.Message,
 		it.Exhausted, it.Unverified, string(it.Resolution), it.Review, it.OnceJob, it.Row, it.MayRepeat, it.EditedFrom, sqldb.Millis(it.Started), sqldb.Millis(it.Ended), sqldb.Millis(it.Updated),
-		it.Data.Encode(), it.NewData.Encode(), it.Output.Encode(), EncodeCheckpoints(it.Checkpoints), attempts.String(),
+		it.Data.Encode(), it.NewData.Encode(), it.Output.Encode(), item.EncodeCheckpoints(it.Checkpoints), attempts.String(),
 		turn(it, t.Now), place(it), string(it.Fallout()), len(it.Checkpoints) > 0,
 	}
 }
 
 // scanItem fails only with the database. What it cannot read, it notes in Unreadable.
-func scanItem(r sqldb.Row) (*Item, error) {
-	it := &Item{}
+func scanItem(r sqldb.Row) (*item.Item, error) {
+	it := &item.Item{}
 	var tags, data, newData, output, checkpoints, attempts string
 	err := r.Scan(&it.ID, &it.QueueID, &it.GUID, &it.RootID, &it.AncestorID, &it.Ident, sqldb.Time(&it.Created),
 		(*string)(&it.Status), &it.Token, &it.JobID, &it.Version, &it.Key, &it.Reference, &it.Description, &it.Comment, &tags, (*string)(&it.Priority), sqldb.Time(&it.Deadline),
@@ -57,17 +58,17 @@ func scanItem(r sqldb.Row) (*Item, error) {
 		return nil, err
 	}
 	it.Tags = strings.FieldsFunc(tags, func(r rune) bool { return r == ',' })
-	parse := func(text string) table.Data {
-		d, e := table.ParseData(text)
+	parse := func(text string) value.Data {
+		d, e := value.ParseData(text)
 		err = errors.Join(err, e)
 		return d
 	}
 	it.Data, it.NewData, it.Output = parse(data), parse(newData), parse(output)
 	var e error
-	it.Checkpoints, e = ParseCheckpoints(checkpoints)
+	it.Checkpoints, e = item.ParseCheckpoints(checkpoints)
 	err = errors.Join(err, e)
 	for line := range strings.Lines(strings.TrimLeft(attempts, " ")) {
-		it.Attempts = append(it.Attempts, Attempt{})
+		it.Attempts = append(it.Attempts, item.Attempt{})
 		err = errors.Join(err, sqldb.FromJSON(&it.Attempts[len(it.Attempts)-1]).Scan(line))
 	}
 	if err != nil {
@@ -77,18 +78,18 @@ func scanItem(r sqldb.Row) (*Item, error) {
 }
 
 // ItemsWhere lists the items that meet a condition, which may end in ORDER BY, LIMIT or a lock.
-func (t *Tx) ItemsWhere(condition string, args ...any) ([]*Item, error) {
+func (t *Tx) ItemsWhere(condition string, args ...any) ([]*item.Item, error) {
 	return sqldb.All(t, scanItem, selectItems+`WHERE `+condition, args...)
 }
 
 // LockItem reads an item in order to change it.
-func (t *Tx) LockItem(id int64) (*Item, error) {
+func (t *Tx) LockItem(id int64) (*item.Item, error) {
 	it, err := sqldb.First(t, scanItem, selectItems+`WHERE id = ?`+t.ForUpdate(), id)
 	return it, sqldb.NotFound(err, "there is no item %d", id)
 }
 
 // Save writes a changed item. An unreadable one keeps its stored text, which may yet be repaired.
-func (t *Tx) Save(it *Item) error {
+func (t *Tx) Save(it *item.Item) error {
 	it.Version++
 	it.Updated = t.Now
 	if it.Unreadable != "" {
@@ -100,13 +101,13 @@ func (t *Tx) Save(it *Item) error {
 }
 
 // Insert adds an item that may have a history.
-func (t *Tx) Insert(it *Item) error {
+func (t *Tx) Insert(it *item.Item) error {
 	it.Version, it.Created, it.Updated = 1, t.Now, t.Now
 	return t.One(insertItem, append(t.values(it), it.QueueID, it.GUID, it.RootID, it.AncestorID, it.Ident, sqldb.Millis(t.Now)), &it.ID)
 }
 
 // Finish is item.Item.Finish, and stores the outcome.
-func (t *Tx) Finish(it *Item, r *framework.Result, a Attempt, as Status) error {
+func (t *Tx) Finish(it *item.Item, r *framework.Result, a item.Attempt, as item.Status) error {
 	next, err := it.Finish(r, a, as, t.Now)
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ func (t *Tx) Finish(it *Item, r *framework.Result, a Attempt, as Status) error {
 }
 
 // saveWithCopy stores a changed item and, if next is another, its retry copy.
-func (t *Tx) saveWithCopy(it, next *Item) error {
+func (t *Tx) saveWithCopy(it, next *item.Item) error {
 	if err := t.Save(it); err != nil || next == it {
 		return err
 	}
@@ -123,7 +124,7 @@ func (t *Tx) saveWithCopy(it, next *Item) error {
 }
 
 // Amend changes one item, unless it is unreadable.
-func (t *Tx) Amend(id int64, change func(*Item) error) error {
+func (t *Tx) Amend(id int64, change func(*item.Item) error) error {
 	it, err := t.LockItem(id)
 	if err != nil || it.Unreadable != "" {
 		return err

@@ -24,8 +24,8 @@ type Job struct {
 	// Config holds the framework's keys that were not at their defaults.
 	Config        map[string]any
 	StopRequested bool
-	// Patience is the silence after which the job counts as dead. It is 60 s if zero.
-	Patience                  time.Duration
+	// HeartbeatTimeout is the silence after which the job counts as dead. It is 60 s if zero.
+	HeartbeatTimeout          time.Duration
 	Started, Heartbeat, Ended time.Time
 
 	// HasOnce is true when its bot has a Once step.
@@ -41,8 +41,8 @@ const selectJobs = `SELECT id, queue_id, guid, bot, host, state, reason, message
 func scanJob(r sqldb.Row) (*Job, error) {
 	j := &Job{}
 	err := r.Scan(&j.ID, &j.QueueID, &j.GUID, &j.Bot, &j.Host, &j.State, &j.Reason, &j.Message, &j.Activity, sqldb.FromJSON(&j.Config),
-		&j.StopRequested, (*int64)(&j.Patience), sqldb.Time(&j.Started), sqldb.Time(&j.Heartbeat), sqldb.Time(&j.Ended), &j.lockPath, &j.HasOnce, &j.gone)
-	j.Patience *= time.Millisecond
+		&j.StopRequested, (*int64)(&j.HeartbeatTimeout), sqldb.Time(&j.Started), sqldb.Time(&j.Heartbeat), sqldb.Time(&j.Ended), &j.lockPath, &j.HasOnce, &j.gone)
+	j.HeartbeatTimeout *= time.Millisecond
 	return j, err
 }
 
@@ -60,13 +60,13 @@ func (t *Tx) Job(id int64) (*Job, error) {
 // InsertJob records the start of a job.
 func (t *Tx) InsertJob(j *Job) error {
 	j.GUID, j.State, j.Started, j.Heartbeat = cmp.Or(j.GUID, uuid.NewString()), Running, t.Now, t.Now
-	j.Patience = cmp.Or(j.Patience, time.Minute)
+	j.HeartbeatTimeout = cmp.Or(j.HeartbeatTimeout, time.Minute)
 	return t.One(`INSERT INTO jobs (guid, queue_id, bot, host, lock_path, state, config, started, heartbeat, patience) VALUES (`+sqldb.Marks(10)+`) RETURNING id`,
-		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, sqldb.ToJSON(j.Config), sqldb.Millis(t.Now), sqldb.Millis(t.Now), j.Patience.Milliseconds()}, &j.ID)
+		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, sqldb.ToJSON(j.Config), sqldb.Millis(t.Now), sqldb.Millis(t.Now), j.HeartbeatTimeout.Milliseconds()}, &j.ID)
 }
 
 // StartJob records a job that runs in another process, from its QueueID, Bot, Host, Config and
-// Patience. Only its heartbeats show that it lives.
+// HeartbeatTimeout. Only its heartbeats show that it lives.
 func (s *Store) StartJob(ctx context.Context, j Job) (*Job, error) {
 	return Writing(ctx, s, func(t *Tx) (*Job, error) { return &j, t.InsertJob(&j) })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
@@ -57,7 +58,7 @@ func (s *Store) Liveness(j *Job) Liveness {
 			l.Locked, l.Dead = !free, free
 		}
 	}
-	l.Over = l.Dead || j.State != Running || s.Now().Sub(j.Heartbeat) > j.Patience
+	l.Over = l.Dead || j.State != Running || s.Now().Sub(j.Heartbeat) > j.HeartbeatTimeout
 	return l
 }
 
@@ -86,13 +87,13 @@ func (t *Tx) MarkDead(j *Job, l Liveness) error {
 }
 
 // Interrupt returns the result of an attempt whose job is over. Only a known death ends its Once step.
-func Interrupt(it *Item, j *Job, l Liveness) *framework.Result {
+func Interrupt(it *item.Item, j *Job, l Liveness) *framework.Result {
 	how := "ended without reporting it"
 	if !l.Dead && (j.State == Running || j.Reason == "died") {
 		how = "went silent"
 	}
 	r := &framework.Result{
-		Status: framework.SystemException, Code: CodeInterrupted, Output: framework.Data(it.Output),
+		Status: framework.SystemException, Code: item.CodeInterrupted, Output: framework.Data(it.Output),
 		Message: fmt.Sprintf("the attempt was cut off: job %d on %s %s", j.ID, j.Host, how),
 	}
 	if doubt := it.Doubt(); doubt != nil {

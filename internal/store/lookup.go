@@ -3,12 +3,13 @@ package store
 import (
 	"context"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // Item finds an item.
-func (s *Store) Item(ctx context.Context, id int64) (*Item, error) {
-	return Reading(ctx, s, func(t *Tx) (*Item, error) {
+func (s *Store) Item(ctx context.Context, id int64) (*item.Item, error) {
+	return Reading(ctx, s, func(t *Tx) (*item.Item, error) {
 		it, err := sqldb.First(t, scanItem, selectItems+`WHERE id = ?`, id)
 		return it, sqldb.NotFound(err, "there is no item %d in the store %s", id, s)
 	})
@@ -18,8 +19,8 @@ func (s *Store) Item(ctx context.Context, id int64) (*Item, error) {
 const chainIDs = `SELECT id FROM items WHERE id = ? UNION ALL SELECT id FROM items WHERE root_id <> 0 AND root_id = ?`
 
 // Chain lists an item's retry chain from the first, itself included.
-func (s *Store) Chain(ctx context.Context, it *Item) ([]*Item, error) {
-	return Reading(ctx, s, func(t *Tx) ([]*Item, error) {
+func (s *Store) Chain(ctx context.Context, it *item.Item) ([]*item.Item, error) {
+	return Reading(ctx, s, func(t *Tx) ([]*item.Item, error) {
 		return sqldb.All(t, scanItem, selectItems+`WHERE id IN (`+chainIDs+`) ORDER BY id`, it.Root(), it.Root())
 	})
 }

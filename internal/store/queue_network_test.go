@@ -17,6 +17,8 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -119,29 +121,29 @@ func TestQueueSurvivesALostConnection(t *testing.T) {
 			r.add("b", "c")
 			b := r.robotWith(proxy.URL, claim.Filter{}, 0)
 
-			var item *framework.Item
-			proxy.during(t, c.blind, func() { item = b.take() })
+			var held *framework.Item
+			proxy.during(t, c.blind, func() { held = b.take() })
 			r.expect("a InProgress", "b New", "c New")
-			item.Checkpoints = []framework.Checkpoint{{Step: "pay", Done: true, Ended: true}}
-			proxy.during(t, c.blind, func() { require.NoError(t, b.SaveCheckpoints(t.Context(), item)) })
+			held.Checkpoints = []framework.Checkpoint{{Step: "pay", Done: true, Ended: true}}
+			proxy.during(t, c.blind, func() { require.NoError(t, b.SaveCheckpoints(t.Context(), held)) })
 			assert.Len(t, r.items()[0].Checkpoints, 1)
 
 			proxy.during(t, c.blind, func() {
 				var err error
-				item, err = b.ReportAndNext(t.Context(), item, new(itemDone))
+				held, err = b.ReportAndNext(t.Context(), held, new(itemDone))
 				require.NoError(t, err)
 			})
 			r.expect("a Successful", "b InProgress", "c New")
-			assert.Equal(t, "b", item.Reference)
-			proxy.during(t, c.commit, func() { assert.Equal(t, framework.RetryLater, b.report(item, erpDown).Then) })
+			assert.Equal(t, "b", held.Reference)
+			proxy.during(t, c.commit, func() { assert.Equal(t, framework.RetryLater, b.report(held, erpDown).Then) })
 
-			item = b.take()
+			held = b.take()
 			withLetter := framework.Result{Status: framework.Successful, FollowUps: []framework.FollowUp{{Queue: "letters"}}}
-			proxy.during(t, c.commit, func() { b.report(item, withLetter) })
+			proxy.during(t, c.commit, func() { b.report(held, withLetter) })
 			assert.Len(t, r.list(letters), 1)
 
 			b.work(erpDown)
-			proxy.during(t, c.commit, func() { r.act(store.Action{Verb: store.Retry}) })
+			proxy.during(t, c.commit, func() { r.act(item.Action{Verb: item.Retry}) })
 			r.expect("a Successful", "b Retried", "c Successful", "b Retried", "b New")
 			for _, it := range r.items()[:4] {
 				assert.Len(t, it.Attempts, 1, it.Reference)
@@ -199,7 +201,7 @@ func TestQueueStoreNeverShowsItsPassword(t *testing.T) {
 		_, err := store.Open(t.Context(), location)
 		require.Error(t, err, location)
 		assert.NotContains(t, fmt.Sprintf("%+v", err), password)
-		assert.NotContains(t, store.Name(location), password)
+		assert.NotContains(t, sqldb.Name(location), password)
 	}
 
 	if _, has := address.User.Password(); !has {

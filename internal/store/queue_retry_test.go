@@ -9,6 +9,8 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -17,11 +19,11 @@ func TestQueueRetries(t *testing.T) {
 	onQueues(t, map[string]func(*queueRig){
 		"with a copy at the back": func(r *queueRig) {
 			r.retries(2)
-			r.addDrafts(store.Draft{Reference: "a", Tags: []string{"eu"}, Data: amountData(5)}, store.Draft{Reference: "b"})
+			r.addDrafts(item.Draft{Reference: "a", Tags: []string{"eu"}, Data: amountData(5)}, item.Draft{Reference: "b"})
 			b := r.robot()
 			assert.Equal(r, framework.RetryLater, b.work(erpDown).Then)
 			first, second := r.items()[0], r.last()
-			assert.Equal(r, store.Retrying, second.Fallout())
+			assert.Equal(r, item.Retrying, second.Fallout())
 			assert.Equal(r, []any{"ERP_DOWN", framework.SystemException}, []any{first.Code, first.Outcome})
 			assert.Equal(r, []any{1, first.ID, first.Key, first.Data, first.Tags}, []any{second.Retry, second.AncestorID, second.Key, second.Data, second.Tags})
 			assert.NotEqual(r, first.GUID, second.GUID)
@@ -29,7 +31,7 @@ func TestQueueRetries(t *testing.T) {
 			assert.Equal(r, []string{"a", "a"}, b.drain(erpDown))
 			r.expect("a Retried", "b Successful", "a Retried", "a Failed")
 			assert.True(r, r.last().Exhausted)
-			assert.Equal(r, store.Waiting, r.last().Fallout())
+			assert.Equal(r, item.Waiting, r.last().Fallout())
 			chain, err := r.s.Chain(r.Context(), second)
 			require.NoError(r, err)
 			assert.Len(r, chain, 3)
@@ -60,7 +62,7 @@ func TestQueueRetries(t *testing.T) {
 			r.add("a")
 			b := r.robot()
 			b.work(overTheLimit)
-			r.act(store.Action{Verb: store.Retry})
+			r.act(item.Action{Verb: item.Retry})
 			assert.Len(r, b.drain(erpDown), 3)
 			assert.Equal(r, 3, r.last().Retry)
 		},
@@ -68,9 +70,9 @@ func TestQueueRetries(t *testing.T) {
 			r.retries(1)
 			r.add("a")
 			b := r.robot()
-			item := b.checkpoint(framework.Checkpoint{Done: true, Ended: true, Output: framework.Data(amountData(9))})
-			b.report(item, erpDown)
-			assert.Equal(r, item.Checkpoints, r.robot().take().Checkpoints)
+			held := b.checkpoint(framework.Checkpoint{Done: true, Ended: true, Output: framework.Data(amountData(9))})
+			b.report(held, erpDown)
+			assert.Equal(r, held.Checkpoints, r.robot().take().Checkpoints)
 		},
 		"no step in doubt that has no Verify, whatever the switches": func(r *queueRig) {
 			r.set(func(q *store.Queue) {
@@ -99,7 +101,7 @@ func TestQueueTimeLimits(t *testing.T) {
 	onQueues(t, map[string]func(*queueRig){
 		"abandon an item that is New for too long": func(r *queueRig) {
 			r.add("old")
-			r.addDrafts(store.Draft{Reference: "postponed", NotBefore: time.Now().Add(1000*time.Hour + 5*time.Minute)})
+			r.addDrafts(item.Draft{Reference: "postponed", NotBefore: time.Now().Add(1000*time.Hour + 5*time.Minute)})
 			r.pass(1000 * time.Hour)
 			require.NoError(r, claim.Sweep(r.Context(), r.s))
 			r.expect("old New", "postponed New")
@@ -108,7 +110,7 @@ func TestQueueTimeLimits(t *testing.T) {
 			r.pass(9 * time.Minute)
 			assert.Equal(r, []string{"postponed", "fresh"}, r.robot().drain(itemDone))
 			r.expect("old Abandoned", "postponed Successful", "fresh Successful")
-			assert.Equal(r, store.Waiting, r.items()[0].Fallout())
+			assert.Equal(r, item.Waiting, r.items()[0].Fallout())
 		},
 		"abandon an item that is InProgress for too long": func(r *queueRig) {
 			r.add("a")
@@ -167,29 +169,29 @@ func TestQueueTimeLimits(t *testing.T) {
 		"spare a robot that sends heartbeats": func(r *queueRig) {
 			r.add("a")
 			slow := r.robot()
-			item := slow.take()
+			held := slow.take()
 			for range 3 {
 				r.pass(40 * time.Second)
 				r.robot().findsNothing()
 				_, err := r.s.Heartbeat(r.Context(), slow.JobID(), "")
 				require.NoError(r, err)
 			}
-			slow.report(item, itemDone)
+			slow.report(held, itemDone)
 			r.expect("a Successful")
 		},
 		"take a silent robot's item, and keep its late result": func(r *queueRig) {
 			r.retries(1)
 			r.add("a")
 			silent := r.robot()
-			item := silent.checkpoint(framework.Checkpoint{Verifiable: true})
+			held := silent.checkpoint(framework.Checkpoint{Verifiable: true})
 			r.pass(61 * time.Second)
 			assert.False(r, r.robot().take().Checkpoints[0].Ended, "it may only be paused")
 
-			assert.ErrorIs(r, silent.SaveCheckpoints(r.Context(), item), framework.ErrLost)
-			assert.ErrorIs(r, item.SetProgress(r.Context(), "late"), framework.ErrLost)
+			assert.ErrorIs(r, silent.SaveCheckpoints(r.Context(), held), framework.ErrLost)
+			assert.ErrorIs(r, held.SetProgress(r.Context(), "late"), framework.ErrLost)
 			for range 2 {
 				late := framework.Result{Status: framework.Successful, Output: framework.Data(amountData(9))}
-				assert.ErrorIs(r, silent.Report(r.Context(), item, &late), framework.ErrLost)
+				assert.ErrorIs(r, silent.Report(r.Context(), held, &late), framework.ErrLost)
 			}
 			r.expect("a Retried", "a InProgress")
 			attempts := r.items()[0].Attempts
@@ -261,7 +263,7 @@ func TestQueueRules(t *testing.T) {
 			r.rules(retry.Rules{Policies: policies})
 			bad := retry.Rules{Policies: []retry.Policy{{Name: "nights", Hours: "dusk"}}}
 			assert.ErrorContains(r, r.s.SetRules(r.Context(), "bob", bad, 1, ""), `policy "nights": the hours "dusk"`)
-			assert.ErrorIs(r, r.s.SetRules(r.Context(), "bob", retry.Rules{}, 0, ""), store.ErrStale)
+			assert.ErrorIs(r, r.s.SetRules(r.Context(), "bob", retry.Rules{}, 0, ""), refusal.ErrStale)
 			kept, _, err := r.s.Rules(r.Context())
 			require.NoError(r, err)
 			assert.Equal(r, policies, kept.Policies)

@@ -11,11 +11,13 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // queueRig is an empty store with one queue, "work".
@@ -70,24 +72,24 @@ func (r *queueRig) rules(rules retry.Rules) {
 	require.NoError(r, r.s.SetRules(r.Context(), "ann", rules, version, "for a test"))
 }
 
-func amountData(n int) table.Data {
-	return table.Data{{Name: "Amount", Value: table.Value{Kind: table.Number, Text: fmt.Sprint(n)}}}
+func amountData(n int) value.Data {
+	return value.Data{{Name: "Amount", Value: value.Value{Kind: value.Number, Text: fmt.Sprint(n)}}}
 }
 
 func (r *queueRig) add(references ...string) {
 	r.Helper()
 	for _, reference := range references {
-		r.addDrafts(store.Draft{Reference: reference, Data: amountData(10)})
+		r.addDrafts(item.Draft{Reference: reference, Data: amountData(10)})
 	}
 }
 
-func (r *queueRig) addDrafts(drafts ...store.Draft) {
+func (r *queueRig) addDrafts(drafts ...item.Draft) {
 	r.Helper()
 	_, err := r.s.Add(r.Context(), "ann", r.q.ID, drafts, store.AllOrNothing)
 	require.NoError(r, err)
 }
 
-func (r *queueRig) list(f query.Filter) (items []*store.Item) {
+func (r *queueRig) list(f query.Filter) (items []*item.Item) {
 	r.Helper()
 	for it, err := range query.Items(r.Context(), r.s, f) {
 		require.NoError(r, err)
@@ -96,9 +98,9 @@ func (r *queueRig) list(f query.Filter) (items []*store.Item) {
 	return items
 }
 
-func (r *queueRig) items() []*store.Item { return r.list(query.InQueue(r.q.ID)) }
+func (r *queueRig) items() []*item.Item { return r.list(query.InQueue(r.q.ID)) }
 
-func (r *queueRig) last() *store.Item {
+func (r *queueRig) last() *item.Item {
 	items := r.items()
 	return items[len(items)-1]
 }
@@ -113,7 +115,7 @@ func (r *queueRig) expect(want ...string) {
 	require.Equal(r, want, got)
 }
 
-func (r *queueRig) try(a store.Action, items ...*store.Item) ([]*store.Item, error) {
+func (r *queueRig) try(a item.Action, items ...*item.Item) ([]*item.Item, error) {
 	var targets []store.Target
 	for _, it := range items {
 		targets = append(targets, store.Target{ID: it.ID})
@@ -123,14 +125,14 @@ func (r *queueRig) try(a store.Action, items ...*store.Item) ([]*store.Item, err
 }
 
 // act acts on the queue's newest item.
-func (r *queueRig) act(a store.Action) {
+func (r *queueRig) act(a item.Action) {
 	r.Helper()
 	next, err := r.try(a, r.last())
 	require.NoError(r, err)
 	require.Equal(r, r.last().ID, next[0].ID, "Act returns the item that carries on")
 }
 
-func (r *queueRig) refuses(a store.Action, kind error, message string) {
+func (r *queueRig) refuses(a item.Action, kind error, message string) {
 	r.Helper()
 	_, err := r.try(a, r.last())
 	require.ErrorIs(r, err, kind)
@@ -141,7 +143,7 @@ func (r *queueRig) refuses(a store.Action, kind error, message string) {
 func (r *queueRig) sql(statements ...string) {
 	r.Helper()
 	driver, source := "sqlite", "file:"+r.location+"?_pragma=busy_timeout(10000)"
-	if store.IsURL(r.location) {
+	if sqldb.IsURL(r.location) {
 		driver, source = "pgx", r.location
 	}
 	db, err := sql.Open(driver, source)

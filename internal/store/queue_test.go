@@ -14,26 +14,28 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 func TestQueueHandsOut(t *testing.T) {
 	onQueues(t, map[string]func(*queueRig){
 		"by priority, deadline and age": func(r *queueRig) {
 			soon, late := time.Now().Add(time.Hour), time.Now().Add(2*time.Hour)
-			r.addDrafts([]store.Draft{
-				{Reference: "low", Priority: store.Low}, {Reference: "older"}, {Reference: "newer"}, {Reference: "high", Priority: "high"},
-				{Reference: "low soon", Priority: store.Low, Deadline: soon}, {Reference: "late", Deadline: late}, {Reference: "soon", Deadline: soon},
-				{Reference: "high late", Priority: store.High, Deadline: late},
-				{Reference: "urgent", Priority: store.Deadline}, {Reference: "urgent late", Priority: store.Deadline, Deadline: late},
+			r.addDrafts([]item.Draft{
+				{Reference: "low", Priority: item.Low}, {Reference: "older"}, {Reference: "newer"}, {Reference: "high", Priority: "high"},
+				{Reference: "low soon", Priority: item.Low, Deadline: soon}, {Reference: "late", Deadline: late}, {Reference: "soon", Deadline: soon},
+				{Reference: "high late", Priority: item.High, Deadline: late},
+				{Reference: "urgent", Priority: item.Deadline}, {Reference: "urgent late", Priority: item.Deadline, Deadline: late},
 			}...)
 			assert.Equal(r, []string{"urgent late", "urgent", "high late", "soon", "late", "low soon", "high", "older", "newer", "low"}, r.robot().drain(itemDone))
 		},
 		"nothing before its time": func(r *queueRig) {
-			r.addDrafts(store.Draft{Reference: "later", Priority: store.High, NotBefore: time.Now().Add(time.Hour)}, store.Draft{Reference: "now"})
+			r.addDrafts(item.Draft{Reference: "later", Priority: item.High, NotBefore: time.Now().Add(time.Hour)}, item.Draft{Reference: "now"})
 			b := r.robot()
 			b.work(framework.Result{Status: framework.Postponed, At: time.Now().Add(30 * time.Minute)})
 			b.findsNothing()
@@ -47,7 +49,7 @@ func TestQueueHandsOut(t *testing.T) {
 			assert.Zero(r, r.last().Retry)
 		},
 		"only what a robot's filter chooses": func(r *queueRig) {
-			r.addDrafts([]store.Draft{
+			r.addDrafts([]item.Draft{
 				{Reference: "É-1", Tags: []string{"eu", "big"}}, {Reference: "É-2", Tags: []string{"eu"}}, {Reference: "US-1", Tags: []string{"neu", "big"}},
 				{Reference: "US-10", Tags: []string{"100%"}}, {Reference: "x", Tags: []string{"1000"}},
 			}...)
@@ -78,7 +80,7 @@ func TestQueueHandsOut(t *testing.T) {
 			assert.Equal(r, "a", b.take().Reference)
 		},
 		"each item to one of many robots": func(r *queueRig) {
-			r.addDrafts(make([]store.Draft, 90)...)
+			r.addDrafts(make([]item.Draft, 90)...)
 			var wg sync.WaitGroup
 			for range 4 {
 				b := r.robot()
@@ -86,21 +88,21 @@ func TestQueueHandsOut(t *testing.T) {
 			}
 			wg.Wait()
 			for _, it := range r.items() {
-				require.Equal(r, store.Successful, it.Status)
+				require.Equal(r, item.Successful, it.Status)
 				require.Len(r, it.Attempts, 1)
 			}
 		},
 		"data, progress and output whole": func(r *queueRig) {
 			for _, v := range []any{map[string]any{"Zip": "02035", "Due": time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}, "a\x00b 😀", []map[string]int{{"n": 1}, {"n": 2}}} {
-				data, err := table.DataOf(v)
+				data, err := value.DataOf(v)
 				require.NoError(r, err)
-				r.addDrafts(store.Draft{Data: data})
+				r.addDrafts(item.Draft{Data: data})
 				b := r.robot()
-				item := b.take()
-				assert.Equal(r, framework.Data(data), item.Data)
-				require.NoError(r, item.SetProgress(r.Context(), "page 2"))
+				work := b.take()
+				assert.Equal(r, framework.Data(data), work.Data)
+				require.NoError(r, work.SetProgress(r.Context(), "page 2"))
 				assert.Equal(r, "page 2", r.last().Progress)
-				b.report(item, framework.Result{Status: framework.Successful, Output: item.Data})
+				b.report(work, framework.Result{Status: framework.Successful, Output: work.Data})
 				assert.Equal(r, data, r.last().Output)
 			}
 		},
@@ -114,9 +116,9 @@ func TestQueueHandsOut(t *testing.T) {
 			assert.Equal(r, "UNREADABLE", items[1].Verdict().Code)
 			assert.Equal(r, []string{"a", "d"}, r.robot().drain(itemDone))
 			r.expect("a Successful", "b Failed", "c Failed", "d Successful")
-			_, err := r.try(store.Action{Verb: store.Retry}, items[2])
+			_, err := r.try(item.Action{Verb: item.Retry}, items[2])
 			assert.ErrorContains(r, err, "cannot be read")
-			_, err = r.try(store.Action{Verb: store.Discard}, items[1], items[2])
+			_, err = r.try(item.Action{Verb: item.Discard}, items[1], items[2])
 			assert.NoError(r, err)
 		},
 	})
@@ -129,24 +131,24 @@ func TestQueueRefuses(t *testing.T) {
 			_, err := r.s.CreateQueue(r.Context(), "ann", store.Queue{Name: "big", Settings: store.Settings{MaxRetries: 51}})
 			assert.ErrorContains(r, err, `"big": the maximum of retries is 51`)
 			_, err = r.s.CreateQueue(r.Context(), "ann", store.Queue{Name: " WORK "})
-			assert.ErrorIs(r, err, store.ErrExists)
+			assert.ErrorIs(r, err, refusal.ErrExists)
 			_, err = claim.OpenQueue(r.Context(), r.s, "big", claim.JobSpec{Bot: "payer"}, claim.Filter{})
 			assert.ErrorContains(r, err, `there is no queue "big"`)
 			stale := *r.q
 			r.retries(50)
 			_, err = r.s.UpdateQueue(r.Context(), "bob", stale)
-			assert.ErrorIs(r, err, store.ErrStale)
+			assert.ErrorIs(r, err, refusal.ErrStale)
 		},
 		"a bad item, and then adds none": func(r *queueRig) {
-			for message, bad := range map[string]store.Draft{
-				"the limit is 512000": {Reference: "big", Data: table.Data{{Name: "Text", Value: table.TextValue(strings.Repeat("x", store.MaxData))}}},
+			for message, bad := range map[string]item.Draft{
+				"the limit is 512000": {Reference: "big", Data: value.Data{{Name: "Text", Value: value.TextValue(strings.Repeat("x", item.MaxData))}}},
 				"the limit is 128":    {Reference: strings.Repeat("é", 129)},
 				"is not a priority":   {Priority: "Soon"},
 				"has a comma":         {Tags: []string{"a,b"}},
 			} {
-				added, err := r.s.Add(r.Context(), "ann", r.q.ID, []store.Draft{{Reference: "good"}, bad}, store.AllOrNothing)
+				added, err := r.s.Add(r.Context(), "ann", r.q.ID, []item.Draft{{Reference: "good"}, bad}, store.AllOrNothing)
 				assert.ErrorContains(r, err, message)
-				assert.ErrorIs(r, added.Refused[1], store.ErrInvalid)
+				assert.ErrorIs(r, added.Refused[1], refusal.ErrInvalid)
 			}
 			r.expect()
 		},
@@ -155,13 +157,13 @@ func TestQueueRefuses(t *testing.T) {
 			r.retries(1)
 			r.add("a")
 			again := func() error {
-				_, err := r.s.Add(r.Context(), "ann", r.q.ID, []store.Draft{{Reference: " a "}}, store.AllOrNothing)
+				_, err := r.s.Add(r.Context(), "ann", r.q.ID, []item.Draft{{Reference: " a "}}, store.AllOrNothing)
 				return err
 			}
 			assert.ErrorContains(r, again(), `already has an item with the reference "a"`)
 			r.robot().drain(erpDown)
-			assert.ErrorIs(r, again(), store.ErrDuplicate)
-			r.act(store.Action{Verb: store.Delete})
+			assert.ErrorIs(r, again(), refusal.ErrDuplicate)
+			r.act(item.Action{Verb: item.Delete})
 			assert.NoError(r, again())
 			r.expect("a Retried", "a Deleted", "a New")
 		},
@@ -172,7 +174,7 @@ func TestQueueRefuses(t *testing.T) {
 				mode           store.AddMode
 				count, skipped int
 			}{{store.AllOrNothing, 0, 0}, {store.SkipKnown, 2, 2}, {store.StopAtFirst, 1, 0}, {store.Independently, 2, 0}} {
-				drafts := []store.Draft{{Reference: fmt.Sprint("a", i)}, {Reference: "known"}, {Reference: fmt.Sprint("b", i)}, {Reference: fmt.Sprint("b", i)}}
+				drafts := []item.Draft{{Reference: fmt.Sprint("a", i)}, {Reference: "known"}, {Reference: fmt.Sprint("b", i)}, {Reference: fmt.Sprint("b", i)}}
 				added, _ := r.s.Add(r.Context(), "ann", r.q.ID, drafts, c.mode)
 				assert.Equal(r, [2]int{c.count, c.skipped}, [2]int{added.Count, added.Skipped}, "mode %d", c.mode)
 			}
@@ -183,7 +185,7 @@ func TestQueueRefuses(t *testing.T) {
 			for range 4 {
 				s := storetest.Open(r, r.location)
 				wg.Go(func() {
-					_, err := s.Add(r.Context(), "ann", r.q.ID, []store.Draft{{Reference: "a"}, {Reference: "b"}}, store.SkipKnown)
+					_, err := s.Add(r.Context(), "ann", r.q.ID, []item.Draft{{Reference: "a"}, {Reference: "b"}}, store.SkipKnown)
 					assert.NoError(r, err)
 				})
 			}
@@ -193,22 +195,22 @@ func TestQueueRefuses(t *testing.T) {
 		"an edit of what is being worked": func(r *queueRig) {
 			r.set(unique)
 			r.add("a", "b")
-			edit := func(change func(*store.Draft)) error {
+			edit := func(change func(*item.Draft)) error {
 				it := r.last()
 				d := it.Draft()
 				change(&d)
 				_, err := r.s.Edit(r.Context(), "bob", store.Target{ID: it.ID, Version: it.Version}, d)
 				return err
 			}
-			assert.ErrorIs(r, edit(func(d *store.Draft) { d.Reference = "a" }), store.ErrDuplicate)
-			require.NoError(r, edit(func(d *store.Draft) { d.Priority, d.Data = store.High, amountData(7) }))
+			assert.ErrorIs(r, edit(func(d *item.Draft) { d.Reference = "a" }), refusal.ErrDuplicate)
+			require.NoError(r, edit(func(d *item.Draft) { d.Priority, d.Data = item.High, amountData(7) }))
 			b := r.robot()
-			item := b.take()
-			assert.Equal(r, "7", item.Data.Text("Amount"))
-			assert.ErrorIs(r, edit(func(d *store.Draft) { d.Data = amountData(8) }), store.ErrState)
-			require.NoError(r, edit(func(d *store.Draft) { d.Comment = "watch this" }))
-			r.refuses(store.Action{Verb: store.Delete}, store.ErrState, "is InProgress, and cannot become Deleted")
-			b.report(item, itemDone)
+			held := b.take()
+			assert.Equal(r, "7", held.Data.Text("Amount"))
+			assert.ErrorIs(r, edit(func(d *item.Draft) { d.Data = amountData(8) }), refusal.ErrState)
+			require.NoError(r, edit(func(d *item.Draft) { d.Comment = "watch this" }))
+			r.refuses(item.Action{Verb: item.Delete}, refusal.ErrState, "is InProgress, and cannot become Deleted")
+			b.report(held, itemDone)
 			assert.Equal(r, "watch this", r.last().Comment)
 		},
 		"to purge or delete what is not finished": func(r *queueRig) {
@@ -225,9 +227,9 @@ func TestQueueRefuses(t *testing.T) {
 			assert.EqualValues(r, 1, n)
 			r.expect("failed Retried", "failed Failed", "recent Successful", "new New")
 			assert.ErrorContains(r, r.s.DeleteQueue(r.Context(), "ann", r.q.ID, false), "2 items that are unfinished")
-			item := b.take()
+			held := b.take()
 			assert.ErrorContains(r, r.s.DeleteQueue(r.Context(), "ann", r.q.ID, true), "in progress")
-			b.report(item, itemDone)
+			b.report(held, itemDone)
 			require.NoError(r, r.s.DeleteQueue(r.Context(), "ann", r.q.ID, true))
 			r.expect()
 		},
@@ -248,21 +250,21 @@ func TestQueueFollowUps(t *testing.T) {
 			b := r.robot()
 			b.work(with(erpDown, "letters"))
 			assert.Empty(r, r.list(letters))
-			item := b.take()
-			b.report(item, with(itemDone, "Letters"))
-			b.report(item, with(itemDone, "Letters"))
+			held := b.take()
+			b.report(held, with(itemDone, "Letters"))
+			b.report(held, with(itemDone, "Letters"))
 			added := r.list(letters)
 			require.Len(r, added, 1)
 			assert.Equal(r, amountData(3), added[0].Data)
 		},
 		"keep a queue's references unique when robots race": func(r *queueRig) {
 			letters := query.Filter{QueueIDs: []int64{r.create("letters", store.Settings{Unique: true}).ID}}
-			r.addDrafts(make([]store.Draft, 4)...)
+			r.addDrafts(make([]item.Draft, 4)...)
 			var reports []func()
 			for range 4 {
 				b := r.robot()
-				item := b.take()
-				reports = append(reports, func() { b.report(item, with(itemDone, "letters")) })
+				held := b.take()
+				reports = append(reports, func() { b.report(held, with(itemDone, "letters")) })
 			}
 			var wg sync.WaitGroup
 			for _, report := range reports {
@@ -289,7 +291,7 @@ func TestQueueChangesAreDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/queues.md")
 	require.NoError(t, err)
 	want := "| From | To | When |\n|---|---|---|\n"
-	for _, c := range store.Changes {
+	for _, c := range item.Changes {
 		if c.RowsOnly {
 			c.When = "rows only: " + c.When
 		}

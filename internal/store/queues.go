@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/sqldb"
@@ -77,8 +78,8 @@ func (q *Queue) validate() error {
 	switch {
 	case q.Name == "" || utf8.RuneCountInString(q.Name) > 200 || strings.ContainsFunc(q.Name, func(r rune) bool { return r < ' ' }):
 		return refusal.New(refusal.ErrInvalid, "a queue needs a name of 1 to 200 characters on one line")
-	case len(q.Description) > MaxText || len(q.Folder) > MaxText:
-		return refusal.New(refusal.ErrInvalid, "queue %q: a description or folder may have at most %d bytes", q.Name, MaxText)
+	case len(q.Description) > item.MaxText || len(q.Folder) > item.MaxText:
+		return refusal.New(refusal.ErrInvalid, "queue %q: a description or folder may have at most %d bytes", q.Name, item.MaxText)
 	case q.MaxRetries < 0 || q.MaxRetries > MaxRetries:
 		return refusal.New(refusal.ErrInvalid, "queue %q: the maximum of retries is %d, and must be from 0 to %d", q.Name, q.MaxRetries, MaxRetries)
 	case min(q.AbandonNew, q.AbandonInProgress) < 0 || max(q.AbandonNew, q.AbandonInProgress) > 10*year:

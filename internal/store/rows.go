@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/sqldb"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // pageSize is how many rows an iterator holds at a time.
@@ -19,14 +20,14 @@ const plainRow = `(sheet_row > 0 AND new_data = '' AND (status = 'Successful' OR
 
 // Rows yields a batch's rows in the order of its sheet, then those that left it unfinished after a
 // Once step. A row that simply succeeded, or is yet to be tried, has only what a results file needs.
-func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*Item, error] {
-	return func(yield func(*Item, error) bool) {
+func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*item.Item, error] {
+	return func(yield func(*item.Item, error) bool) {
 		ids, err := Reading(ctx, s, func(t *Tx) ([]int64, error) {
 			return sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status <> 'Deleted' ORDER BY sheet_row = 0, sheet_row, id`, batchID)
 		})
 		for chunk := range slices.Chunk(ids, pageSize) {
-			var page map[int64]*Item
-			if page, err = Reading(ctx, s, func(t *Tx) (map[int64]*Item, error) { return t.rows(chunk) }); err != nil {
+			var page map[int64]*item.Item
+			if page, err = Reading(ctx, s, func(t *Tx) (map[int64]*item.Item, error) { return t.rows(chunk) }); err != nil {
 				break
 			}
 			for _, id := range chunk {
@@ -41,15 +42,15 @@ func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*Item, error]
 	}
 }
 
-func (t *Tx) rows(ids []int64) (map[int64]*Item, error) {
-	page := make(map[int64]*Item, len(ids))
+func (t *Tx) rows(ids []int64) (map[int64]*item.Item, error) {
+	page := make(map[int64]*item.Item, len(ids))
 	err := t.Each(`SELECT id, status, outcome, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE id `+sqldb.In(ids)+` AND `+plainRow, nil, func(r sqldb.Row) error {
-		it := &Item{}
+		it := &item.Item{}
 		var data, output string
 		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Ident, &it.Row, &it.Reference, &it.Retry, sqldb.Time(&it.Ended), &data, &output)
 		var dataErr, outputErr error
-		it.Data, dataErr = table.ParseData(data)
-		it.Output, outputErr = table.ParseData(output)
+		it.Data, dataErr = value.ParseData(data)
+		it.Output, outputErr = value.ParseData(output)
 		if errors.Join(err, dataErr, outputErr) == nil {
 			page[it.ID] = it
 		}
@@ -73,7 +74,7 @@ type Tally struct {
 	Counts map[framework.Status]int
 	// NeedPerson counts the rows that need one, and Attention holds the first of them.
 	NeedPerson int
-	Attention  []*Item
+	Attention  []*item.Item
 	// Outputs are the names of the rows' outputs, in the order first seen.
 	Outputs []string
 }
@@ -84,9 +85,9 @@ func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 	return Reading(ctx, s, func(t *Tx) (Tally, error) {
 		tally := Tally{Counts: map[framework.Status]int{}}
 		seen := map[string]bool{}
-		note := func(output table.Data) {
+		note := func(output value.Data) {
 			for _, f := range output {
-				if key := table.Fold(f.Name); !seen[key] {
+				if key := value.Fold(f.Name); !seen[key] {
 					seen[key], tally.Outputs = true, append(tally.Outputs, f.Name)
 				}
 			}
@@ -98,9 +99,9 @@ func (s *Store) Tally(ctx context.Context, batchID int64) (Tally, error) {
 			if done {
 				tally.Counts[framework.Successful]++
 			} else {
-				tally.Counts[Pending]++
+				tally.Counts[item.Pending]++
 			}
-			output, _ := table.ParseData(text)
+			output, _ := value.ParseData(text)
 			note(output)
 			return err
 		})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
@@ -17,24 +18,24 @@ const (
 )
 
 // place puts priority Deadline first, then items with a deadline, then the rest, each by priority.
-func place(it *Item) int64 {
+func place(it *item.Item) int64 {
 	const span = 1 << 48 // beyond any time in milliseconds
 	if it.IsRow() {
 		return int64(it.Row)
 	}
-	class := int64(slices.Index(Priorities, it.Priority))
+	class := int64(slices.Index(item.Priorities, it.Priority))
 	if !it.Deadline.IsZero() {
 		return class*span + min(max(sqldb.Millis(it.Deadline), 0), span-2)
 	}
-	if it.Priority == Deadline {
+	if it.Priority == item.Deadline {
 		return span - 1
 	}
 	return (class + 3) * span
 }
 
-func turn(it *Item, now time.Time) int64 {
+func turn(it *item.Item, now time.Time) int64 {
 	switch {
-	case it.Status != New:
+	case it.Status != item.New:
 		return 0
 	case it.Token != 0, it.NewData != nil:
 		return parked

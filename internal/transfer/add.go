@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/value"
 )
@@ -25,7 +27,7 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 			return 0, 0, err
 		}
 	}
-	var drafts []store.Draft
+	var drafts []item.Draft
 	var origins []int
 	var bad problems
 	for i, d := range in.Drafts {
@@ -46,10 +48,10 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 		return 0, 0, err
 	}
 	result, err := s.Add(ctx, who, queueID, drafts, mode)
-	for i, refusal := range result.Refused {
+	for i, refused := range result.Refused {
 		if in.place != nil {
-			message := fmt.Sprintf("%s: %v. Nothing was added", in.place(origins[i], ""), refusal)
-			err = &store.Refusal{Kind: errors.Unwrap(refusal), Message: message}
+			message := fmt.Sprintf("%s: %v. Nothing was added", in.place(origins[i], ""), refused)
+			err = &refusal.Error{Kind: errors.Unwrap(refused), Message: message}
 		}
 	}
 	if err != nil {

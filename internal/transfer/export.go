@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
@@ -75,15 +76,15 @@ func Results(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter
 }
 
 // chosen yields the items to export.
-func chosen(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter) iter.Seq2[*store.Item, error] {
+func chosen(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter) iter.Seq2[*item.Item, error] {
 	f.QueueIDs = nil
 	if q.IsBatch() && reflect.ValueOf(f).IsZero() {
 		return s.Rows(ctx, q.ID) // in the order of its sheet
 	}
 	f.QueueIDs = []int64{q.ID}
-	return func(yield func(*store.Item, error) bool) {
+	return func(yield func(*item.Item, error) bool) {
 		for it, err := range query.Items(ctx, s, f) {
-			if err == nil && f.Status == "" && (it.Status == store.Retried || it.Status == store.Deleted) {
+			if err == nil && f.Status == "" && (it.Status == item.Retried || it.Status == item.Deleted) {
 				continue
 			}
 			if !yield(it, err) {
@@ -93,7 +94,7 @@ func chosen(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter)
 	}
 }
 
-func rowOf(it *store.Item) report.Row {
+func rowOf(it *item.Item) report.Row {
 	row := ReportRow(it)
 	if it.IsRow() {
 		return row

@@ -15,8 +15,9 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/report"
-	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
@@ -31,7 +32,7 @@ type Options struct {
 	// references that the queue already has are skipped.
 	Key string
 	// Defaults are every item's settings. Its Data is not used.
-	Defaults store.Draft
+	Defaults item.Draft
 	// These name columns that replace a default wherever they are not blank.
 	PriorityColumn, DeadlineColumn, PostponeColumn string
 	// Zone is that of times with no offset. Nil is the local one.
@@ -40,7 +41,7 @@ type Options struct {
 
 // Input is drafts that have been read and checked, and knows where each came from.
 type Input struct {
-	Drafts []store.Draft
+	Drafts []item.Draft
 	// Warnings are for the person who asked. Add may append to them.
 	Warnings []string
 
@@ -145,7 +146,7 @@ func (in *Input) addDraft(reference string, data value.Data, o Options, bad *pro
 	}
 	zone := cmp.Or(o.Zone, time.Local)
 	read(o.PriorityColumn, func(v value.Value) (err error) {
-		d.Priority, err = store.Parse("priority", v.Text, store.Priorities)
+		d.Priority, err = refusal.Choose("priority", v.Text, item.Priorities)
 		return err
 	})
 	read(o.DeadlineColumn, func(v value.Value) (err error) { d.Deadline, err = timeOf(v, zone); return err })
@@ -198,5 +199,5 @@ func (p *problems) err() error {
 		return nil
 	}
 	text := wording.List(*p, maxProblems, "\n")
-	return &store.Refusal{Kind: store.ErrInvalid, Message: text + "\nNothing was added."}
+	return &refusal.Error{Kind: refusal.ErrInvalid, Message: text + "\nNothing was added."}
 }

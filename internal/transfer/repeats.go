@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -16,7 +17,7 @@ type repeat struct {
 	reference, batch string
 }
 
-func findRepeats(ctx context.Context, s *store.Store, drafts []store.Draft) ([]repeat, error) {
+func findRepeats(ctx context.Context, s *store.Store, drafts []item.Draft) ([]repeat, error) {
 	worked := map[string]string{}
 	err := s.EachOnceRow(ctx, func(batch, reference string) { worked[identity(reference)] = batch })
 	var found []repeat

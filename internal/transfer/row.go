@@ -1,8 +1,8 @@
 package transfer
 
 import (
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/report"
-	"github.com/reframe/reframe/internal/store"
 )
 
 // stepResults are the report's words for framework.StepRun's outcomes. The rest are "failed".
@@ -11,7 +11,7 @@ var stepResults = map[string]string{
 }
 
 // ReportRow is an item as package report shows it. A row has the data that its sheet holds now.
-func ReportRow(it *store.Item) report.Row {
+func ReportRow(it *item.Item) report.Row {
 	v := it.Verdict()
 	row := report.Row{
 		Number: it.Row, Key: it.Key, Reference: it.Reference, Data: it.Data, Output: it.Output,

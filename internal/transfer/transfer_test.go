@@ -14,6 +14,7 @@ import (
 
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
@@ -46,7 +47,7 @@ func TestEveryFormGivesTheSameDrafts(t *testing.T) {
 		"array.json": "[" + a + "," + b + "]", "lines.jsonl": "\uFEFF" + a + "\r\n\r\n" + b, "powershell.JSON": utf16,
 		"german.csv": "No;Rank;Due\n1001;HIGH;24.03.2026 14:30\nA-2;;25.03.2026 10:00\n",
 	} {
-		in, err := read(t, name, content, transfer.Options{Key: "no", PriorityColumn: "rank", DeadlineColumn: "DUE", Zone: east, Defaults: store.Draft{Priority: store.Low}})
+		in, err := read(t, name, content, transfer.Options{Key: "no", PriorityColumn: "rank", DeadlineColumn: "DUE", Zone: east, Defaults: item.Draft{Priority: item.Low}})
 		require.NoError(t, err, name)
 		var got []string
 		for _, d := range in.Drafts {
@@ -83,7 +84,7 @@ func TestBadInputIsRefusedByPlace(t *testing.T) {
 		{"a.jsonl", `{"Due":"03/04/2026"}`, transfer.Options{DeadlineColumn: "Due"}, `4 March 2026. In JSON, write a date like`},
 		{"a.jsonl", " \n", key, "it is empty"},
 		{"a.jsonl", `{"No":1}`, transfer.Options{PriorityColumn: "Rank"}, `no object has the field "Rank"`},
-		{"a.jsonl", `{"Text":"` + strings.Repeat("x", store.MaxData) + `"}`, transfer.Options{}, "line 1: the data of item"},
+		{"a.jsonl", `{"Text":"` + strings.Repeat("x", item.MaxData) + `"}`, transfer.Options{}, "line 1: the data of item"},
 		{"a.jsonl", strings.Repeat("{}\n", 25), key, "and 5 more"},
 	} {
 		_, err := read(t, c.name, c.content, c.options)

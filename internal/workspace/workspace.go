@@ -11,6 +11,7 @@ import (
 	"os/user"
 	"path/filepath"
 
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -53,13 +54,13 @@ func (p Paths) Create(ctx context.Context) (*store.Store, error) {
 // Exists is false when the store is a file that is not there.
 func (p Paths) Exists() bool {
 	_, err := os.Stat(p.Location())
-	return store.IsURL(p.Location()) || !errors.Is(err, fs.ErrNotExist)
+	return sqldb.IsURL(p.Location()) || !errors.Is(err, fs.ErrNotExist)
 }
 
 // Open opens a store that must exist, so that a wrong path is not taken for an empty store.
 func (p Paths) Open(ctx context.Context) (*store.Store, error) {
 	if !p.Exists() {
-		return nil, fmt.Errorf("there is no store at %s; run this beside the bot's Config.xlsx, or give --store", store.Name(p.Location()))
+		return nil, fmt.Errorf("there is no store at %s; run this beside the bot's Config.xlsx, or give --store", sqldb.Name(p.Location()))
 	}
 	return p.Create(ctx)
 }

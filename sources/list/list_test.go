@@ -13,6 +13,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/sources/list"
@@ -64,7 +65,7 @@ func TestAListIsReadWholeFromTheOpenApplication(t *testing.T) {
 	_, err = work(t, s, "a", "b", "a")
 	require.ErrorContains(t, err, "items 1 and 3")
 
-	_, err = work(t, s, "a", strings.Repeat("b", store.MaxData))
+	_, err = work(t, s, "a", strings.Repeat("b", item.MaxData))
 	require.ErrorContains(t, err, "item 2 of the list has 5120")
 
 	seen, err = work(t, s, "a", " ", "b")

@@ -7,17 +7,19 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
 // The refusals that a dispatcher may want to tell apart, with errors.Is.
 var (
 	// ErrNotFound means that the store has no such queue.
-	ErrNotFound = store.ErrNotFound
+	ErrNotFound = refusal.ErrNotFound
 	// ErrDuplicate means that a queue with unique references already has the item's.
-	ErrDuplicate = store.ErrDuplicate
+	ErrDuplicate = refusal.ErrDuplicate
 )
 
 // Priority orders a queue's items.
@@ -79,7 +81,7 @@ func (d *Dispatcher) Close() error { return d.store.Close() }
 func (d *Dispatcher) Ensure(ctx context.Context, queue string, settings Settings) error {
 	q := store.Queue{Name: queue, Settings: store.DefaultSettings()}
 	q.MaxRetries, q.RetryApplication, q.Unique = settings.MaxRetries, settings.MaxRetries > 0, settings.Unique
-	if _, err := d.store.CreateQueue(ctx, d.who, q); !errors.Is(err, store.ErrExists) {
+	if _, err := d.store.CreateQueue(ctx, d.who, q); !errors.Is(err, refusal.ErrExists) {
 		return err
 	}
 	return nil
@@ -109,15 +111,15 @@ func (d *Dispatcher) add(ctx context.Context, queue string, items []Item, mode s
 		}
 		return fmt.Errorf("item %d of %d: %w; none was added", i+1, len(items), err)
 	}
-	drafts := make([]store.Draft, len(items))
+	drafts := make([]item.Draft, len(items))
 	for i, it := range items {
 		data, err := framework.NewData(it.Data)
 		if err != nil {
 			return 0, withPosition(i, fmt.Errorf("the data of item %q: %w", it.Reference, err))
 		}
-		drafts[i] = store.Draft{
+		drafts[i] = item.Draft{
 			Reference: it.Reference, Description: it.Description, Comment: it.Comment, Tags: it.Tags,
-			Priority: store.Priority(it.Priority), Deadline: it.Deadline, NotBefore: it.NotBefore, Data: table.Data(data),
+			Priority: item.Priority(it.Priority), Deadline: it.Deadline, NotBefore: it.NotBefore, Data: value.Data(data),
 		}
 	}
 	added, err := d.store.Add(ctx, d.who, q.ID, drafts, mode)

@@ -12,10 +12,11 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/remote"
 	"github.com/reframe/reframe/internal/retry"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // minDeferral keeps a postponement in the future for as long as its request can be under way.
@@ -28,7 +29,7 @@ type attempt struct {
 	id      int64
 	retry   int
 	started time.Time
-	data    table.Data
+	data    value.Data
 
 	mu            sync.Mutex
 	text          string
@@ -122,22 +123,22 @@ func (t *tenantSource) Report(ctx context.Context, item *framework.Item, result 
 	return nil
 }
 
-func (a *attempt) report(ctx context.Context, item *framework.Item, r *framework.Result) error {
+func (a *attempt) report(ctx context.Context, held *framework.Item, r *framework.Result) error {
 	t := a.tenant
 	if r.Status == framework.Successful && len(r.FollowUps) > 0 {
 		r.Status, r.Final, r.Code = framework.SystemException, true, "FOLLOW_UP"
 		r.Message = "all steps succeeded, but Orchestrator cannot add a follow-up item together with a result; add it from a Once step, with uipath.Open"
 	}
 	failed := r.Status != framework.Successful && r.Status != framework.Postponed
-	doubt := retry.Doubt(item.Checkpoints)
+	doubt := item.Doubt(held.Checkpoints)
 	willRetry := r.Status == framework.SystemException && t.definition.AcceptAutomaticallyRetry && a.retry < t.definition.MaxNumberOfRetries
 	stuck := doubt != nil && (!doubt.Verifiable || !willRetry) // no later attempt can verify it
 	r.Final = failed && (r.Final || r.Status == framework.InDoubt || stuck)
 	if r.Final {
-		retry.GiveUp(item, r)
+		retry.GiveUp(held, r)
 	}
 	// The checkpoints go first, since only that call is known to store them whatever the result.
-	a.setCheckpoints(item.Checkpoints)
+	a.setCheckpoints(held.Checkpoints)
 	if a.needsEnvelope && !a.resultSent && a.progress(false) != a.written {
 		if err := a.writeProgress(ctx); err != nil {
 			return err
@@ -160,7 +161,7 @@ func (a *attempt) report(ctx context.Context, item *framework.Item, r *framework
 		r.Then = framework.RetryLater
 	default:
 		r.Exhausted = r.Status == framework.SystemException && !r.Final && a.retry > 0
-		retry.GiveUp(item, r)
+		retry.GiveUp(held, r)
 	}
 	return nil
 }
@@ -253,7 +254,7 @@ func (a *attempt) resultOf(r *framework.Result) *orchestrator.Result {
 
 // fitOutput fits a result's output to Orchestrator's rules, since a refusal would lose the result.
 func (a *attempt) fitOutput(fitOutput framework.Data) orchestrator.Content {
-	var fitted table.Data
+	var fitted value.Data
 	for _, f := range fitOutput {
 		f.Name = strings.Map(func(r rune) rune {
 			if strings.ContainsRune(forbiddenInNames, r) {
@@ -267,8 +268,8 @@ func (a *attempt) fitOutput(fitOutput framework.Data) orchestrator.Content {
 		fitted = append(fitted, f)
 	}
 	for len(fitted.Encode()) > orchestrator.MaxOutput {
-		longest := slices.MaxFunc(fitted, func(a, b table.Field) int { return len(a.Name+a.Value.Text) - len(b.Name+b.Value.Text) })
-		fitted = slices.DeleteFunc(fitted, func(f table.Field) bool { return f.Name == longest.Name })
+		longest := slices.MaxFunc(fitted, func(a, b value.Field) int { return len(a.Name+a.Value.Text) - len(b.Name+b.Value.Text) })
+		fitted = slices.DeleteFunc(fitted, func(f value.Field) bool { return f.Name == longest.Name })
 		a.tenant.Log.Warn(fmt.Sprintf("The output %.60q of item %d was left out: Orchestrator keeps %d bytes of output.", longest.Name, a.id, orchestrator.MaxOutput))
 	}
 	return orchestrator.Content(fitted)

@@ -15,9 +15,10 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/value"
 )
 
 const queueCalls = "/odata/Queues/UiPathODataSvc."
@@ -27,7 +28,7 @@ const forbiddenInNames = `:.,@#"`
 
 var (
 	// ErrDuplicate matches the refusal of a reference that a queue with unique references already has.
-	ErrDuplicate = store.ErrDuplicate
+	ErrDuplicate = refusal.ErrDuplicate
 	// ErrUnknown matches the error of an Add whose items may or may not be in the queue.
 	ErrUnknown = errors.New("the items may or may not have been added")
 )
@@ -117,12 +118,12 @@ func (q *queue) justBefore() orchestrator.Time {
 	return orchestrator.Time{Time: q.Now().Add(-time.Second)}
 }
 
-func (q *queue) draft(item Item) (orchestrator.NewItem, error) {
-	data, err := framework.NewData(item.Data)
+func (q *queue) draft(held Item) (orchestrator.NewItem, error) {
+	data, err := framework.NewData(held.Data)
 	if err != nil {
 		return orchestrator.NewItem{}, err
 	}
-	priority, err := store.Parse("priority", cmp.Or(item.Priority, "Normal"), []orchestrator.Text{"Low", "Normal", "High"})
+	priority, err := refusal.Choose("priority", cmp.Or(held.Priority, "Normal"), []orchestrator.Text{"Low", "Normal", "High"})
 	content := orchestrator.Content(slices.Clone(data))
 	for i, f := range content {
 		content[i].Value = unambiguous(f.Value)
@@ -131,16 +132,16 @@ func (q *queue) draft(item Item) (orchestrator.NewItem, error) {
 		}
 	}
 	return orchestrator.NewItem{
-		Name: orchestrator.Text(q.definition.Name), Priority: priority, Reference: orchestrator.Text(item.Reference), SpecificContent: content,
-		DueDate: orchestrator.Time{Time: item.Deadline}, DeferDate: orchestrator.Time{Time: item.NotBefore},
-	}, cmp.Or(err, content.CheckFlat(), store.Draft{Reference: item.Reference, Data: table.Data(content)}.Validate())
+		Name: orchestrator.Text(q.definition.Name), Priority: priority, Reference: orchestrator.Text(held.Reference), SpecificContent: content,
+		DueDate: orchestrator.Time{Time: held.Deadline}, DeferDate: orchestrator.Time{Time: held.NotBefore},
+	}, cmp.Or(err, content.CheckFlat(), item.Draft{Reference: held.Reference, Data: value.Data(content)}.Validate())
 }
 
 // unambiguous spells out a sheet's text, such as 03/04/2026 or 1.234, whose meaning only its
 // column made clear: that knowledge does not travel.
-func unambiguous(v table.Value) table.Value {
-	bare := table.TextValue(v.Text)
-	if v.Kind != table.Text || v == bare {
+func unambiguous(v value.Value) value.Value {
+	bare := value.TextValue(v.Text)
+	if v.Kind != value.Text || v == bare {
 		return v
 	}
 	var meant any
@@ -160,7 +161,7 @@ func unambiguous(v table.Value) table.Value {
 	default:
 		return v
 	}
-	plain, _ := table.ValueOf(meant) // both types have a form
+	plain, _ := value.ValueOf(meant) // both types have a form
 	return plain
 }
 
@@ -221,7 +222,7 @@ func (q *queue) wereAdded(ctx context.Context, drafts []orchestrator.NewItem, si
 		}
 		found, _ := q.listItems(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s", orchestrator.Literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
 		if !slices.ContainsFunc(found, func(it orchestrator.Item) bool {
-			return it.AncestorID == nil && table.Data(it.SpecificContent).Hash() == table.Data(d.SpecificContent).Hash()
+			return it.AncestorID == nil && value.Data(it.SpecificContent).Hash() == value.Data(d.SpecificContent).Hash()
 		}) {
 			return false
 		}

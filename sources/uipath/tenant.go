@@ -15,9 +15,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/retry"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // tenantSource is the source for a server that has only Orchestrator's protocol.
@@ -136,9 +136,9 @@ func (t *tenantSource) checkEmpty(ctx context.Context) (*orchestrator.Item, erro
 // "7 not done". Since it names the item that ended in doubt, it cannot settle a later one.
 const settleField = "ReframeSettle"
 
-func contentOf(it *orchestrator.Item) (data table.Data, settled string) {
+func contentOf(it *orchestrator.Item) (data value.Data, settled string) {
 	for _, f := range it.SpecificContent {
-		if table.Fold(f.Name) == table.Fold(settleField) {
+		if value.Fold(f.Name) == value.Fold(settleField) {
 			settled = strings.ToLower(strings.Join(strings.Fields(f.Value.Text), " "))
 		} else {
 			data = append(data, f)
@@ -173,7 +173,7 @@ func (t *tenantSource) newItem(ctx context.Context, it *orchestrator.Item) *fram
 }
 
 // latestEnvelope finds the newest envelope of an item's retry chain, or nil if none has one.
-func (t *tenantSource) latestEnvelope(ctx context.Context, it *orchestrator.Item, data table.Data) (*orchestrator.Envelope, error) {
+func (t *tenantSource) latestEnvelope(ctx context.Context, it *orchestrator.Item, data value.Data) (*orchestrator.Envelope, error) {
 	for {
 		_, envelope, err := orchestrator.ParseProgress(string(it.Progress), data)
 		if err != nil {
@@ -206,7 +206,7 @@ func settle(e *orchestrator.Envelope, word string) []framework.Checkpoint {
 	for i := range e.Checkpoints {
 		e.Checkpoints[i].Accepted = true
 	}
-	doubt := retry.Doubt(e.Checkpoints)
+	doubt := item.Doubt(e.Checkpoints)
 	switch {
 	case doubt == nil:
 	case word == "done":

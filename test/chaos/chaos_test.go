@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -79,17 +80,17 @@ func TestRobotsAndDatabaseFail(t *testing.T) {
 	c.awaitQuiet()
 	doubts := c.audit()
 	for _, reference := range c.doubtful {
-		assert.True(t, slices.ContainsFunc(doubts, func(it *store.Item) bool { return it.Reference == reference }), reference)
+		assert.True(t, slices.ContainsFunc(doubts, func(it *item.Item) bool { return it.Reference == reference }), reference)
 	}
 	t.Logf("%d robots in all; %d of %d items ended in doubt", c.started, len(doubts), c.added)
 
 	// A person looks in the bank and settles each doubt, and then every invoice is paid once.
 	for _, it := range doubts {
-		verb := store.SettleNotDone
+		verb := item.SettleNotDone
 		if c.bank.paid(it.Reference) > 0 {
-			verb = store.SettleDone
+			verb = item.SettleDone
 		}
-		_, err := c.store.Act(t.Context(), store.Action{Verb: verb, Who: "ann"}, store.Target{ID: it.ID})
+		_, err := c.store.Act(t.Context(), item.Action{Verb: verb, Who: "ann"}, store.Target{ID: it.ID})
 		require.NoError(t, err)
 	}
 	c.awaitQuiet()
@@ -146,7 +147,7 @@ func (c *chaos) killAnywhere() {
 func (c *chaos) killAt(op string) {
 	pid, ref, _ := c.catch(op)
 	c.kill(pid)
-	assert.Equal(c, store.Successful, c.awaitEnd(ref).Status, "killed while %s", op)
+	assert.Equal(c, item.Successful, c.awaitEnd(ref).Status, "killed while %s", op)
 }
 
 func (c *chaos) pauseAnywhere() {
@@ -161,7 +162,7 @@ func (c *chaos) pauseAnywhere() {
 func (c *chaos) pauseBeforeTheStep() {
 	pid, ref, release := c.catch(checking)
 	c.signal(pid, syscall.SIGSTOP)
-	assert.Equal(c, store.Successful, c.awaitEnd(ref).Status)
+	assert.Equal(c, item.Successful, c.awaitEnd(ref).Status)
 	c.signal(pid, syscall.SIGCONT)
 	release()
 	c.awaitRefusal(ref)
@@ -186,7 +187,7 @@ func (c *chaos) crashDatabase() {
 	c.server.Start(c)
 }
 
-func (c *chaos) items(f query.Filter) (items []*store.Item) {
+func (c *chaos) items(f query.Filter) (items []*item.Item) {
 	for it, err := range query.Items(c.Context(), c.store, f) {
 		if assert.NoError(c, err) {
 			items = append(items, it)
@@ -202,20 +203,20 @@ func (c *chaos) queueID(name string) int64 {
 }
 
 // awaitEnd returns the last of an invoice's retry chain, once that is final.
-func (c *chaos) awaitEnd(ref string) (last *store.Item) {
+func (c *chaos) awaitEnd(ref string) (last *item.Item) {
 	f := query.Filter{QueueIDs: []int64{c.queueID("invoices")}, Reference: ref}
 	c.await(ref+" has ended", func() bool {
 		chain := c.items(f)
 		last = chain[len(chain)-1]
-		return last.Status == store.Successful || last.Status == store.Failed
+		return last.Status == item.Successful || last.Status == item.Failed
 	})
 	return last
 }
 
 func (c *chaos) awaitRefusal(ref string) {
 	c.await("the late result of "+ref+" is in its history", func() bool {
-		return slices.ContainsFunc(c.items(query.Filter{Reference: ref}), func(it *store.Item) bool {
-			return slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return a.Refused })
+		return slices.ContainsFunc(c.items(query.Filter{Reference: ref}), func(it *item.Item) bool {
+			return slices.ContainsFunc(it.Attempts, func(a item.Attempt) bool { return a.Refused })
 		})
 	})
 }
@@ -224,15 +225,15 @@ func (c *chaos) awaitQuiet() {
 	id := c.queueID("invoices")
 	c.await("no item is left", func() bool {
 		counts, err := query.Counts(c.Context(), c.store, id)
-		return err == nil && counts[store.New]+counts[store.InProgress] == 0
+		return err == nil && counts[item.New]+counts[item.InProgress] == 0
 	})
 }
 
 // audit checks the store against the bank, and returns the items in doubt.
-func (c *chaos) audit() (doubts []*store.Item) {
-	ends, letters := map[string][]*store.Item{}, map[string]int{}
+func (c *chaos) audit() (doubts []*item.Item) {
+	ends, letters := map[string][]*item.Item{}, map[string]int{}
 	for _, it := range c.items(query.Filter{QueueIDs: []int64{c.queueID("invoices")}}) {
-		if it.Status != store.Retried {
+		if it.Status != item.Retried {
 			ends[it.Reference] = append(ends[it.Reference], it)
 		}
 	}

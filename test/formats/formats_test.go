@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -87,7 +88,7 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, s.Close())
 		driver, contents := "sqlite", func() any { return read(t, location) }
-		if store.IsURL(location) {
+		if sqldb.IsURL(location) {
 			driver, contents = "pgx", func() any { return query(t, "pgx", location, `SELECT MAX(version_id) FROM reframe_version`) }
 		}
 		query(t, driver, location, upgrade+` RETURNING version_id`)

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/runner"
-	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
@@ -79,7 +79,7 @@ func killAndSort(t *testing.T, o *office, location string) {
 			_, row, _ := strings.Cut(call, " ")
 			require.False(t, finished[row], "%s came after the row had finished", call)
 		}
-		for it, err := range query.Items(t.Context(), s, query.Filter{Status: store.Successful}) {
+		for it, err := range query.Items(t.Context(), s, query.Filter{Status: item.Successful}) {
 			require.NoError(t, err)
 			finished[it.Reference] = true
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -50,17 +51,17 @@ func checkNotLost(p *replay.Result, it *replay.Item) error {
 	}
 	stored := it.Last()
 	switch v := stored.Verdict(); {
-	case stored.Status == store.Deleted, stored.Resolution != "", v.Status == framework.Postponed:
+	case stored.Status == item.Deleted, stored.Resolution != "", v.Status == framework.Postponed:
 		return nil
-	case stored.Status == store.New, stored.Status == store.InProgress, stored.Status == store.Retried:
+	case stored.Status == item.New, stored.Status == item.InProgress, stored.Status == item.Retried:
 		return fmt.Errorf("was lost: it is still %s after %d runs", stored.Status, len(p.Runs))
-	case stored.Status != store.Successful && stored.Fallout() != store.Waiting:
+	case stored.Status != item.Successful && stored.Fallout() != item.Waiting:
 		return fmt.Errorf("was lost: it ended as %s, and waits for no one", v.Status)
 	}
 	for _, step := range p.Steps {
 		saved := slices.ContainsFunc(stored.Checkpoints, func(c framework.Checkpoint) bool { return c.Step == step.Name })
 		switch {
-		case stored.Status == store.Successful && step.Workflow == stored.Workflow && it.Ran[step.Name] == 0 && !it.Unsure[step.Name]:
+		case stored.Status == item.Successful && step.Workflow == stored.Workflow && it.Ran[step.Name] == 0 && !it.Unsure[step.Name]:
 			return fmt.Errorf("is called successful, and the step %q never had its effect", step.Name)
 		case step.Once && it.Ran[step.Name] > 0 && !saved:
 			return fmt.Errorf("had the effect of the Once step %q, and the store says that it did not", step.Name)

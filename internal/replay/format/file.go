@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -177,9 +178,9 @@ type Action struct {
 }
 
 // Verbs gives the store's verb for each Action.Do.
-var Verbs = map[string]store.Verb{
-	"retry": store.Retry, "retry_from_start": store.RetryFromStart, "resolve": store.Resolve, "discard": store.Discard,
-	"settle_done": store.SettleDone, "settle_not_done": store.SettleNotDone, "delete": store.Delete,
+var Verbs = map[string]item.Verb{
+	"retry": item.Retry, "retry_from_start": item.RetryFromStart, "resolve": item.Resolve, "discard": item.Discard,
+	"settle_done": item.SettleDone, "settle_not_done": item.SettleNotDone, "delete": item.Delete,
 }
 
 // expectation gives the keys of File.Expect, which is compared as it is written.

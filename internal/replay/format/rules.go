@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/internal/retry"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // RulesOf leaves out the rules and policies that decide nothing.
@@ -21,7 +21,7 @@ func RulesOf(in retry.Rules) *Rules {
 		}
 	}
 	for _, p := range in.Policies {
-		if slices.ContainsFunc(out.Rules, func(r rule) bool { return table.Fold(r.Policy) == table.Fold(p.Name) }) {
+		if slices.ContainsFunc(out.Rules, func(r rule) bool { return value.Fold(r.Policy) == value.Fold(p.Name) }) {
 			written := policy{
 				Name: p.Name, MaxRetries: p.MaxRetries, RetryAfter: Duration(p.RetryAfter), MaxDelay: Duration(p.MaxDelay),
 				Days: p.Days, Hours: p.Hours, TimeZone: p.TimeZone, Eligible: p.Eligible,
@@ -101,4 +101,4 @@ func (r *Rules) In(zone *time.Location) (out retry.Rules) {
 }
 
 // IsLocal says whether a policy's time zone means that of the machine.
-func IsLocal(zone string) bool { return table.Fold(cmp.Or(zone, "local")) == "local" }
+func IsLocal(zone string) bool { return value.Fold(cmp.Or(zone, "local")) == "local" }

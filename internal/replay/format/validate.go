@@ -9,12 +9,12 @@ import (
 
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/spelling"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Suggest names the choice that was probably meant, or else lists them.
 func Suggest(given string, choices []string) string {
-	best := spelling.Nearest(given, choices, table.Fold, min(2, len(given)/2))
+	best := spelling.Nearest(given, choices, value.Fold, min(2, len(given)/2))
 	switch {
 	case best != "":
 		return fmt.Sprintf("did you mean %q?", best)

@@ -11,11 +11,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reframe/reframe/internal/replay/yamlnode"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Data is named values that keep their order, digits and kinds.
-type Data table.Data
+type Data value.Data
 
 // UnmarshalYAML reads a mapping.
 func (d *Data) UnmarshalYAML(n *yaml.Node) error {
@@ -31,7 +31,7 @@ func (d *Data) UnmarshalYAML(n *yaml.Node) error {
 		if err != nil {
 			return err
 		}
-		*d = append(*d, table.Field{Name: yamlnode.Resolve(keyNode).Value, Value: v})
+		*d = append(*d, value.Field{Name: yamlnode.Resolve(keyNode).Value, Value: v})
 	}
 	return nil
 }
@@ -55,47 +55,47 @@ var taggedForms = []struct{ tag, stored string }{
 	{"!point", `{"text":%s,"read":"."}`}, {"!comma", `{"text":%s,"read":","}`},
 }
 
-func storedForm(v table.Value) string {
-	return strings.TrimSuffix(strings.TrimPrefix(table.Data{{Value: v}}.Encode(), `{"":`), "}")
+func storedForm(v value.Value) string {
+	return strings.TrimSuffix(strings.TrimPrefix(value.Data{{Value: v}}.Encode(), `{"":`), "}")
 }
 
-func fromStored(n *yaml.Node, stored string) (table.Value, error) {
-	d, err := table.ParseData(`{"":` + stored + `}`)
+func fromStored(n *yaml.Node, stored string) (value.Value, error) {
+	d, err := value.ParseData(`{"":` + stored + `}`)
 	if err != nil || len(d) != 1 {
-		return table.Value{}, errorAt(n, "this %s value is damaged", n.Tag)
+		return value.Value{}, errorAt(n, "this %s value is damaged", n.Tag)
 	}
 	return d[0].Value, nil
 }
 
 // ValueOf reads a value as a cell would hold it. What only YAML takes for a number, like 007, is text.
-func ValueOf(n *yaml.Node) (table.Value, error) {
+func ValueOf(n *yaml.Node) (value.Value, error) {
 	if n.Kind != yaml.ScalarNode {
-		var v table.Value
+		var v value.Value
 		raw, err := jsonOf(n)
 		if err == nil {
 			err = v.UnmarshalJSON(raw)
 		}
 		return v, err
 	}
-	asText := table.Value{Kind: table.Text, Text: n.Value}
+	asText := value.Value{Kind: value.Text, Text: n.Value}
 	switch tag := n.ShortTag(); tag {
 	case "!!null":
-		return table.Value{}, nil
+		return value.Value{}, nil
 	case "!!str":
 		return asText, nil
 	case "!!bool":
-		return table.Value{Kind: table.Bool, Text: strings.ToLower(n.Value)}, nil
+		return value.Value{Kind: value.Bool, Text: strings.ToLower(n.Value)}, nil
 	case "!!int", "!!float":
-		if v, err := table.ValueOf(json.Number(n.Value)); err == nil {
+		if v, err := value.ValueOf(json.Number(n.Value)); err == nil {
 			return v, nil
 		}
 		return asText, nil
 	case "!!timestamp":
 		var t time.Time
 		if err := n.Decode(&t); err != nil {
-			return table.Value{}, errorAt(n, "%q is not a date", n.Value)
+			return value.Value{}, errorAt(n, "%q is not a date", n.Value)
 		}
-		return table.ValueOf(t)
+		return value.ValueOf(t)
 	case "!stored":
 		return fromStored(n, n.Value)
 	default:
@@ -104,7 +104,7 @@ func ValueOf(n *yaml.Node) (table.Value, error) {
 				return fromStored(n, fmt.Sprintf(t.stored, storedForm(asText)))
 			}
 		}
-		return table.Value{}, errorAt(n,
+		return value.Value{}, errorAt(n,
 			"%s is not a kind of value; if it is part of the text, put the text in quotes", tag)
 	}
 }
@@ -117,7 +117,7 @@ func jsonOf(n *yaml.Node) ([]byte, error) {
 		if err := d.UnmarshalYAML(n); err != nil {
 			return nil, err
 		}
-		return table.Data(d).MarshalJSON()
+		return value.Data(d).MarshalJSON()
 	case yaml.SequenceNode:
 		parts := make([]string, len(n.Content))
 		for i, c := range n.Content {
@@ -137,14 +137,14 @@ func jsonOf(n *yaml.Node) ([]byte, error) {
 }
 
 // nodeOf writes a value in the plainest form that reads back the same.
-func nodeOf(v table.Value) *yaml.Node {
+func nodeOf(v value.Value) *yaml.Node {
 	forms := []*yaml.Node{yamlnode.Plain(v.Text)}
 	switch v.Kind {
-	case table.Empty:
+	case value.Empty:
 		return yamlnode.Plain("null")
-	case table.Text:
+	case value.Text:
 		forms[0] = yamlnode.Text(v.Text)
-	case table.DateTime:
+	case value.DateTime:
 		forms = append(forms, yamlnode.Plain(strings.Replace(v.Text, "T", " ", 1)))
 	}
 	for _, t := range taggedForms {
@@ -152,7 +152,7 @@ func nodeOf(v table.Value) *yaml.Node {
 	}
 	for _, n := range forms {
 		if back, err := ValueOf(n); err == nil && back == v && utf8.ValidString(v.Text) {
-			if v.Kind == table.DateTime {
+			if v.Kind == value.DateTime {
 				n.Tag, n.Style = "!!timestamp", yaml.TaggedStyle // its colons may call for quotes
 			}
 			return n

@@ -12,12 +12,13 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/secret"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // variant is one way to write a job as a scenario. The store does not say whether the time that steps took
@@ -138,12 +139,12 @@ var sourceKeys = []string{
 
 func (b *builder) config(j *store.Job) (values format.Data) {
 	for _, name := range slices.Sorted(maps.Keys(j.Config)) {
-		key := replay.FrameworkKeys()[table.Fold(name)]
+		key := replay.FrameworkKeys()[value.Fold(name)]
 		if key == "" || slices.Contains(sourceKeys, key) || !b.whole && key == "MaxConsecutiveSystemExceptions" {
 			continue
 		}
-		if v, err := table.ValueOf(j.Config[name]); err == nil {
-			values = append(values, table.Field{Name: key, Value: secret.EditText(v, b.Mask)})
+		if v, err := value.ValueOf(j.Config[name]); err == nil {
+			values = append(values, value.Field{Name: key, Value: secret.EditText(v, b.Mask)})
 		}
 	}
 	return values
@@ -173,9 +174,9 @@ func (b *builder) addItems() error {
 	}
 	slices.SortStableFunc(b.parts, func(x, y part) int { return compareAttempts(x.attempts[x.from], y.attempts[y.from]) })
 	taken := map[string]bool{}
-	add := func(link *store.Item, data table.Data, e *format.Earlier) string {
+	add := func(link *item.Item, data value.Data, e *format.Earlier) string {
 		it := format.Item{Reference: b.redactor.reference(link.Reference), Data: b.redactor.data(data), Earlier: e}
-		if link.Priority != store.Normal {
+		if link.Priority != item.Normal {
 			it.Priority = string(link.Priority)
 		}
 		b.file.Items = append(b.file.Items, it)
@@ -209,7 +210,7 @@ func (b *builder) addItems() error {
 		}
 		add(it, it.Data, nil)
 		if !it.IsRow() {
-			b.file.Items[len(b.file.Items)-1].Priority = string(store.Low) // behind every retry
+			b.file.Items[len(b.file.Items)-1].Priority = string(item.Low) // behind every retry
 		}
 	}
 	if b.file.Items == nil {
@@ -246,7 +247,7 @@ func (b *builder) earlier(p *part) *format.Earlier {
 // outputsOf is what a Once step set. A checkpoint holds it unmasked, and the item masked.
 func (b *builder) outputsOf(p *part, step string) format.Data {
 	link := p.attempts[p.to-1].link
-	outputs := slices.Clone(table.Data(checkpointOf(link, step).Output))
+	outputs := slices.Clone(value.Data(checkpointOf(link, step).Output))
 	for i, f := range outputs {
 		if v, _ := link.Output.Get(f.Name); strings.Contains(v.Text, secret.Mask) {
 			outputs[i].Value = v
@@ -342,7 +343,7 @@ func (b *builder) otherOutputs(p *part, t attempt) format.Data {
 	outputs := b.redactor.outputs(t.output())
 	for _, c := range t.link.Checkpoints {
 		own := b.outputsOf(p, c.Step)
-		outputs = slices.DeleteFunc(outputs, func(f table.Field) bool { return slices.Contains(own, f) })
+		outputs = slices.DeleteFunc(outputs, func(f value.Field) bool { return slices.Contains(own, f) })
 	}
 	return outputs
 }

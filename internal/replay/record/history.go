@@ -8,29 +8,30 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // history is all that the store knows of one row or retry chain.
 type history struct {
-	chain    []*store.Item
+	chain    []*item.Item
 	attempts []attempt
 	trail    []store.Entry // of a row with more than one attempt, or that has changed since
 }
 
 // attempt is a stored attempt, with the item that it was made at.
 type attempt struct {
-	store.Attempt
-	link *store.Item
+	item.Attempt
+	link *item.Item
 	// cutOff is true when its job never reported it. Its Steps are then those of a later Verify.
 	cutOff bool
 }
 
-func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *history, err error) {
-	h = &history{chain: []*store.Item{it}}
-	if it.RootID != 0 || it.Status == store.Retried {
+func readHistory(ctx context.Context, s *store.Store, it *item.Item) (h *history, err error) {
+	h = &history{chain: []*item.Item{it}}
+	if it.RootID != 0 || it.Status == item.Retried {
 		if h.chain, err = s.Chain(ctx, it); err != nil {
 			return nil, err
 		}
@@ -46,7 +47,7 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 				h.attempts = append(h.attempts, attempt{a, link, cutOff})
 			}
 		}
-		if link.Status != store.InProgress || link.JobID == 0 {
+		if link.Status != item.InProgress || link.JobID == 0 {
 			continue
 		}
 		// An attempt that is still going on is no crash, and has no result yet.
@@ -55,7 +56,7 @@ func readHistory(ctx context.Context, s *store.Store, it *store.Item) (h *histor
 			return nil, err
 		}
 		if j.State != store.Running || s.Died(j) {
-			a := store.Attempt{Job: link.JobID, Retry: link.Retry, Workflow: link.Workflow, Started: link.Started, Ended: link.Started}
+			a := item.Attempt{Job: link.JobID, Retry: link.Retry, Workflow: link.Workflow, Started: link.Started, Ended: link.Started}
 			if doubt := link.Doubt(); doubt != nil {
 				a.Step = doubt.Step
 			}
@@ -101,12 +102,12 @@ func (h *history) happened(step string, i, k int) bool {
 		return true
 	case "":
 		last := h.chain[len(h.chain)-1]
-		return last.Status != store.Deleted && checkpointOf(last, step).Done
+		return last.Status != item.Deleted && checkpointOf(last, step).Done
 	}
 	return false
 }
 
-func checkpointOf(it *store.Item, step string) framework.Checkpoint {
+func checkpointOf(it *item.Item, step string) framework.Checkpoint {
 	if i := slices.IndexFunc(it.Checkpoints, func(c framework.Checkpoint) bool { return c.Step == step }); i >= 0 {
 		return it.Checkpoints[i]
 	}
@@ -176,7 +177,7 @@ func (h *history) spent(n int) (spent int) {
 const corrected = "its row was corrected"
 
 // data is what attempts[from:to] saw. The store keeps only a row's newest.
-func (h *history) data(from, to int) (table.Data, bool) {
+func (h *history) data(from, to int) (value.Data, bool) {
 	first := h.attempts[from]
 	for _, t := range h.attempts[from:to] {
 		if t.link != first.link && t.link.Data.Hash() != first.link.Data.Hash() {
@@ -184,12 +185,12 @@ func (h *history) data(from, to int) (table.Data, bool) {
 		}
 	}
 	for _, e := range h.trail {
-		if (e.Detail == corrected || e.Action == string(store.RetryEdited)) && e.At.After(first.Started) {
+		if (e.Detail == corrected || e.Action == string(item.RetryEdited)) && e.At.After(first.Started) {
 			return nil, false
 		}
 	}
 	if c := first.link.Checkpoints; len(c) > 0 && c[0].Data != nil && !c[0].Accepted {
-		return table.Data(c[0].Data), true
+		return value.Data(c[0].Data), true
 	}
 	return first.link.Data, true
 }
@@ -218,7 +219,7 @@ func hasJob(jobs []*store.Job, id int64) bool {
 }
 
 // output is what an attempt had set by its end.
-func (t attempt) output() table.Data {
+func (t attempt) output() value.Data {
 	if t.Status == framework.Successful {
 		return t.link.Output
 	}
@@ -226,7 +227,7 @@ func (t attempt) output() table.Data {
 }
 
 // describe is what must be the same in an attempt and its replay.
-func describe(a store.Attempt) string {
+func describe(a item.Attempt) string {
 	s := string(a.Status)
 	if a.Step != "" || a.Code != "" {
 		s += fmt.Sprintf(" %s at step %q", a.Code, a.Step)

@@ -11,12 +11,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
@@ -45,7 +46,7 @@ type recorder struct {
 	bot       store.Bot
 	histories []*history
 	// unreached are a few rows that the job did not reach.
-	unreached []*store.Item
+	unreached []*item.Item
 	redactor  *redactor
 }
 
@@ -200,8 +201,8 @@ func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
 		case err != nil:
 			return err
 		case seen[cmp.Or(it.RootID, it.ID)]:
-		case it.Status == store.InProgress && hasJob(jobs, it.JobID),
-			slices.ContainsFunc(it.Attempts, func(a store.Attempt) bool { return hasJob(jobs, a.Job) }):
+		case it.Status == item.InProgress && hasJob(jobs, it.JobID),
+			slices.ContainsFunc(it.Attempts, func(a item.Attempt) bool { return hasJob(jobs, a.Job) }):
 			seen[cmp.Or(it.RootID, it.ID)] = true
 			if len(seen) > format.MaxItems {
 				return fmt.Errorf("job %d worked more than the %d items that a scenario may have; choose some with --item",
@@ -220,21 +221,21 @@ func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
 }
 
 // leftUnreached says whether an item was waiting for its first attempt when a job ended early.
-func leftUnreached(it *store.Item, j *store.Job) bool {
+func leftUnreached(it *item.Item, j *store.Job) bool {
 	if it.RootID != 0 || j.Reason == "no_more_data" || it.Created.After(cmp.Or(j.Ended, j.Heartbeat)) {
 		return false
 	}
 	if len(it.Attempts) > 0 {
 		return it.Attempts[0].Job > j.ID
 	}
-	return it.Status == store.New && !it.Postponed
+	return it.Status == item.New && !it.Postponed
 }
 
 // readChosen reads the chosen items, and returns those of jobs that worked them.
 func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.Job, error) {
 	seen, worked := map[int64]bool{}, map[int64]bool{}
 	for _, name := range r.Items {
-		var found []*store.Item
+		var found []*item.Item
 		for it, err := range query.Items(ctx, r.store, query.Filter{QueueIDs: []int64{r.queue.ID}, Reference: name}) {
 			if err != nil {
 				return nil, err
@@ -273,9 +274,9 @@ func (r *recorder) readChosen(ctx context.Context, jobs []*store.Job) ([]*store.
 
 // prepareRedactor teaches the redactor all that may be recorded.
 func (r *recorder) prepareRedactor() error {
-	r.redactor = &redactor{chosen: map[string]bool{}, config: r.Mask, standIns: map[string]table.Value{}}
+	r.redactor = &redactor{chosen: map[string]bool{}, config: r.Mask, standIns: map[string]value.Value{}}
 	for _, name := range r.Redact {
-		r.redactor.chosen[table.Fold(name)] = false
+		r.redactor.chosen[value.Fold(name)] = false
 	}
 	items, names := slices.Clone(r.unreached), map[string]bool{}
 	for _, h := range r.histories {
@@ -284,7 +285,7 @@ func (r *recorder) prepareRedactor() error {
 	for _, it := range items {
 		all := slices.Concat(it.Data, it.Output)
 		for _, c := range it.Checkpoints {
-			all = slices.Concat(all, table.Data(c.Data), table.Data(c.Output))
+			all = slices.Concat(all, value.Data(c.Data), value.Data(c.Output))
 		}
 		for _, a := range it.Attempts {
 			all = append(all, a.Output...)
@@ -296,7 +297,7 @@ func (r *recorder) prepareRedactor() error {
 	}
 	var errs []error
 	for _, name := range r.Redact {
-		if !r.redactor.chosen[table.Fold(name)] {
+		if !r.redactor.chosen[value.Fold(name)] {
 			errs = append(errs, fmt.Errorf("there is no column or output %q to redact; %s",
 				strings.TrimSpace(name), format.Suggest(name, slices.Sorted(maps.Keys(names)))))
 		}

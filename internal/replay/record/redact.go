@@ -13,7 +13,7 @@ import (
 
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/secret"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // redactor keeps secrets and chosen columns out of a recording.
@@ -22,23 +22,23 @@ type redactor struct {
 	chosen map[string]bool
 	config func(string) string
 	// standIns maps each hidden value, in lower case, to what stands for it.
-	standIns map[string]table.Value
+	standIns map[string]value.Value
 	lengths  []int // of its keys in runes, the longest first
 	count    int
 }
 
 // learn notes the values to hide. It must see all data before any is hidden.
-func (r *redactor) learn(d table.Data) {
-	secret.MapValues(d, func(name string, v table.Value) table.Value {
-		_, chosen := r.chosen[table.Fold(name)]
+func (r *redactor) learn(d value.Data) {
+	secret.MapValues(d, func(name string, v value.Value) value.Value {
+		_, chosen := r.chosen[value.Fold(name)]
 		if chosen {
-			r.chosen[table.Fold(name)] = true
+			r.chosen[value.Fold(name)] = true
 		}
-		value := strings.TrimSpace(v.Text)
-		if _, known := r.standIns[lower(value)]; v.Blank() || v.Kind == table.Bool || known && !secret.IsField(name, v) {
+		given := strings.TrimSpace(v.Text)
+		if _, known := r.standIns[lower(given)]; v.Blank() || v.Kind == value.Bool || known && !secret.IsField(name, v) {
 			return v
 		}
-		standIn := table.TextValue(secret.Mask)
+		standIn := value.TextValue(secret.Mask)
 		if !secret.IsField(name, v) {
 			if !chosen {
 				return v
@@ -46,8 +46,8 @@ func (r *redactor) learn(d table.Data) {
 			r.count++
 			standIn = standInFor(name, v, r.count)
 		}
-		quoted := strconv.Quote(value)
-		for _, form := range []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value), url.PathEscape(value), plainNumber(v)} {
+		quoted := strconv.Quote(given)
+		for _, form := range []string{given, quoted[1 : len(quoted)-1], url.QueryEscape(given), url.PathEscape(given), plainNumber(v)} {
 			if n := len([]rune(form)); n > 0 {
 				r.standIns[lower(form)] = standIn
 				if !slices.Contains(r.lengths, n) {
@@ -63,7 +63,7 @@ func (r *redactor) learn(d table.Data) {
 func lower(s string) string { return strings.Map(unicode.ToLower, s) }
 
 // plainNumber is how a step would print v as a number, or "".
-func plainNumber(v table.Value) string {
+func plainNumber(v value.Value) string {
 	var d decimal.Decimal
 	if v.Decode(&d) != nil {
 		return ""
@@ -72,23 +72,23 @@ func plainNumber(v table.Value) string {
 }
 
 // standInFor is of the same kind as v, so that a step can still decode it.
-func standInFor(name string, v table.Value, n int) table.Value {
+func standInFor(name string, v value.Value, n int) value.Value {
 	switch {
-	case v.Kind == table.Number:
-		return table.Value{Kind: table.Number, Text: strconv.Itoa(n)}
-	case plainNumber(v) != "" && v.Kind == table.Text:
-		return table.TextValue(strconv.Itoa(n))
-	case v.Kind == table.Time:
-		return table.Value{Kind: table.Time, Text: "00:00:00"}
+	case v.Kind == value.Number:
+		return value.Value{Kind: value.Number, Text: strconv.Itoa(n)}
+	case plainNumber(v) != "" && v.Kind == value.Text:
+		return value.TextValue(strconv.Itoa(n))
+	case v.Kind == value.Time:
+		return value.Value{Kind: value.Time, Text: "00:00:00"}
 	case v.Decode(new(time.Time)) == nil:
-		return table.Value{Kind: table.Date, Text: time.Date(2000, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)}
+		return value.Value{Kind: value.Date, Text: time.Date(2000, 1, n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)}
 	}
-	return table.TextValue(fmt.Sprintf("%s-%d", name, n))
+	return value.TextValue(fmt.Sprintf("%s-%d", name, n))
 }
 
 // replace finds hidden values of at least minLength runes, in any letter case. A short one counts only
 // as a whole word.
-func (r *redactor) replace(s string, minLength int, with func(standIn table.Value) string) string {
+func (r *redactor) replace(s string, minLength int, with func(standIn value.Value) string) string {
 	s = secret.MaskText(r.config(s))
 	if len(r.lengths) == 0 {
 		return s
@@ -119,36 +119,36 @@ func (r *redactor) replace(s string, minLength int, with func(standIn table.Valu
 	return b.String()
 }
 
-func masked(table.Value) string { return secret.Mask }
+func masked(value.Value) string { return secret.Mask }
 
 func (r *redactor) message(s string) string { return r.replace(s, 1, masked) }
 
-func (r *redactor) reference(s string) string { return r.replace(s, 1, table.Value.String) }
+func (r *redactor) reference(s string) string { return r.replace(s, 1, value.Value.String) }
 
 // data gives stand-ins. Another column is changed only where it quotes a hidden value of some length.
-func (r *redactor) data(d table.Data) format.Data {
-	return format.Data(secret.MapValues(d, func(name string, v table.Value) table.Value {
-		switch _, chosen := r.chosen[table.Fold(name)]; {
+func (r *redactor) data(d value.Data) format.Data {
+	return format.Data(secret.MapValues(d, func(name string, v value.Value) value.Value {
+		switch _, chosen := r.chosen[value.Fold(name)]; {
 		case secret.IsField(name, v):
-			return table.TextValue(secret.Mask)
-		case chosen && v.Kind == table.Bool:
-			return table.Value{Kind: table.Bool, Text: "false"}
-		case chosen && v.Kind == table.Nested:
-			return table.TextValue(secret.Mask)
+			return value.TextValue(secret.Mask)
+		case chosen && v.Kind == value.Bool:
+			return value.Value{Kind: value.Bool, Text: "false"}
+		case chosen && v.Kind == value.Nested:
+			return value.TextValue(secret.Mask)
 		case chosen && !v.Blank():
 			return r.standIns[lower(strings.TrimSpace(v.Text))]
-		case v.Kind != table.Text, len(v.Text) < 6 && plainNumber(v) != "":
+		case v.Kind != value.Text, len(v.Text) < 6 && plainNumber(v) != "":
 			return secret.EditText(v, r.config)
 		}
-		return secret.EditText(v, func(s string) string { return r.replace(s, 4, table.Value.String) })
+		return secret.EditText(v, func(s string) string { return r.replace(s, 4, value.Value.String) })
 	}))
 }
 
 // outputs gives masks, which match whatever a step makes of the stand-ins.
-func (r *redactor) outputs(d table.Data) format.Data {
-	return format.Data(secret.MapValues(d, func(name string, v table.Value) table.Value {
-		if _, chosen := r.chosen[table.Fold(name)]; chosen || secret.IsField(name, v) {
-			return table.TextValue(secret.Mask)
+func (r *redactor) outputs(d value.Data) format.Data {
+	return format.Data(secret.MapValues(d, func(name string, v value.Value) value.Value {
+		if _, chosen := r.chosen[value.Fold(name)]; chosen || secret.IsField(name, v) {
+			return value.TextValue(secret.Mask)
 		}
 		return secret.EditText(v, r.message)
 	}))

@@ -9,7 +9,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/states"
 )
 
@@ -56,8 +56,8 @@ func changes(was, is format.Data) (out format.Data) {
 		}
 	}
 	for _, f := range was {
-		if _, kept := table.Data(is).Get(f.Name); !kept {
-			out = append(out, table.Field{Name: f.Name})
+		if _, kept := value.Data(is).Get(f.Name); !kept {
+			out = append(out, value.Field{Name: f.Name})
 		}
 	}
 	return out

@@ -10,11 +10,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
-	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // validate replays the scenario from its text. If that goes as the job did, it becomes what the scenario expects.
@@ -60,7 +60,7 @@ func (b *builder) compare(played *replay.Result) error {
 			return fmt.Errorf("item %s had %d attempts, and a replay would make %d", it.Name, len(want), it.Attempts)
 		}
 		// The next job, which is not recorded, decides on an attempt that the last one left.
-		if want[len(want)-1].cutOff && it.Last().Status == store.InProgress {
+		if want[len(want)-1].cutOff && it.Last().Status == item.InProgress {
 			want = want[:len(want)-1]
 		}
 		if len(got) != len(want) {
@@ -113,7 +113,7 @@ func (b *builder) trimExpectation(expect *yaml.Node, played *replay.Result) {
 		t := p.attempts[p.to-1]
 		// What a step had set before it failed is known only where the replay runs that step.
 		known := t.Status == framework.Successful || t.Status == framework.BusinessException && !b.isOnce(t.Step)
-		if !known || table.Data(b.redactor.outputs(t.output())).Hash() != played.Items[i].Last().Output.Hash() {
+		if !known || value.Data(b.redactor.outputs(t.output())).Hash() != played.Items[i].Last().Output.Hash() {
 			yamlnode.Remove(items.Content[2*i+1], "outputs")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
@@ -66,8 +67,8 @@ func (u *User) validate() error {
 		folders = append(folders, folder)
 	}
 	u.Folders = folders
-	if len(sqldb.ToJSON(folders)) > store.MaxText {
-		return refusal.New(refusal.ErrInvalid, "user %q: the list of folders may have at most %d bytes", u.Name, store.MaxText)
+	if len(sqldb.ToJSON(folders)) > item.MaxText {
+		return refusal.New(refusal.ErrInvalid, "user %q: the list of folders may have at most %d bytes", u.Name, item.MaxText)
 	}
 	return nil
 }

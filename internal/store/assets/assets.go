@@ -13,11 +13,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Type is what an asset holds.
@@ -81,8 +82,8 @@ func (a *Asset) validate(password string) (err error) {
 	case a.Name == "" || max(utf8.RuneCountInString(a.Name), utf8.RuneCountInString(a.Folder)) > 200 ||
 		strings.ContainsFunc(a.Name+a.Folder, unicode.IsControl) || !utf8.ValidString(a.Name+a.Folder):
 		return refusal.New(refusal.ErrInvalid, "an asset needs a name, and its name and folder may each have up to 200 characters on one line")
-	case len(a.Description) > store.MaxText:
-		return refusal.New(refusal.ErrInvalid, "%s: a description may have at most %d bytes", a.label(), store.MaxText)
+	case len(a.Description) > item.MaxText:
+		return refusal.New(refusal.ErrInvalid, "%s: a description may have at most %d bytes", a.label(), item.MaxText)
 	case max(len(a.Value), len(password)) > MaxValue:
 		return refusal.New(refusal.ErrInvalid, "%s: a value may have at most %d bytes", a.label(), MaxValue)
 	case sqldb.Clean(a.Value) != a.Value:
@@ -99,7 +100,7 @@ func (a *Asset) validate(password string) (err error) {
 		a.Value = strconv.FormatInt(n, 10)
 	case a.Type == Bool:
 		var on bool
-		if v := table.TextValue(a.Value); v.Blank() || v.Decode(&on) != nil {
+		if v := value.TextValue(a.Value); v.Blank() || v.Decode(&on) != nil {
 			return refusal.New(refusal.ErrInvalid, "%s: the value must be true or false", a.label())
 		}
 		a.Value = strconv.FormatBool(on)

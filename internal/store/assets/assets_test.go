@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/config"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -51,16 +53,16 @@ func TestAssetsKeepTheirTypesAndFolders(t *testing.T) {
 		assert.ErrorContains(t, err, `it has one in the folder "Finance"`)
 		for _, bad := range []assets.Asset{{}, {Name: "n", Type: assets.Integer, Value: "1.5"}, {Name: "n", Type: assets.Bool}, {Name: "n", Type: "date"}, {Name: "n", Type: assets.Credential}} {
 			_, err = assets.Set(ctx, s, "ann", bad, "")
-			assert.ErrorIs(t, err, store.ErrInvalid, "%+v", bad)
+			assert.ErrorIs(t, err, refusal.ErrInvalid, "%+v", bad)
 		}
 
 		a, err := assets.Set(ctx, s, "ann", assets.Asset{Name: "url", Value: "new", Version: 1}, "")
 		require.NoError(t, err)
 		assert.EqualValues(t, 2, a.Version)
 		_, err = assets.Set(ctx, s, "bob", assets.Asset{Name: "url", Value: "stale", Version: 1}, "")
-		assert.ErrorIs(t, err, store.ErrStale)
+		assert.ErrorIs(t, err, refusal.ErrStale)
 		require.NoError(t, assets.Remove(ctx, s, "ann", "", "URL"))
-		assert.ErrorIs(t, assets.Remove(ctx, s, "ann", "", "URL"), store.ErrNotFound)
+		assert.ErrorIs(t, assets.Remove(ctx, s, "ann", "", "URL"), refusal.ErrNotFound)
 		left, err := assets.List(ctx, s)
 		require.NoError(t, err)
 		assert.Len(t, left, 3)
@@ -90,7 +92,7 @@ func TestAssetCredentialsNeedTheirKey(t *testing.T) {
 		}
 		key, err := os.ReadFile(keyFile)
 		require.NoError(t, err)
-		if !store.IsURL(location) {
+		if !sqldb.IsURL(location) {
 			for _, file := range []string{location, location + "-wal"} {
 				content, err := os.ReadFile(file)
 				require.NoError(t, err)

@@ -13,6 +13,8 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -29,47 +31,47 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 			queues = append(queues, q)
 		}
 		for i := range 45 {
-			d := store.Draft{Reference: fmt.Sprint("r", random.IntN(6)), Priority: []store.Priority{store.Low, store.High}[random.IntN(2)]}
+			d := item.Draft{Reference: fmt.Sprint("r", random.IntN(6)), Priority: []item.Priority{item.Low, item.High}[random.IntN(2)]}
 			if i%4 == 0 {
 				d.Deadline = time.Date(2040, 1, 1+random.IntN(3), 0, 0, 0, 0, time.UTC)
 			}
-			_, err := s.Add(ctx, "test", queues[i%3].ID, []store.Draft{d}, store.AllOrNothing)
+			_, err := s.Add(ctx, "test", queues[i%3].ID, []item.Draft{d}, store.AllOrNothing)
 			require.NoError(t, err)
 		}
 		for i := range 18 {
 			desk := claim.Remote(s, queues[i%3], store.Job{Bot: "bot"}, claim.Filter{})
-			item, err := desk.Next(ctx)
+			held, err := desk.Next(ctx)
 			require.NoError(t, err)
-			require.NoError(t, desk.Report(ctx, item, &framework.Result{Status: []framework.Status{framework.Successful, framework.BusinessException}[i%2]}))
+			require.NoError(t, desk.Report(ctx, held, &framework.Result{Status: []framework.Status{framework.Successful, framework.BusinessException}[i%2]}))
 		}
 
-		deadline := func(it *store.Item) int64 {
+		deadline := func(it *item.Item) int64 {
 			return cmp.Or(it.Deadline, time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)).Unix()
 		}
 		flag := func(b bool) int { return map[bool]int{true: 1}[b] }
-		orders := map[query.Order]func(a, b *store.Item) int{
-			query.Oldest:      func(a, b *store.Item) int { return cmp.Compare(a.ID, b.ID) },
-			query.Newest:      func(a, b *store.Item) int { return cmp.Compare(b.ID, a.ID) },
-			query.ReferenceUp: func(a, b *store.Item) int { return cmp.Compare(a.Reference, b.Reference) },
-			query.ReferenceDown: func(a, b *store.Item) int {
+		orders := map[query.Order]func(a, b *item.Item) int{
+			query.Oldest:      func(a, b *item.Item) int { return cmp.Compare(a.ID, b.ID) },
+			query.Newest:      func(a, b *item.Item) int { return cmp.Compare(b.ID, a.ID) },
+			query.ReferenceUp: func(a, b *item.Item) int { return cmp.Compare(a.Reference, b.Reference) },
+			query.ReferenceDown: func(a, b *item.Item) int {
 				return cmp.Or(cmp.Compare(b.Reference, a.Reference), cmp.Compare(b.ID, a.ID))
 			},
-			query.LastChanged:   func(a, b *store.Item) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(b.ID, a.ID)) },
-			query.FirstDeadline: func(a, b *store.Item) int { return cmp.Compare(deadline(a), deadline(b)) },
-			query.NextToRun: func(a, b *store.Item) int {
-				return cmp.Or(flag(a.Deadline.IsZero())-flag(b.Deadline.IsZero()), flag(a.Priority == store.Low)-flag(b.Priority == store.Low), cmp.Compare(deadline(a), deadline(b)))
+			query.LastChanged:   func(a, b *item.Item) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(b.ID, a.ID)) },
+			query.FirstDeadline: func(a, b *item.Item) int { return cmp.Compare(deadline(a), deadline(b)) },
+			query.NextToRun: func(a, b *item.Item) int {
+				return cmp.Or(flag(a.Deadline.IsZero())-flag(b.Deadline.IsZero()), flag(a.Priority == item.Low)-flag(b.Priority == item.Low), cmp.Compare(deadline(a), deadline(b)))
 			},
 		}
-		ids := func(items []*store.Item) (ids []int64) {
+		ids := func(items []*item.Item) (ids []int64) {
 			for _, it := range items {
 				ids = append(ids, it.ID)
 			}
 			return ids
 		}
 		for _, in := range [][]int64{nil, {}, {queues[1].ID}, {queues[0].ID, queues[2].ID}} {
-			for _, f := range []query.Filter{{}, {Status: store.New}, {Status: store.Failed}, {Fallout: store.Waiting}, {Reference: "r2"}, {Search: "R3"}} {
+			for _, f := range []query.Filter{{}, {Status: item.New}, {Status: item.Failed}, {Fallout: item.Waiting}, {Reference: "r2"}, {Search: "R3"}} {
 				f.QueueIDs = in
-				var all []*store.Item
+				var all []*item.Item
 				for it, err := range query.Items(ctx, s, f) {
 					require.NoError(t, err)
 					all = append(all, it)
@@ -77,8 +79,8 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 				for order, compare := range orders {
 					q := query.Request{Filter: f, Order: order, Limit: 7}
 					page, err := query.Page(ctx, s, q)
-					if order == query.NextToRun && f.Status != store.New {
-						require.ErrorIs(t, err, store.ErrInvalid)
+					if order == query.NextToRun && f.Status != item.New {
+						require.ErrorIs(t, err, refusal.ErrInvalid)
 						continue
 					}
 					require.NoError(t, err)
@@ -105,7 +107,7 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 
 		census, err := query.CountStore(ctx, s)
 		require.NoError(t, err)
-		assert.Equal(t, map[store.Status]int{store.New: 9, store.Successful: 3, store.Failed: 3}, census.Counts[queues[0].ID])
+		assert.Equal(t, map[item.Status]int{item.New: 9, item.Successful: 3, item.Failed: 3}, census.Counts[queues[0].ID])
 		require.Len(t, census.Groups, 3)
 		assert.Equal(t, []int{3, 3}, []int{census.Groups[0].Count, census.Groups[0].Business})
 		for n, want := range map[int]bool{44: true, 45: false} {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // grace is how long a plugin may take to answer once its context has ended. The machine waits 12 s.
@@ -176,7 +176,7 @@ func (s *session) runStep(ctx context.Context, tx *framework.Transaction, req re
 			return nil, framework.NotDone(err)
 		}
 	}
-	output := table.Data(tx.Output)
+	output := value.Data(tx.Output)
 	if s.declared.Dates {
 		data, output = tagDates(data), tagDates(output)
 	}

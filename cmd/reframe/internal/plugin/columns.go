@@ -11,7 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 type declaredColumn struct {
@@ -65,15 +65,15 @@ func (c *columns) row() any {
 }
 
 // convert returns the item's data with each declared column under its declared name and type.
-func (c *columns) convert(tx *framework.Transaction) (table.Data, error) {
+func (c *columns) convert(tx *framework.Transaction) (value.Data, error) {
 	if c == nil {
-		return table.Data(tx.Data), nil
+		return value.Data(tx.Data), nil
 	}
 	row := reflect.New(c.rowType)
 	if err := tx.Decode(row.Interface()); err != nil {
 		return nil, err
 	}
-	data, err := table.DataOf(row.Interface())
+	data, err := value.DataOf(row.Interface())
 	if err != nil {
 		return nil, err
 	}

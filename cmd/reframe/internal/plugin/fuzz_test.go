@@ -10,7 +10,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // FuzzOutput gives request 7 whatever a plugin might print. Only a JSON object for that request may
@@ -65,12 +65,12 @@ func endsInReply(line []byte) bool {
 func checkReply(t *testing.T, env *framework.Env, r *reply) {
 	tx := framework.NewTransaction(*env, &framework.Item{})
 	r.apply(tx)
-	stored := []table.Data{table.Data(tx.Output)}
+	stored := []value.Data{value.Data(tx.Output)}
 	for _, f := range tx.FollowUps {
-		stored = append(stored, table.Data(f.Data))
+		stored = append(stored, value.Data(f.Data))
 	}
 	for _, data := range stored {
-		back, err := table.ParseData(data.Encode())
+		back, err := value.ParseData(data.Encode())
 		require.NoError(t, err)
 		require.Equal(t, data.Encode(), back.Encode())
 		_, err = (&request{Transaction: &transaction{Output: tagDates(data)}}).encode()

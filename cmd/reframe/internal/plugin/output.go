@@ -19,7 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 const (
@@ -183,9 +183,9 @@ func (o *output) finish(timeout time.Duration) {
 // envelope is enough of a JSON object to say what it is.
 type envelope struct {
 	Reply   json.RawMessage `json:"reply"`
-	Event   table.Value     `json:"event"`
-	Level   table.Value     `json:"level"`
-	Message table.Value     `json:"message"`
+	Event   value.Value     `json:"event"`
+	Level   value.Value     `json:"level"`
+	Message value.Value     `json:"message"`
 }
 
 func (e *envelope) answers(id int) bool { return string(e.Reply) == strconv.Itoa(id) }

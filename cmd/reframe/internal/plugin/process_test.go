@@ -17,7 +17,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 type row = map[string]any
@@ -203,8 +203,8 @@ func TestAFailureKeepsWhatTheStepSet(t *testing.T) {
 	tx.SetOutput("Kept", true)
 	require.Error(t, r.Steps[0].Run(t.Context(), tx))
 	assert.Equal(t, `{"DraftNo":12345678901234567890.10,"Kept":true,"At":{"datetime":"2026-03-04T14:30:00"},"Bad":{"json":"{\"$date\":\"soon\"}"}}`,
-		table.Data(tx.Output).Encode())
-	assert.Equal(t, `{"On":{"date":"2026-03-04"}}`, table.Data(tx.FollowUps[0].Data).Encode())
+		value.Data(tx.Output).Encode())
+	assert.Equal(t, `{"On":{"date":"2026-03-04"}}`, value.Data(tx.FollowUps[0].Data).Encode())
 	assert.Equal(t, []string{"one", "2", "half"}, []string{tx.Field1, tx.Field2, progress})
 	assert.Contains(t, r.log(), "error careful")
 }
@@ -219,7 +219,7 @@ func TestAReplyInACodePageCountsAndEarnsAWarning(t *testing.T) {
 func TestColumns(t *testing.T) {
 	t.Parallel()
 	r := openFake(t, `,"dates":true,"columns":[{"name":"Amount","type":"number"},{"name":"Due","type":"date"},{"name":"Note","optional":true}]`)
-	assert.Equal(t, []string{"Amount", "Due", "Note"}, table.Columns(r.Row))
+	assert.Equal(t, []string{"Amount", "Due", "Note"}, value.Columns(r.Row))
 	tx := r.mustRun(row{"Do": "echo", "amount": " 12.50", "DUE": "2026-03-04"})
 	assert.Contains(t, tx.Output.Text("Request"), `"data":{"Amount":12.5,"Due":{"$date":"2026-03-04"},"Note":null,"Do":"echo"}`)
 	_, err := r.run(row{"Do": "exit", "Amount": "lots", "Due": "2026-03-04"})

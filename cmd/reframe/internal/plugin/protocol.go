@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reframe/reframe/framework"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // maxReply is the size of the largest reply, in bytes.
@@ -54,8 +54,8 @@ type transaction struct {
 	Retry     int        `json:"retry"`
 	Worker    int        `json:"worker"`
 	Workflow  string     `json:"workflow,omitempty"`
-	Data      table.Data `json:"data"`
-	Output    table.Data `json:"output"`
+	Data      value.Data `json:"data"`
+	Output    value.Data `json:"output"`
 }
 
 // encode returns the request as a line of ASCII, which reads the same in every Windows code page.
@@ -107,15 +107,15 @@ type declaredStep struct {
 // reply takes its texts as values, so that a code may be a number such as 404.
 type reply struct {
 	Status    string               `json:"status"`
-	Code      table.Value          `json:"code"`
-	Message   table.Value          `json:"message"`
+	Code      value.Value          `json:"code"`
+	Message   value.Value          `json:"message"`
 	NotDone   bool                 `json:"not_done"`
 	Until     string               `json:"until"`
 	Done      *bool                `json:"done"`
-	Output    table.Data           `json:"output"`
+	Output    value.Data           `json:"output"`
 	FollowUps []framework.FollowUp `json:"follow_ups"`
-	Field1    *table.Value         `json:"field1"`
-	Field2    *table.Value         `json:"field2"`
+	Field1    *value.Value         `json:"field1"`
+	Field2    *value.Value         `json:"field2"`
 	declaration
 
 	until time.Time
@@ -192,10 +192,10 @@ func (r *reply) outcome(env *framework.Env) error {
 
 func (r *reply) apply(tx *framework.Transaction) {
 	if len(r.Output) > 0 {
-		tx.Output = framework.Data(merge(table.Data(tx.Output), untagDates(r.Output)))
+		tx.Output = framework.Data(merge(value.Data(tx.Output), untagDates(r.Output)))
 	}
 	for _, f := range r.FollowUps {
-		f.Data = framework.Data(untagDates(table.Data(f.Data)))
+		f.Data = framework.Data(untagDates(value.Data(f.Data)))
 		tx.FollowUps = append(tx.FollowUps, f)
 	}
 	if r.Field1 != nil {
@@ -207,16 +207,16 @@ func (r *reply) apply(tx *framework.Transaction) {
 }
 
 // merge returns a copy of data with the values of more, under the names that data has for them.
-func merge(data, more table.Data) table.Data {
+func merge(data, more value.Data) value.Data {
 	data = slices.Clone(data)
 	exact, folded := make(map[string]int, len(data)), make(map[string]int, len(data))
 	for i, f := range slices.Backward(data) {
-		exact[f.Name], folded[table.Fold(f.Name)] = i, i
+		exact[f.Name], folded[value.Fold(f.Name)] = i, i
 	}
 	for _, f := range more {
 		i, ok := exact[f.Name]
 		if !ok {
-			i, ok = folded[table.Fold(f.Name)]
+			i, ok = folded[value.Fold(f.Name)]
 		}
 		if ok {
 			data[i].Value = f.Value
@@ -229,11 +229,11 @@ func merge(data, more table.Data) table.Data {
 
 const dateTag = `{"$date":"`
 
-func tagDates(data table.Data) table.Data {
+func tagDates(data value.Data) value.Data {
 	data = slices.Clone(data)
 	for i, f := range data {
-		if f.Value.Kind == table.Date || f.Value.Kind == table.DateTime {
-			data[i].Value = table.Value{Kind: table.Nested, Text: dateTag + f.Value.Text + `"}`}
+		if f.Value.Kind == value.Date || f.Value.Kind == value.DateTime {
+			data[i].Value = value.Value{Kind: value.Nested, Text: dateTag + f.Value.Text + `"}`}
 		}
 	}
 	return data
@@ -241,16 +241,16 @@ func tagDates(data table.Data) table.Data {
 
 // untagDates makes true dates of {"$date":"2026-03-04"}. What is no date stays as it is, since
 // failing here could put a finished payment in doubt.
-func untagDates(data table.Data) table.Data {
+func untagDates(data value.Data) value.Data {
 	for i, f := range data {
 		var tagged map[string]string
-		if f.Value.Kind != table.Nested || !strings.HasPrefix(f.Value.Text, dateTag) ||
+		if f.Value.Kind != value.Nested || !strings.HasPrefix(f.Value.Text, dateTag) ||
 			json.Unmarshal([]byte(f.Value.Text), &tagged) != nil || len(tagged) != 1 {
 			continue
 		}
-		for _, kind := range []table.Kind{table.Date, table.DateTime} {
-			if t, ok := (table.Value{Kind: kind, Text: tagged["$date"]}).Time(); ok {
-				data[i].Value, _ = table.ValueOf(t) // a time always converts
+		for _, kind := range []value.Kind{value.Date, value.DateTime} {
+			if t, ok := (value.Value{Kind: kind, Text: tagged["$date"]}).Time(); ok {
+				data[i].Value, _ = value.ValueOf(t) // a time always converts
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/testenv"
+	"github.com/reframe/reframe/internal/value"
 )
 
 func TestPythonHelper(t *testing.T) {
@@ -27,7 +27,7 @@ func TestPythonHelper(t *testing.T) {
 	r.progress = func(text string) { progress = text }
 	tx := r.mustRun(row{"Do": "values", "Amount": 5, "Due": "2026-03-04", "Name": "Żółw 😀", "Seen": time.Date(2026, 3, 4, 14, 30, 0, 5e8, time.UTC)})
 	assert.Equal(t, `{"Types":{"json":"[\"Decimal\",\"date\",\"datetime\"]"},"Sum":12345678901234572.89,"Due":{"date":"2026-03-04"},`+
-		`"Seen":{"datetime":"2026-03-04T14:30:00.5"},"Name":"ŻÓŁW 😀","Odd":"nan"}`, table.Data(tx.Output).Encode())
+		`"Seen":{"datetime":"2026-03-04T14:30:00.5"},"Name":"ŻÓŁW 😀","Odd":"nan"}`, value.Data(tx.Output).Encode())
 	assert.Equal(t, []string{"one", "half", "M-1", "2026-03-04"}, []string{tx.Field1, progress, tx.FollowUps[0].Reference, tx.FollowUps[0].Data.Text("On")})
 
 	tx, err := r.run(row{"Do": "business"})

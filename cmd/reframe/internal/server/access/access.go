@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 )
@@ -57,7 +58,7 @@ func New(s *store.Store) *Guard {
 // HashPassword checks a new password, and returns it as accounts.User.PasswordHash takes it.
 func HashPassword(password string) (string, error) {
 	if utf8.RuneCountInString(password) < 8 || len(password) > maxPassword {
-		return "", &store.Refusal{Kind: store.ErrInvalid, Message: fmt.Sprintf("a password has at least 8 characters and at most %d bytes", maxPassword)}
+		return "", &refusal.Error{Kind: refusal.ErrInvalid, Message: fmt.Sprintf("a password has at least 8 characters and at most %d bytes", maxPassword)}
 	}
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
 	return string(hash), err
@@ -84,7 +85,7 @@ func (g *Guard) Login(ctx context.Context, name, password, remoteAddr string) (*
 		return nil, err
 	}
 	u, err := accounts.FindUser(ctx, g.store, name)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err != nil && !errors.Is(err, refusal.ErrNotFound) {
 		return nil, err
 	}
 	hash, known := dummyHash(), err == nil && u.PasswordHash != "" && !u.Disabled
@@ -164,7 +165,7 @@ func (g *Guard) find(ctx context.Context, secret string, kind accounts.TokenKind
 }
 
 func notFoundAsDenied(err error) error {
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, refusal.ErrNotFound) {
 		return ErrDenied
 	}
 	return err

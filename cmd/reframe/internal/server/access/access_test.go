@@ -13,6 +13,8 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -102,12 +104,12 @@ func TestRevoking(t *testing.T) {
 		fresh, err := g.Session(ctx, session)
 		require.NoError(t, err)
 		assert.Equal(t, []accounts.Right{accounts.UpdateItems}, fresh.Rights)
-		assert.ErrorIs(t, accounts.DeleteRole(ctx, s, "test", "reviewer", 1), store.ErrStale)
-		assert.ErrorIs(t, accounts.DeleteRole(ctx, s, "test", "reviewer", 2), store.ErrState)
+		assert.ErrorIs(t, accounts.DeleteRole(ctx, s, "test", "reviewer", 1), refusal.ErrStale)
+		assert.ErrorIs(t, accounts.DeleteRole(ctx, s, "test", "reviewer", 2), refusal.ErrState)
 
 		u.Folders = []string{"Finance"}
 		require.NoError(t, accounts.UpdateUser(ctx, s, "test", *u))
-		assert.ErrorIs(t, accounts.UpdateUser(ctx, s, "test", *u), store.ErrStale)
+		assert.ErrorIs(t, accounts.UpdateUser(ctx, s, "test", *u), refusal.ErrStale)
 		_, err = g.Session(ctx, session)
 		assert.ErrorIs(t, err, access.ErrDenied)
 		_, err = g.StartSession(ctx, p)
@@ -120,7 +122,7 @@ func TestRevoking(t *testing.T) {
 		}
 		token, err := g.IssueToken(ctx, p)
 		require.NoError(t, err)
-		if !store.IsURL(location) {
+		if !sqldb.IsURL(location) {
 			log, err := os.ReadFile(location + "-wal")
 			require.NoError(t, err)
 			require.True(t, strings.Contains(string(log), k.ID))
@@ -137,7 +139,7 @@ func TestRevoking(t *testing.T) {
 		_, err = g.Login(ctx, "clerk", password, here)
 		assert.ErrorIs(t, err, access.ErrDenied)
 		u.Version, u.Folders = 3, []string{" "}
-		assert.ErrorIs(t, accounts.UpdateUser(ctx, s, "test", *u), store.ErrInvalid, "a blank folder must not mean all")
+		assert.ErrorIs(t, accounts.UpdateUser(ctx, s, "test", *u), refusal.ErrInvalid, "a blank folder must not mean all")
 	})
 }
 
@@ -166,7 +168,7 @@ func TestPasswords(t *testing.T) {
 	s, g, _ := withClock(t)
 	for _, bad := range []string{"", "short", strings.Repeat("x", 73)} {
 		_, err := access.HashPassword(bad)
-		assert.ErrorIs(t, err, store.ErrInvalid)
+		assert.ErrorIs(t, err, refusal.ErrInvalid)
 	}
 	_, err := accounts.CreateUser(t.Context(), s, "test", accounts.User{Name: "program", Role: "robot"})
 	require.NoError(t, err)

@@ -7,16 +7,19 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
-func draftOf(q *store.Queue, given orchestrator.NewItem) (store.Draft, error) {
+func draftOf(q *store.Queue, given orchestrator.NewItem) (item.Draft, error) {
 	priority, err := enumIndex("priority", string(cmp.Or(given.Priority, "Normal")), priorities)
-	d := store.Draft{
-		Reference: string(given.Reference), Priority: store.Priority(priorities[priority]), Progress: string(given.Progress),
-		Deadline: given.DueDate.Time, NotBefore: given.DeferDate.Time, Data: table.Data(given.SpecificContent),
+	d := item.Draft{
+		Reference: string(given.Reference), Priority: item.Priority(priorities[priority]), Progress: string(given.Progress),
+		Deadline: given.DueDate.Time, NotBefore: given.DeferDate.Time, Data: value.Data(given.SpecificContent),
 	}
 	if flat := given.SpecificContent.CheckFlat(); flat != nil {
 		err = invalid("%s", flat)
@@ -43,7 +46,7 @@ func (r *request) addOne(q *store.Queue, given orchestrator.NewItem, startAs str
 	if err != nil {
 		return nil, err
 	}
-	added, err := r.store.Deliver(r.ctx, store.Delivery{Who: r.caller.Name, QueueID: q.ID, Drafts: []store.Draft{d}, Request: r.repeatKey(), StartAs: startAs})
+	added, err := r.store.Deliver(r.ctx, store.Delivery{Who: r.caller.Name, QueueID: q.ID, Drafts: []item.Draft{d}, Request: r.repeatKey(), StartAs: startAs})
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +54,7 @@ func (r *request) addOne(q *store.Queue, given orchestrator.NewItem, startAs str
 	if err != nil {
 		return nil, err
 	}
-	if startAs != "" && it.Status != store.InProgress {
+	if startAs != "" && it.Status != item.InProgress {
 		return nil, fail(http.StatusConflict, 0, "this request repeats the one that started item %d, which is now %s", it.ID, it.Status)
 	}
 	return wireItem(it, q), nil
@@ -91,7 +94,7 @@ func (r *request) addItems(body orchestrator.BulkRequest) (any, error) {
 		}
 	}
 	added, err := r.store.Deliver(r.ctx, d)
-	if _, fault := errors.AsType[*store.Fault](err); fault || err != nil && len(added.Refused) == 0 {
+	if _, fault := errors.AsType[*sqldb.Fault](err); fault || err != nil && len(added.Refused) == 0 {
 		return nil, err
 	}
 	for i, place := range places {
@@ -114,7 +117,7 @@ func failedItem(index int, err error) orchestrator.FailedItem {
 	item := orchestrator.FailedItem{Ordinal: index + 1, ErrorCode: "ParameterInvalid", ErrorMessage: err.Error()}
 	if f, ok := errors.AsType[*failure](err); ok && f.code == orchestrator.CodeReferenceRequired {
 		item.ErrorCode = "TransactionReferenceRequired"
-	} else if errors.Is(err, store.ErrDuplicate) {
+	} else if errors.Is(err, refusal.ErrDuplicate) {
 		item.ErrorCode, item.ErrorMessage = "DuplicateReference", orchestrator.DuplicateMessage
 	}
 	return item

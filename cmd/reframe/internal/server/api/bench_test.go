@@ -11,6 +11,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
@@ -26,9 +27,9 @@ func BenchmarkOverHTTP(b *testing.B) {
 	defer func() { require.NoError(b, desk.End(r.ctx, "Successful", "no_more_data", "")) }()
 	remote := r.source(r.ctx, r.listen())
 
-	var drafts []store.Draft
+	var drafts []item.Draft
 	for i := range items {
-		drafts = append(drafts, store.Draft{Reference: strconv.Itoa(i)})
+		drafts = append(drafts, item.Draft{Reference: strconv.Itoa(i)})
 	}
 	rate := func(source framework.Source) float64 {
 		_, err := r.store.Add(r.ctx, "test", q.ID, drafts, store.AllOrNothing)

@@ -19,6 +19,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/sources/uipath"
@@ -93,7 +94,7 @@ func TestNoSwitchRetriesADoubt(t *testing.T) {
 		retried := r.call(200, "POST /odata/QueueItems/UiPathODataSvc.SetItemReviewStatus", `{"status":"Retried","queueItems":[{"Id":1}]}`)
 		assert.Contains(t, retried.at("Message"), "in doubt")
 
-		_, err := r.store.Act(r.ctx, store.Action{Verb: store.SettleNotDone}, store.Target{ID: 1})
+		_, err := r.store.Act(r.ctx, item.Action{Verb: item.SettleNotDone}, store.Target{ID: 1})
 		require.NoError(t, err)
 		r.run(r.source(r.ctx, o), paying(&paid, nil))
 		assert.Equal(t, []any{2, "A:Retried A:Successful"}, []any{paid, r.summary()})

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
@@ -76,7 +77,7 @@ func (r *rig) hasten(w http.ResponseWriter, req *http.Request, next http.Handler
 	if result := body.TransactionResult; result != nil && !result.DeferDate.IsZero() {
 		assert.Greater(r, time.Until(result.DeferDate.Time), time.Minute, "a date that has passed would mark the item Successful")
 		for _, it := range r.items() {
-			if draft := it.Draft(); it.Status == store.New && it.Postponed && time.Until(it.NotBefore) < 5*time.Minute {
+			if draft := it.Draft(); it.Status == item.New && it.Postponed && time.Until(it.NotBefore) < 5*time.Minute {
 				draft.NotBefore = time.Now().Add(-time.Second)
 				_, err := r.store.Edit(r.ctx, "test", store.Target{ID: it.ID}, draft)
 				assert.NoError(r, err)

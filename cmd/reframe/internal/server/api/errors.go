@@ -14,7 +14,7 @@ import (
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/refusal"
 )
 
 // failure is a refusal in the protocol's terms.
@@ -56,15 +56,15 @@ func (r *request) errorBody(err error) orchestrator.Error {
 		r.w.Header().Set("Retry-After", strconv.Itoa(int(throttled.RetryAfter.Seconds())))
 	case is(access.ErrDenied):
 		f.status = http.StatusUnauthorized
-	case is(store.ErrNotFound):
+	case is(refusal.ErrNotFound):
 		f = failure{http.StatusNotFound, orchestrator.CodeNotFound, strings.ReplaceAll(f.message, " "+r.store.String(), "")}
-	case is(store.ErrDuplicate):
+	case is(refusal.ErrDuplicate):
 		f = failure{http.StatusConflict, orchestrator.CodeDuplicate, orchestrator.DuplicateMessage}
-	case is(store.ErrExists):
+	case is(refusal.ErrExists):
 		f.status, f.code = http.StatusConflict, orchestrator.CodeNameTaken
-	case is(store.ErrState, store.ErrStale):
+	case is(refusal.ErrState, refusal.ErrStale):
 		f.status = http.StatusConflict
-	case is(store.ErrInvalid):
+	case is(refusal.ErrInvalid):
 	default:
 		f.status, f.message = http.StatusServiceUnavailable, "the store failed; the server's log has the cause under the trace ID "+trace
 		if !is(context.Canceled) {

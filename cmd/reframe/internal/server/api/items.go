@@ -11,10 +11,12 @@ import (
 	"strings"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // The protocol's enums, in the order of their numbers.
@@ -54,7 +56,7 @@ var itemResource = resource{maxTop: orchestrator.MaxPage, blank: orchestrator.It
 	{name: "DeferDate", column: query.ItemNotBefore, kind: timestamp},
 }}
 
-func wireItem(it *store.Item, q *store.Queue) *orchestrator.Item {
+func wireItem(it *item.Item, q *store.Queue) *orchestrator.Item {
 	shown := &orchestrator.Item{
 		ID: it.ID, QueueDefinitionID: q.ID, Folder: q.Folder, Key: it.Key, UniqueKey: it.GUID, Status: string(it.Status), ReviewStatus: cmp.Or(it.Review, "None"),
 		Priority: string(it.Priority), Reference: orchestrator.Text(it.Reference), Progress: orchestrator.Text(orchestrator.EscapeProgress(it.Progress)),
@@ -63,8 +65,8 @@ func wireItem(it *store.Item, q *store.Queue) *orchestrator.Item {
 	}
 	shown.DeferDate.Time, shown.DueDate.Time, shown.CreationTime.Time = it.NotBefore, it.Deadline, it.Created
 	shown.StartProcessing.Time, shown.EndProcessing.Time = it.Started, it.Ended
-	if it.Priority == store.Deadline {
-		shown.Priority = string(store.High)
+	if it.Priority == item.Deadline {
+		shown.Priority = string(item.High)
 	}
 	if it.AncestorID != 0 {
 		shown.AncestorID = &it.AncestorID
@@ -93,17 +95,17 @@ func wireItem(it *store.Item, q *store.Queue) *orchestrator.Item {
 // detailsMark joins an exception's reason and details in an item's message.
 const detailsMark = "\nDetails: "
 
-func envelopeOf(it *store.Item) orchestrator.Text {
+func envelopeOf(it *item.Item) orchestrator.Text {
 	return orchestrator.Text(orchestrator.Envelope{Item: it.ID, Checkpoints: it.Checkpoints}.Encode(it.Progress, it.Data))
 }
 
 // dynamicProperties is the form of SpecificData and OutputData.
-func dynamicProperties(d table.Data) orchestrator.Text {
+func dynamicProperties(d value.Data) orchestrator.Text {
 	b, _ := orchestrator.Content(d).MarshalJSON() // the reply fails on the same values
 	return orchestrator.Text(`{"DynamicProperties":` + string(b) + `}`)
 }
 
-func (o options) wireItem(it *store.Item, q *store.Queue) any {
+func (o options) wireItem(it *item.Item, q *store.Queue) any {
 	shown := wireItem(it, q)
 	if slices.Contains(o.expanded, "QueueDefinition") {
 		shown.QueueDefinition = wireQueue(q)
@@ -129,7 +131,7 @@ func (r *request) pageOfItems(queues map[int64]*store.Queue, only query.Expr) (a
 		Where:    query.Expr{Exprs: []query.Expr{only, o.Where}},
 	}
 	found, err := query.Page(r.ctx, r.store, query.Request{Filter: filter, Offset: &o.Offset})
-	return page(o, found.Items, found.Total, err, func(it *store.Item) any { return o.wireItem(it, queues[it.QueueID]) })
+	return page(o, found.Items, found.Total, err, func(it *item.Item) any { return o.wireItem(it, queues[it.QueueID]) })
 }
 
 func (r *request) getItem() (any, error) {
@@ -140,12 +142,12 @@ func (r *request) getItem() (any, error) {
 	return r.oneItem(it, q)
 }
 
-func (r *request) oneItem(it *store.Item, q *store.Queue) (any, error) {
+func (r *request) oneItem(it *item.Item, q *store.Queue) (any, error) {
 	o, err := r.options(itemResource)
 	return o.applySelect(o.wireItem(it, q)), err
 }
 
-func (r *request) chain() ([]*store.Item, *store.Queue, error) {
+func (r *request) chain() ([]*item.Item, *store.Queue, error) {
 	it, q, err := r.pathItem()
 	if err != nil {
 		return nil, nil, err
@@ -180,7 +182,7 @@ func (r *request) lastRetry() (any, error) {
 func (r *request) deleteItem() (any, error) {
 	it, _, err := r.pathItem()
 	if err == nil {
-		_, err = r.store.Act(r.ctx, store.Action{Verb: store.Delete, Who: r.caller.Name}, store.Target{ID: it.ID})
+		_, err = r.store.Act(r.ctx, item.Action{Verb: item.Delete, Who: r.caller.Name}, store.Target{ID: it.ID})
 	}
 	if err != nil {
 		return nil, err
@@ -198,7 +200,7 @@ type selection struct {
 }
 
 func (r *request) deleteItems(s selection) (any, error) {
-	return r.actOnEach(s, store.Action{Verb: store.Delete})
+	return r.actOnEach(s, item.Action{Verb: item.Delete})
 }
 
 func (r *request) review(s selection) (any, error) {
@@ -206,7 +208,7 @@ func (r *request) review(s selection) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	actions := []store.Action{{Verb: store.Retry}, {Verb: store.Review, Note: reviewStatuses[i]}}
+	actions := []item.Action{{Verb: item.Retry}, {Verb: item.Review, Note: reviewStatuses[i]}}
 	if reviewStatuses[i] != "Retried" {
 		actions = actions[1:]
 	}
@@ -214,7 +216,7 @@ func (r *request) review(s selection) (any, error) {
 }
 
 // actOnEach lists the items that refuse, and goes on with the others.
-func (r *request) actOnEach(s selection, actions ...store.Action) (any, error) {
+func (r *request) actOnEach(s selection, actions ...item.Action) (any, error) {
 	if len(s.QueueItems) == 0 || len(s.QueueItems) > maxActions {
 		return nil, invalid("queueItems must list from 1 to %d items", maxActions)
 	}
@@ -236,7 +238,7 @@ func (r *request) actOnEach(s selection, actions ...store.Action) (any, error) {
 				target.Version = 0
 			}
 		}
-		if _, fault := errors.AsType[*store.Fault](err); fault {
+		if _, fault := errors.AsType[*sqldb.Fault](err); fault {
 			return nil, err
 		} else if err != nil {
 			reply.FailedItems, causes = append(reply.FailedItems, given.ID), append(causes, err.Error())

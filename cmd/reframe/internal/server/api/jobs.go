@@ -11,6 +11,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/remote"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
@@ -31,7 +32,7 @@ func (r *request) startJob(body remote.Job) (any, error) {
 	}
 	return remote.Reply{}, r.store.StartRemoteJob(r.ctx, r.caller.ID, store.Job{
 		GUID: r.keys[0], QueueID: q.ID, Bot: body.Bot, Host: body.Host, Config: body.Config,
-		Patience: time.Duration(min(max(body.HeartbeatTimeout, 0), maxHeartbeatTimeout.Milliseconds())) * time.Millisecond,
+		HeartbeatTimeout: time.Duration(min(max(body.HeartbeatTimeout, 0), maxHeartbeatTimeout.Milliseconds())) * time.Millisecond,
 	})
 }
 
@@ -136,7 +137,7 @@ func (r *request) resultOfReport(report *remote.Report) (*framework.Result, erro
 			continue
 		}
 		q, err := r.store.Queue(r.ctx, f.Queue)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
+		if err != nil && !errors.Is(err, refusal.ErrNotFound) {
 			return nil, err
 		}
 		allowed[f.Queue] = err == nil && r.caller.Can(accounts.CreateItems, q.Folder)

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 )
@@ -62,10 +63,10 @@ func (r *request) metrics() (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, status := range store.Statuses {
+		for _, status := range item.Statuses {
 			items.WithLabelValues(q.Name, string(status)).Set(float64(counts[status]))
 		}
-		backlog, err := query.Count(r.ctx, r.store, query.Filter{QueueIDs: []int64{id}, Fallout: store.Waiting}, query.Together)
+		backlog, err := query.Count(r.ctx, r.store, query.Filter{QueueIDs: []int64{id}, Fallout: item.Waiting}, query.Together)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
@@ -64,12 +65,12 @@ func TestAdding(t *testing.T) {
 		assert.Equal(t, "1016 Error creating Transaction. Duplicate Reference.", duplicate.at("errorCode")+" "+duplicate.at("message"))
 		assert.Equal(t, "1850", r.call(400, addCall, `{"itemData":{"Name":"work"}}`).at("errorCode"))
 		assert.Equal(t, "1002", r.call(404, addCall, `{"itemData":{"Name":"no\u0000ne"}}`).at("errorCode"))
-		for item, want := range map[string]string{
+		for held, want := range map[string]string{
 			`"SpecificContent":{"Lines":[1]}`: "Lines", `"Priority":"Urgent"`: "Urgent", `"DueDate":"3/4/2026"`: "3/4/2026",
-			"\"SpecificContent\":{\"Vendor\":\"M\xfcller\"}":                       "not UTF-8",
-			`"SpecificContent":{"T":"` + strings.Repeat("x", store.MaxData) + `"}`: "limit",
+			"\"SpecificContent\":{\"Vendor\":\"M\xfcller\"}":                      "not UTF-8",
+			`"SpecificContent":{"T":"` + strings.Repeat("x", item.MaxData) + `"}`: "limit",
 		} {
-			assert.Contains(t, r.call(400, addCall, `{"itemData":{"Name":"work","Reference":"B",`+item+`}}`).at("message"), want)
+			assert.Contains(t, r.call(400, addCall, `{"itemData":{"Name":"work","Reference":"B",`+held+`}}`).at("message"), want)
 		}
 		r.call(413, addCall, strings.Repeat(" ", maxBody+1))
 		assert.Equal(t, "A:New", r.summary())
@@ -146,7 +147,7 @@ func TestALateResultIsKept(t *testing.T) {
 	}
 	it := r.items()[0]
 	require.Len(t, it.Attempts, 2)
-	assert.Equal(t, []any{store.Abandoned, true}, []any{it.Status, it.Attempts[1].Refused})
+	assert.Equal(t, []any{item.Abandoned, true}, []any{it.Status, it.Attempts[1].Refused})
 }
 
 func TestFolders(t *testing.T) {

@@ -15,7 +15,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 )
@@ -177,7 +179,7 @@ func (r *request) visibleQueues() (map[int64]*store.Queue, error) {
 
 // checkVisible gives the same answer for what is in a foreign folder as for what is not there.
 func (r *request) checkVisible(q *store.Queue, err error, what string) (*store.Queue, error) {
-	if errors.Is(err, store.ErrNotFound) || err == nil && !r.canSee(q) {
+	if errors.Is(err, refusal.ErrNotFound) || err == nil && !r.canSee(q) {
 		if r.folder != "" {
 			what += fmt.Sprintf(" in the folder %.200q", r.folder)
 		}
@@ -212,7 +214,7 @@ func (r *request) pathQueue() (*store.Queue, error) {
 	return r.checkVisible(q, err, fmt.Sprintf("queue %d", id))
 }
 
-func (r *request) pathItem() (*store.Item, *store.Queue, error) {
+func (r *request) pathItem() (*item.Item, *store.Queue, error) {
 	id, err := r.pathID()
 	if err != nil {
 		return nil, nil, err
@@ -220,7 +222,7 @@ func (r *request) pathItem() (*store.Item, *store.Queue, error) {
 	return r.item(id)
 }
 
-func (r *request) item(id int64) (it *store.Item, q *store.Queue, err error) {
+func (r *request) item(id int64) (it *item.Item, q *store.Queue, err error) {
 	if it, err = r.store.Item(r.ctx, id); err == nil {
 		q, err = r.store.QueueByID(r.ctx, it.QueueID)
 	}

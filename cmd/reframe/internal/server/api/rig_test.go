@@ -18,13 +18,14 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/sources/uipath"
 	"github.com/reframe/reframe/states"
 )
@@ -73,16 +74,16 @@ func retrying(n int) store.Settings {
 func (r *rig) queue(name, folder string, settings store.Settings, references ...string) *store.Queue {
 	q, err := r.store.CreateQueue(r.ctx, "test", store.Queue{Name: name, Folder: folder, Settings: settings})
 	require.NoError(r, err)
-	var drafts []store.Draft
+	var drafts []item.Draft
 	for _, reference := range references {
-		drafts = append(drafts, store.Draft{Reference: reference, Data: table.Data{{Name: "Key", Value: table.TextValue(reference)}}})
+		drafts = append(drafts, item.Draft{Reference: reference, Data: value.Data{{Name: "Key", Value: value.TextValue(reference)}}})
 	}
 	_, err = r.store.Add(r.ctx, "test", q.ID, drafts, store.AllOrNothing)
 	require.NoError(r, err)
 	return q
 }
 
-func (r *rig) items() (items []*store.Item) {
+func (r *rig) items() (items []*item.Item) {
 	for it, err := range query.Items(r.ctx, r.store, query.Filter{}) {
 		require.NoError(r, err)
 		items = append(items, it)

@@ -11,11 +11,11 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/orchestrator"
-	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // joblessSource serves a client of Orchestrator's protocol, which has no job. Its user stands as its bot.
@@ -71,16 +71,16 @@ func (r *request) startTransaction(body orchestrator.StartRequest) (any, error) 
 	}
 	// Checkpoints that were settled or forgotten here must not come back from the ancestors.
 	chain, err := r.store.Chain(r.ctx, it)
-	if slices.ContainsFunc(chain, func(it *store.Item) bool { return len(it.Checkpoints) > 0 }) {
+	if slices.ContainsFunc(chain, func(it *item.Item) bool { return len(it.Checkpoints) > 0 }) {
 		shown.Progress = envelopeOf(it)
 	}
 	return shown, err
 }
 
 // joblessClaim stands in for the claim of a client that has no token. It refuses an item that a job holds.
-func joblessClaim(it *store.Item) (*framework.Item, error) {
+func joblessClaim(it *item.Item) (*framework.Item, error) {
 	switch {
-	case it.Status != store.InProgress:
+	case it.Status != item.InProgress:
 		return nil, fail(http.StatusConflict, 0, "item %d is %s, and only one that is InProgress takes progress or a result", it.ID, it.Status)
 	case it.JobID != 0:
 		return nil, fail(http.StatusConflict, 0, "item %d is held by job %d, which alone can report it", it.ID, it.JobID)
@@ -90,22 +90,22 @@ func joblessClaim(it *store.Item) (*framework.Item, error) {
 
 // writeProgress stores the text, and an envelope's checkpoints as the store's own, so that no retry
 // switch or rule can overlook them. Progress without an envelope leaves the checkpoints as they are.
-func (r *request) writeProgress(source *claim.Source, it *store.Item, item *framework.Item, progress string) (final bool, err error) {
+func (r *request) writeProgress(source *claim.Source, it *item.Item, held *framework.Item, progress string) (final bool, err error) {
 	text, envelope, err := orchestrator.ParseProgress(progress, it.Data)
 	if err != nil {
 		return false, invalid("item %d: %s", it.ID, err)
 	}
-	if envelope != nil && store.EncodeCheckpoints(envelope.Checkpoints) != store.EncodeCheckpoints(it.Checkpoints) {
-		item.Checkpoints = envelope.Checkpoints
-		err = source.SaveCheckpoints(r.ctx, item)
+	if envelope != nil && item.EncodeCheckpoints(envelope.Checkpoints) != item.EncodeCheckpoints(it.Checkpoints) {
+		held.Checkpoints = envelope.Checkpoints
+		err = source.SaveCheckpoints(r.ctx, held)
 	}
 	if err == nil && text != it.Progress {
-		err = source.SetProgress(r.ctx, item, text)
+		err = source.SetProgress(r.ctx, held, text)
 	}
 	return envelope != nil && envelope.Final, err
 }
 
-func lostAsConflict(it *store.Item, err error) error {
+func lostAsConflict(it *item.Item, err error) error {
 	if errors.Is(err, framework.ErrLost) {
 		return fail(http.StatusConflict, 0, "item %d is no longer InProgress", it.ID)
 	}
@@ -134,7 +134,7 @@ func (r *request) setResult(body orchestrator.ResultRequest) (any, error) {
 		return nil, err
 	}
 	source := r.joblessSource(q, claim.Filter{})
-	item, err := joblessClaim(it)
+	held, err := joblessClaim(it)
 	if err != nil {
 		if n := len(it.Attempts); n > 0 && it.Attempts[n-1].Token == 0 && it.JobID == 0 && !it.Started.IsZero() {
 			// It was abandoned under its robot. Under a token that no claim has, the result is kept as refused.
@@ -143,7 +143,7 @@ func (r *request) setResult(body orchestrator.ResultRequest) (any, error) {
 		return nil, err
 	}
 	if progress := body.TransactionResult.Progress; progress != "" {
-		if result.Final, err = r.writeProgress(source, it, item, progress); err != nil {
+		if result.Final, err = r.writeProgress(source, it, held, progress); err != nil {
 			return nil, lostAsConflict(it, err)
 		}
 		if result.Final && result.Status == framework.BusinessException {
@@ -151,10 +151,10 @@ func (r *request) setResult(body orchestrator.ResultRequest) (any, error) {
 		}
 	}
 	// A client has only this type with which to say that an item in doubt must not be retried.
-	if result.Status == framework.BusinessException && retry.Doubt(item.Checkpoints) != nil {
+	if result.Status == framework.BusinessException && item.Doubt(held.Checkpoints) != nil {
 		result.Final = true
 	}
-	return nil, lostAsConflict(it, source.Report(r.ctx, item, result))
+	return nil, lostAsConflict(it, source.Report(r.ctx, held, result))
 }
 
 func (r *request) resultOf(given *orchestrator.Result) (*framework.Result, error) {
@@ -164,7 +164,7 @@ func (r *request) resultOf(given *orchestrator.Result) (*framework.Result, error
 	if err := given.Output.CheckFlat(); err != nil {
 		return nil, invalid("%s", err)
 	}
-	if size := len(table.Data(given.Output).Encode()); size > orchestrator.MaxOutput {
+	if size := len(value.Data(given.Output).Encode()); size > orchestrator.MaxOutput {
 		return nil, invalid("the Output has %d bytes, and the limit is %d", size, orchestrator.MaxOutput)
 	}
 	result := &framework.Result{Status: framework.Successful, Output: framework.Data(given.Output)}

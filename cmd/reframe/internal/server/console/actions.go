@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
@@ -19,36 +20,36 @@ const maxChosen = 1000
 // An action is a verb of the store with the words for it. Its question and result are formats, whose
 // %s is the selection.
 type action struct {
-	verb             store.Verb
+	verb             item.Verb
 	question, result string
 	Button, Meaning  string
 	Dangerous        bool
 }
 
 var actions = map[string]action{
-	"retry": {store.Retry, "Retry %s?", "%s will be tried again.", "Retry",
+	"retry": {item.Retry, "Retry %s?", "%s will be tried again.", "Retry",
 		"A robot tries again, and skips the steps that must not repeat and are already done.", false},
-	"restart": {store.RetryFromStart, "Retry %s from the start?", "%s will be tried again from the start.", "Retry from the start",
+	"restart": {item.RetryFromStart, "Retry %s from the start?", "%s will be tried again from the start.", "Retry from the start",
 		"Every step runs again, even one that must not repeat and is already done. A payment that was made will be made a second time.", true},
-	"change": {store.RetryEdited, "Change a value in %s and retry?", "%s will be tried again with the new value.", "Change and retry",
+	"change": {item.RetryEdited, "Change a value in %s and retry?", "%s will be tried again with the new value.", "Change and retry",
 		"Each item gets the same new value, of the kind that it has now. Its other values stay as they are.", false},
-	"workflow": {store.RetryWorkflow, "Retry %s through a recovery workflow?", "%s will go through the recovery workflow.", "Retry through the workflow",
+	"workflow": {item.RetryWorkflow, "Retry %s through a recovery workflow?", "%s will go through the recovery workflow.", "Retry through the workflow",
 		"The workflow’s steps run in place of the usual ones, and give the item its outcome.", false},
-	"resolve": {store.Resolve, "Mark %s resolved?", "Marked %s resolved.", "Mark resolved",
+	"resolve": {item.Resolve, "Mark %s resolved?", "Marked %s resolved.", "Mark resolved",
 		"This says that the matter was dealt with by hand. No robot will try again, and this cannot be undone.", false},
-	"discard": {store.Discard, "Discard %s?", "Discarded %s.", "Discard",
+	"discard": {item.Discard, "Discard %s?", "Discarded %s.", "Discard",
 		"This says that the work will never be done. No robot will try again, and this cannot be undone.", true},
-	"happened": {store.SettleDone, "Confirm that the step happened for %s", "Settled: %s will go on after that step.", "Yes, it happened",
+	"happened": {item.SettleDone, "Confirm that the step happened for %s", "Settled: %s will go on after that step.", "Yes, it happened",
 		"The step will not run again, and a robot goes on with the steps after it. If it did not really happen, it never will.", false},
-	"not-happened": {store.SettleNotDone, "Confirm that the step did not happen for %s", "Settled: the step will run again for %s.", "No, it did not happen",
+	"not-happened": {item.SettleNotDone, "Confirm that the step did not happen for %s", "Settled: the step will run again for %s.", "No, it did not happen",
 		"A robot will run the step again. If it did happen after all, it will have happened twice.", false},
-	"delete": {store.Delete, "Delete %s?", "Deleted %s.", "Delete",
+	"delete": {item.Delete, "Delete %s?", "Deleted %s.", "Delete",
 		"No robot will take a deleted item. It stays in the list, with its history.", true},
 }
 
 // selection is the items of a form, with the versions that their page showed.
 type selection struct {
-	items   []*store.Item
+	items   []*item.Item
 	targets []store.Target
 	// more is true when further items matched than one action takes.
 	more bool
@@ -101,7 +102,7 @@ func (r *request) act() error {
 		name = r.Form.Get("other")
 	}
 	act, known := actions[name]
-	if act.verb == store.Delete && !r.Can(accounts.DeleteItems) || act.verb != store.Delete && !r.Can(accounts.UpdateItems) {
+	if act.verb == item.Delete && !r.Can(accounts.DeleteItems) || act.verb != item.Delete && !r.Can(accounts.UpdateItems) {
 		return errForbidden
 	}
 	chosen, err := r.selection()
@@ -114,11 +115,11 @@ func (r *request) act() error {
 		return r.defineRule(chosen.items)
 	case !known:
 		return invalid("no action is chosen; go back and choose one")
-	case act.verb == store.RetryEdited && len(chosen.items) == 1 && !r.ticked("sure"):
+	case act.verb == item.RetryEdited && len(chosen.items) == 1 && !r.ticked("sure"):
 		return r.redirect(itemPath(chosen.items[0]) + "/correct")
 	}
 	outputs := r.editor(nil)
-	if (r.ticked("sure") || act.verb == store.Retry) && chosen.targets != nil && !outputs.wantsRoom {
+	if (r.ticked("sure") || act.verb == item.Retry) && chosen.targets != nil && !outputs.wantsRoom {
 		next, err := r.apply(act, chosen, outputs)
 		r.counts.invalidate()
 		if err == nil {
@@ -138,15 +139,15 @@ func (r *request) act() error {
 }
 
 // choices lists the workflows, or the names of values, that all the items have.
-func (r *request) choices(verb store.Verb, items []*store.Item) ([]option, error) {
+func (r *request) choices(verb item.Verb, items []*item.Item) ([]option, error) {
 	var shared []string
 	workflows := map[string][]string{}
 	for i, it := range items {
 		var names []string
 		switch verb {
-		case store.RetryEdited:
+		case item.RetryEdited:
 			names = it.LatestData().Names()
-		case store.RetryWorkflow:
+		case item.RetryWorkflow:
 			if _, known := workflows[it.Bot]; !known {
 				bot, err := r.store.Bot(r.ctx, it.Bot)
 				if err != nil {
@@ -164,12 +165,12 @@ func (r *request) choices(verb store.Verb, items []*store.Item) ([]option, error
 	return optionsOf(shared), nil
 }
 
-func (r *request) apply(act action, chosen selection, outputs *editor) (next []*store.Item, err error) {
-	a := store.Action{Verb: act.verb, Who: r.Me.Name, Note: r.text("note"), Workflow: r.Form.Get("workflow")}
+func (r *request) apply(act action, chosen selection, outputs *editor) (next []*item.Item, err error) {
+	a := item.Action{Verb: act.verb, Who: r.Me.Name, Note: r.text("note"), Workflow: r.Form.Get("workflow")}
 	switch act.verb {
-	case store.RetryEdited:
+	case item.RetryEdited:
 		err = r.setValue(chosen)
-	case store.SettleDone:
+	case item.SettleDone:
 		a.Data, err = outputs.data()
 	}
 	if err != nil {

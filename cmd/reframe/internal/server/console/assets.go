@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/reframe/reframe/config"
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/assets"
 )
@@ -104,7 +104,7 @@ func (r *request) saveAsset(a assets.Asset, hidden bool) error {
 		}
 	}
 	_, err := assets.Set(r.ctx, r.store, r.Me.Name, a, password)
-	if a.ID == 0 && errors.Is(err, store.ErrStale) {
+	if a.ID == 0 && errors.Is(err, refusal.ErrStale) {
 		return invalid("there is already an asset %q in this folder", a.Name)
 	}
 	return err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store/storetest"
 )
 
@@ -31,7 +31,7 @@ func filled(b *testing.B, location string, n int) (all, limited client) {
 			CASE WHEN failed THEN 'the ERP did not answer' ELSE '' END, CASE WHEN failed THEN 'waiting' ELSE '' END,
 			t, t, CASE WHEN fresh THEN 0 ELSE t END, '{"Vendor":"Northwind Traders","Amount":' || i || '.50,"Due":{"date":"2027-01-15"}}'
 		FROM r`, n, time.Now().UnixMilli()-days, int64(days), int64(5)<<48))
-	if store.IsURL(location) {
+	if sqldb.IsURL(location) {
 		s.sql(`VACUUM ANALYZE items`) // as its daemon soon would
 	}
 	return s.user("admin", "admin"), s.user("finance", "operator", "Finance")

@@ -15,10 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/retry"
-	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 func invoiceBook(t *testing.T) string {
@@ -79,7 +80,7 @@ func TestAWholeDay(t *testing.T) {
 	b.fill("Amount", "980.00")
 	b.load(chromedp.KeyEvent("\r"))
 	b.sees("INV-2 will be tried again", "olive: retry with edited data", `Amount was "98000" and is now "980.00"`)
-	assert.Equal(t, before.With("Amount", table.Value{Kind: table.Number, Text: "980.00"}), s.latest("INV-2").Data)
+	assert.Equal(t, before.With("Amount", value.Value{Kind: value.Number, Text: "980.00"}), s.latest("INV-2").Data)
 
 	b.press("Fallouts")
 	b.press("Did “pay” happen?")
@@ -189,8 +190,8 @@ func TestWithoutJavaScript(t *testing.T) {
 	b.tick("Choose INV-1008")
 	b.press("Mark resolved")
 	b.press("Mark resolved")
-	assert.Equal(t, store.Resolved, s.latest("INV-1008").Fallout())
-	assert.Equal(t, store.Waiting, s.latest("INV-1051").Fallout())
+	assert.Equal(t, item.Resolved, s.latest("INV-1008").Fallout())
+	assert.Equal(t, item.Waiting, s.latest("INV-1051").Fallout())
 
 	b.open(itemPath(s.latest("EXP-4")) + "/edit")
 	b.press("More rows")
@@ -200,16 +201,16 @@ func TestWithoutJavaScript(t *testing.T) {
 	assert.Equal(t, `[{"Item":"Train","Net":42.10},{"Item":"Hotel","Net":120},{"Item":"Taxi","Net":9.90}]`, s.latest("EXP-4").Data[0].Value.Text)
 
 	// What a browser does to line breaks and odd characters does not reach values that were not touched.
-	odd := table.Data{
-		{Name: "Two\nlines", Value: table.TextValue("\nfirst\r\nsecond\r")}, {Name: " padded ", Value: table.TextValue(" \x00\xff\t")},
-		{Name: "Blank", Value: table.Value{Kind: table.Text}}, {Name: "Lookup", Value: table.Value{Kind: table.Error, Text: "#N/A"}},
-		{Name: "Exact", Value: table.Value{Kind: table.Number, Text: "12345678901234567890.10"}}, {Name: "Note", Value: table.TextValue("old")},
-		{Name: "At", Value: table.Value{Kind: table.DateTime, Text: "2026-03-04T14:30:00.5+02:00"}},
+	odd := value.Data{
+		{Name: "Two\nlines", Value: value.TextValue("\nfirst\r\nsecond\r")}, {Name: " padded ", Value: value.TextValue(" \x00\xff\t")},
+		{Name: "Blank", Value: value.Value{Kind: value.Text}}, {Name: "Lookup", Value: value.Value{Kind: value.Error, Text: "#N/A"}},
+		{Name: "Exact", Value: value.Value{Kind: value.Number, Text: "12345678901234567890.10"}}, {Name: "Note", Value: value.TextValue("old")},
+		{Name: "At", Value: value.Value{Kind: value.DateTime, Text: "2026-03-04T14:30:00.5+02:00"}},
 	}
 	deadline := time.UnixMilli(2_000_000_012_345)
-	s.queue("Odd", "", store.Draft{Reference: "ODD", Data: odd, Deadline: deadline, Comment: "a\r\nb"})
+	s.queue("Odd", "", item.Draft{Reference: "ODD", Data: odd, Deadline: deadline, Comment: "a\r\nb"})
 	b.open(itemPath(s.latest("ODD")) + "/edit")
 	b.fill("Note", "new")
 	b.press("Save")
-	assert.Equal(t, store.Draft{Reference: "ODD", Data: odd.With("Note", table.TextValue("new")), Deadline: deadline, Comment: "a\r\nb", Priority: store.Normal, Tags: []string{}}, s.latest("ODD").Draft())
+	assert.Equal(t, item.Draft{Reference: "ODD", Data: odd.With("Note", value.TextValue("new")), Deadline: deadline, Comment: "a\r\nb", Priority: item.Normal, Tags: []string{}}, s.latest("ODD").Draft())
 }

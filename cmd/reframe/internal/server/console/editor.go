@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // maxEditedValues keeps a form within the number of fields that the server reads.
@@ -26,7 +26,7 @@ type editor struct {
 	// TooLarge is true for data that has too many values for a form, and is left as it is.
 	TooLarge bool
 
-	original table.Data
+	original value.Data
 	// wantsRoom is true when the form was sent only to get more room.
 	wantsRoom bool
 }
@@ -45,21 +45,21 @@ var kindOptions = options("text", "Text", "number", "Number", "bool", "Yes or no
 
 // Kinds are the choices for the row.
 func (r valueRow) Kinds() []option {
-	if r.Kind == table.Error.String() {
+	if r.Kind == value.Error.String() {
 		return append(options(r.Kind, "Error cell"), kindOptions...)
 	}
 	return kindOptions
 }
 
 // formKind is the kind that a form shows for v.
-func formKind(v table.Value) string { return cmp.Or(v.Kind, table.Text).String() }
+func formKind(v value.Value) string { return cmp.Or(v.Kind, value.Text).String() }
 
-func kindName(v table.Value) string {
+func kindName(v value.Value) string {
 	kinds := valueRow{Kind: formKind(v)}.Kinds()
 	return kinds[slices.IndexFunc(kinds, func(o option) bool { return o.Value == formKind(v) })].Label
 }
 
-func newEditor(d table.Data) *editor {
+func newEditor(d value.Data) *editor {
 	e := &editor{Was: d.Encode(), original: d, Shape: "values", TooLarge: len(d) > maxEditedValues}
 	if e.TooLarge {
 		return e
@@ -67,7 +67,7 @@ func newEditor(d table.Data) *editor {
 	for _, f := range d {
 		e.Values = append(e.Values, valueRow{Name: oneLine(f.Name), Kind: formKind(f.Value), Text: browserText(displayText(f.Value))})
 	}
-	if text, ok := e.soleValue("Text"); ok && text.Kind == table.Text {
+	if text, ok := e.soleValue("Text"); ok && text.Kind == value.Text {
 		e.Shape, e.Text = "text", browserText(text.Text)
 	}
 	g := e.oldGrid()
@@ -80,9 +80,9 @@ func newEditor(d table.Data) *editor {
 }
 
 // soleValue returns the old data's one value, if that has this name.
-func (e *editor) soleValue(name string) (table.Value, bool) {
+func (e *editor) soleValue(name string) (value.Value, bool) {
 	if len(e.original) != 1 || e.original[0].Name != name {
-		return table.Value{}, false
+		return value.Value{}, false
 	}
 	return e.original[0].Value, true
 }
@@ -104,7 +104,7 @@ func (e *editor) clear() {
 	}
 	for i := range e.Values {
 		e.Values[i].Text = ""
-		if e.Values[i].Kind == table.Error.String() {
+		if e.Values[i].Kind == value.Error.String() {
 			e.Values[i].Kind = ""
 		}
 	}
@@ -113,15 +113,15 @@ func (e *editor) clear() {
 }
 
 // editor returns the one that was posted, or else a new one for d.
-func (r *request) editor(d table.Data) *editor {
+func (r *request) editor(d value.Data) *editor {
 	if !r.posted() || !r.Form.Has("was") {
 		return newEditor(d)
 	}
 	return postedEditor(r.Form, d)
 }
 
-func postedEditor(form url.Values, current table.Data) *editor {
-	was, err := table.ParseData(form.Get("was"))
+func postedEditor(form url.Values, current value.Data) *editor {
+	was, err := value.ParseData(form.Get("was"))
 	if err != nil {
 		was = current
 	}
@@ -150,22 +150,22 @@ func elementAt[T any](list []T, i int) (entry T) {
 }
 
 // data returns what the form holds. It marks each value that is wrong.
-func (e *editor) data() (table.Data, error) {
+func (e *editor) data() (value.Data, error) {
 	switch {
 	case e.TooLarge:
 		return e.original, nil
 	case e.Shape == "text":
 		old, _ := e.soleValue("Text")
-		value, err := typedValue(old, "text", e.Text)
-		return table.Data{{Name: "Text", Value: value}}, err
+		v, err := typedValue(old, "text", e.Text)
+		return value.Data{{Name: "Text", Value: v}}, err
 	case e.Shape == "table":
-		value, touched, err := e.Grid.value(e.oldGrid())
+		v, touched, err := e.Grid.value(e.oldGrid())
 		if !touched && e.oldGrid() != nil {
 			return e.original, err
 		}
-		return table.Data{{Name: "Table", Value: value}}, err
+		return value.Data{{Name: "Table", Value: v}}, err
 	}
-	var d table.Data
+	var d value.Data
 	var first error
 	renamed := map[string]bool{} // by folded name: whether a name typed here has it
 	for i := range e.Values {
@@ -177,8 +177,8 @@ func (e *editor) data() (table.Data, error) {
 		if typed && name == "" && strings.TrimSpace(row.Text) == "" {
 			continue
 		}
-		value, err := typedValue(old.Value, row.Kind, row.Text)
-		otherTyped, taken := renamed[table.Fold(name)]
+		v, err := typedValue(old.Value, row.Kind, row.Text)
+		otherTyped, taken := renamed[value.Fold(name)]
 		switch {
 		case typed && name == "":
 			err = invalid("give this value a name, or empty it to remove it")
@@ -189,65 +189,65 @@ func (e *editor) data() (table.Data, error) {
 			row.Problem = sentence(err.Error())
 			first = cmp.Or(first, invalid("%s: %s", cmp.Or(name, "a value"), err))
 		}
-		renamed[table.Fold(name)], d = typed, append(d, table.Field{Name: name, Value: value})
+		renamed[value.Fold(name)], d = typed, append(d, value.Field{Name: name, Value: v})
 	}
 	return d, first
 }
 
 // typedValue gives the value that was typed over old. Nothing is guessed: the kind is the one chosen.
-func typedValue(old table.Value, kind, text string) (table.Value, error) {
+func typedValue(old value.Value, kind, text string) (value.Value, error) {
 	kind = cmp.Or(kind, "text")
 	switch {
 	case kind == formKind(old) && text == browserText(displayText(old)):
 		return old, nil
-	case kind == "text" && old.Kind == table.Text && text != "":
+	case kind == "text" && old.Kind == value.Text && text != "":
 		old.Text = text // it keeps its column's date order or decimal mark
 		return old, nil
 	case kind == "text":
-		return table.TextValue(text), nil
+		return value.TextValue(text), nil
 	}
 	text = strings.TrimSpace(text)
 	if text == "" {
-		return table.Value{}, nil
+		return value.Value{}, nil
 	}
 	switch kind {
 	case "number":
-		if value, err := table.ValueOf(json.Number(text)); err == nil {
-			return value, nil
+		if v, err := value.ValueOf(json.Number(text)); err == nil {
+			return v, nil
 		}
 		return old, invalid("%q is not a number; write it like 1234.50, or choose Text for a code such as 00501", text)
 	case "bool":
 		var yes bool
-		if table.TextValue(text).Decode(&yes) != nil {
+		if value.TextValue(text).Decode(&yes) != nil {
 			return old, invalid("%q is neither yes nor no", text)
 		}
-		return table.ValueOf(yes)
+		return value.ValueOf(yes)
 	case "date":
 		if _, err := time.Parse(time.DateOnly, text); err != nil {
 			return old, invalid("%q is not a date; write the year, month and day, like 2026-03-04", text)
 		}
-		return table.Value{Kind: table.Date, Text: text}, nil
+		return value.Value{Kind: value.Date, Text: text}, nil
 	case "datetime":
 		iso := strings.Replace(text, " ", "T", 1)
 		if len(iso) == len(minuteLayout) {
 			iso += ":00"
 		}
-		value := table.Value{Kind: table.DateTime, Text: iso}
-		if _, ok := value.Time(); !ok {
+		v := value.Value{Kind: value.DateTime, Text: iso}
+		if _, ok := v.Time(); !ok {
 			return old, invalid("%q is not a date and time; write it like 2026-03-04 14:30", text)
 		}
-		return value, nil
+		return v, nil
 	case "time":
-		if d, ok := (table.Value{Kind: table.Time, Text: text}).Duration(); ok {
-			return table.ValueOf(d)
+		if d, ok := (value.Value{Kind: value.Time, Text: text}).Duration(); ok {
+			return value.ValueOf(d)
 		}
 		return old, invalid("%q is not a time; write it like 14:30", text)
 	case "json":
-		var value table.Value
-		if err := json.Unmarshal([]byte(text), &value); err != nil {
+		var v value.Value
+		if err := json.Unmarshal([]byte(text), &v); err != nil {
 			return old, invalid("this is not JSON: %s", err)
 		}
-		return value, nil
+		return v, nil
 	}
 	return old, invalid("choose what kind of value this is")
 }

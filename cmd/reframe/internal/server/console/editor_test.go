@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // sent is the form that a browser would send for an editor.
@@ -35,8 +35,8 @@ func sent(e *editor) url.Values {
 func TestEditingKeepsWhatWasNotTouched(t *testing.T) {
 	const values = `{"Zip":"00501","Net":12.50,"Due":{"date":"2026-03-04"},"Paid":{"text":"03/04/2026","read":"DMY"},"None":null,"a":1,"A":2}`
 	const rows = `[{"No":"007","Net":1.10},{"No":8,"Extra":null},{}]`
-	lines := table.Data{{Name: "Table", Value: table.Value{Kind: table.Nested, Text: rows}}}.Encode()
-	text := table.Data{{Name: "Text", Value: table.TextValue("a\r\nb\n")}}.Encode()
+	lines := value.Data{{Name: "Table", Value: value.Value{Kind: value.Nested, Text: rows}}}.Encode()
+	text := value.Data{{Name: "Text", Value: value.TextValue("a\r\nb\n")}}.Encode()
 	for name, test := range map[string]struct {
 		was     string
 		edit    func(e *editor)
@@ -64,7 +64,7 @@ func TestEditingKeepsWhatWasNotTouched(t *testing.T) {
 		"a wrong cell":         {was: lines, edit: func(e *editor) { e.Grid.Rows[3][1].Text = "much" }, problem: "row 4, column 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			was, err := table.ParseData(test.was)
+			was, err := value.ParseData(test.was)
 			require.NoError(t, err)
 			e := newEditor(was)
 			test.edit(e)
@@ -87,16 +87,16 @@ func TestEditingKeepsWhatWasNotTouched(t *testing.T) {
 // value is refused or can be stored.
 func FuzzEditor(f *testing.F) {
 	f.Add(`{"Zip":"00501","Net":12.50,"Due":{"date":"2026-03-04"},"None":null,"a":1,"A":2}`, "datetime", "2026-03-04 14:30")
-	f.Add(table.Data{{Name: "Table", Value: table.Value{Kind: table.Nested, Text: `[{"No":"007"},{}]`}}}.Encode(), "time", "14:30")
+	f.Add(value.Data{{Name: "Table", Value: value.Value{Kind: value.Nested, Text: `[{"No":"007"},{}]`}}}.Encode(), "time", "14:30")
 	f.Add(`{"Text":"a\r\nb"}`, "json", `{"a":[1]}`)
 	f.Fuzz(func(t *testing.T, stored, kind, typed string) {
-		if value, err := typedValue(table.Value{}, kind, browserText(typed)); err == nil {
-			encoded := table.Data{{Name: "A", Value: value}}.Encode()
-			read, err := table.ParseData(encoded)
+		if v, err := typedValue(value.Value{}, kind, browserText(typed)); err == nil {
+			encoded := value.Data{{Name: "A", Value: v}}.Encode()
+			read, err := value.ParseData(encoded)
 			require.NoError(t, err)
 			require.Equal(t, encoded, read.Encode())
 		}
-		was, err := table.ParseData(stored)
+		was, err := value.ParseData(stored)
 		if err != nil {
 			return
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/transfer"
 )
@@ -27,7 +28,7 @@ func (r *request) export(q *store.Queue) error {
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "export.xlsx")
 	if _, err := transfer.Export(r.ctx, r.store, q, f, path); err != nil {
-		if _, fault := errors.AsType[*store.Fault](err); fault {
+		if _, fault := errors.AsType[*sqldb.Fault](err); fault {
 			return err
 		}
 		return invalid("%s", strings.ReplaceAll(err.Error(), path, "the workbook"))

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
@@ -30,7 +31,7 @@ func (g falloutGroup) Heading() string {
 
 // mergeGroups puts doubts first, and then the largest groups. Unless only is 0, its
 // links list just that queue.
-func mergeGroups(parts []query.Group, state store.Fallout, queues map[int64]*store.Queue, only int64) []falloutGroup {
+func mergeGroups(parts []query.Group, state item.Fallout, queues map[int64]*store.Queue, only int64) []falloutGroup {
 	merged := map[[3]string]falloutGroup{}
 	for _, p := range parts {
 		if p.Fallout != state {
@@ -70,18 +71,18 @@ func total(groups []falloutGroup) (n int) {
 }
 
 type falloutTab struct {
-	State store.Fallout
+	State item.Fallout
 	Name  string
 	Count int
 }
 
 var falloutTabs = []falloutTab{
-	{store.Waiting, "Need a person", 0}, {store.Retrying, "Retrying", 0}, {store.Resolved, "Resolved", 0}, {store.Discarded, "Discarded", 0},
+	{item.Waiting, "Need a person", 0}, {item.Retrying, "Retrying", 0}, {item.Resolved, "Resolved", 0}, {item.Discarded, "Discarded", 0},
 }
 
 // falloutFilter is filter for the pages of fallouts, which show those that wait unless asked.
 func (r *request) falloutFilter(visible visibleQueues) (query.Filter, error) {
-	r.Form.Set("state", cmp.Or(r.text("state"), string(store.Waiting)))
+	r.Form.Set("state", cmp.Or(r.text("state"), string(item.Waiting)))
 	return r.filter(r.Form, visible)
 }
 
@@ -132,6 +133,6 @@ func (r *request) falloutList(visible visibleQueues) error {
 	}
 	return r.render("fallout_items", title, vars{
 		"List": l, "Visible": visible, "State": f.Fallout, "Grouped": f.Code != nil, "Doubts": doubts, "Filter": r.Form.Encode(), "MaxChosen": maxChosen,
-		"Choosing": f.Fallout == store.Waiting && r.Can(accounts.UpdateItems),
+		"Choosing": f.Fallout == item.Waiting && r.Can(accounts.UpdateItems),
 	})
 }

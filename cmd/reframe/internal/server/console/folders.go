@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 )
@@ -32,7 +33,7 @@ func onQueue(page func(*request, *store.Queue) error) func(*request) error {
 }
 
 // onItem gives a page the item that its path names, with its queue.
-func onItem(page func(*request, *store.Item, *store.Queue) error) func(*request) error {
+func onItem(page func(*request, *item.Item, *store.Queue) error) func(*request) error {
 	return func(r *request) error {
 		if !r.Can(accounts.ReadItems) {
 			return errForbidden

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // maxGridCells bounds a table whose rows have little in common.
@@ -16,13 +16,13 @@ const maxGridCells = 50_000
 // grid is a value that is a list of rows.
 type grid struct {
 	Columns []string
-	Rows    []table.Data
+	Rows    []value.Data
 }
 
 // gridOf returns nil for any other value.
-func gridOf(v table.Value) *grid {
+func gridOf(v value.Value) *grid {
 	g := &grid{}
-	if v.Kind != table.Nested || !strings.HasPrefix(v.Text, "[{") || json.Unmarshal([]byte(v.Text), &g.Rows) != nil {
+	if v.Kind != value.Nested || !strings.HasPrefix(v.Text, "[{") || json.Unmarshal([]byte(v.Text), &g.Rows) != nil {
 		return nil
 	}
 	seen := map[string]bool{}
@@ -40,13 +40,13 @@ func gridOf(v table.Value) *grid {
 }
 
 // cell also says whether the row has that column at all.
-func (g *grid) cell(row, column int) (table.Value, bool) {
+func (g *grid) cell(row, column int) (value.Value, bool) {
 	if row < len(g.Rows) && column < len(g.Columns) {
-		if i := slices.IndexFunc(g.Rows[row], func(f table.Field) bool { return f.Name == g.Columns[column] }); i >= 0 {
+		if i := slices.IndexFunc(g.Rows[row], func(f value.Field) bool { return f.Name == g.Columns[column] }); i >= 0 {
 			return g.Rows[row][i].Value, true
 		}
 	}
-	return table.Value{}, false
+	return value.Value{}, false
 }
 
 // Cell is the text of a cell.
@@ -58,7 +58,7 @@ func (g *grid) Cell(row, column int) string {
 // kind is that of the column's first value.
 func (g *grid) kind(column int) string {
 	for row := range g.Rows {
-		if v, _ := g.cell(row, column); v.Kind != table.Empty && v.Kind != table.Error {
+		if v, _ := g.cell(row, column); v.Kind != value.Empty && v.Kind != value.Error {
 			return formKind(v)
 		}
 	}
@@ -124,7 +124,7 @@ func (f *gridForm) addColumn() {
 
 // value returns the table, and whether it differs from old. A cell that is typed in takes its
 // column's kind; the others keep their own, unless the column's kind was changed.
-func (f *gridForm) value(old *grid) (value table.Value, touched bool, err error) {
+func (f *gridForm) value(old *grid) (v value.Value, touched bool, err error) {
 	old = cmp.Or(old, &grid{})
 	names, kinds := make([]string, len(f.Columns)), make([]string, len(f.Columns))
 	for c, column := range f.Columns {
@@ -133,12 +133,12 @@ func (f *gridForm) value(old *grid) (value table.Value, touched bool, err error)
 			names[c], touched = strings.TrimSpace(column.Name), true
 		}
 		if names[c] != "" && slices.Contains(names[:c], names[c]) {
-			return value, true, invalid("two columns are named %q", names[c])
+			return v, true, invalid("two columns are named %q", names[c])
 		}
 	}
 	var rows []string
 	for r, cells := range f.Rows {
-		var row table.Data
+		var row value.Data
 		changed, filled := false, false
 		for c, cell := range cells {
 			was, had := old.cell(r, c)
@@ -147,16 +147,16 @@ func (f *gridForm) value(old *grid) (value table.Value, touched bool, err error)
 				is, problem = typedValue(was, f.Columns[c].Kind, cell.Text)
 			}
 			unnamed := names[c] == "" && (c >= len(old.Columns) || old.Columns[c] != "")
-			if unnamed && is.Kind != table.Empty {
+			if unnamed && is.Kind != value.Empty {
 				problem = invalid("give the column a name, or empty its cells to remove it")
 			}
 			if problem != nil {
 				cells[c].Problem = problem.Error()
 				err = cmp.Or(err, invalid("row %d, column %d of the table: %s", r+1, c+1, problem))
 			}
-			changed, filled = changed || is != was, filled || is.Kind != table.Empty
-			if !unnamed && (had || is.Kind != table.Empty || r >= len(old.Rows)) {
-				row = append(row, table.Field{Name: names[c], Value: is})
+			changed, filled = changed || is != was, filled || is.Kind != value.Empty
+			if !unnamed && (had || is.Kind != value.Empty || r >= len(old.Rows)) {
+				row = append(row, value.Field{Name: names[c], Value: is})
 			}
 		}
 		touched = touched || changed
@@ -165,5 +165,5 @@ func (f *gridForm) value(old *grid) (value table.Value, touched bool, err error)
 			rows = append(rows, string(text))
 		}
 	}
-	return table.Value{Kind: table.Nested, Text: "[" + strings.Join(rows, ",") + "]"}, touched, err
+	return value.Value{Kind: value.Nested, Text: "[" + strings.Join(rows, ",") + "]"}, touched, err
 }

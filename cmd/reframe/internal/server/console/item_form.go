@@ -5,24 +5,25 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
 )
 
 // draftForm has the field "work" when the data and the timing can be changed too.
-func draftForm(d store.Draft, work bool) url.Values {
+func draftForm(d item.Draft, work bool) url.Values {
 	return formOf("work", work, "reference", d.Reference, "description", d.Description, "comment", d.Comment, "tags", strings.Join(d.Tags, ", "),
-		"priority", cmp.Or(d.Priority, store.Normal), "deadline", formatMinute(d.Deadline), "not_before", formatMinute(d.NotBefore))
+		"priority", cmp.Or(d.Priority, item.Normal), "deadline", formatMinute(d.Deadline), "not_before", formatMinute(d.NotBefore))
 }
 
 // readDraft returns d as the form has it.
-func (r *request) readDraft(d store.Draft, e *editor) (store.Draft, error) {
+func (r *request) readDraft(d item.Draft, e *editor) (item.Draft, error) {
 	d.Description, d.Comment, d.Tags = r.editedText("description", d.Description), r.editedText("comment", d.Comment), split(r.text("tags"), ",")
 	if !r.ticked("work") {
 		return d, nil
 	}
-	d.Reference, d.Priority = r.editedText("reference", d.Reference), store.Priority(r.text("priority"))
+	d.Reference, d.Priority = r.editedText("reference", d.Reference), item.Priority(r.text("priority"))
 	var errs [3]error
 	d.Data, errs[0] = e.data()
 	d.Deadline, errs[1] = r.dateTime("deadline", "the deadline", d.Deadline)
@@ -34,26 +35,26 @@ func (r *request) addItem(q *store.Queue) error {
 	e := r.editor(nil)
 	switch {
 	case !r.posted():
-		r.Form = draftForm(store.Draft{}, true)
+		r.Form = draftForm(item.Draft{}, true)
 		if err := r.suggestNames(q, e); err != nil {
 			return err
 		}
 	case !e.wantsRoom:
-		d, err := r.readDraft(store.Draft{}, e)
+		d, err := r.readDraft(item.Draft{}, e)
 		var added store.Added
 		if err == nil {
-			added, err = r.store.Add(r.ctx, r.Me.Name, q.ID, []store.Draft{d}, store.AllOrNothing)
+			added, err = r.store.Add(r.ctx, r.Me.Name, q.ID, []item.Draft{d}, store.AllOrNothing)
 			r.counts.invalidate()
 		}
 		if !r.showRefusal(err) {
 			to := queuePath(q)
 			if err == nil && r.Can(accounts.ReadItems) {
-				to = itemPath(&store.Item{ID: added.IDs[0]})
+				to = itemPath(&item.Item{ID: added.IDs[0]})
 			}
 			return r.redirectWithNotice(err, to, "The item is added to %s.", q.Name)
 		}
 	}
-	return r.render("item_form", "Add an item to "+q.Name, vars{"Queue": q, "Item": (*store.Item)(nil), "Editor": e})
+	return r.render("item_form", "Add an item to "+q.Name, vars{"Queue": q, "Item": (*item.Item)(nil), "Editor": e})
 }
 
 // suggestNames starts a new item with the names and kinds of the queue's latest.
@@ -69,11 +70,11 @@ func (r *request) suggestNames(q *store.Queue, e *editor) error {
 	return err
 }
 
-func (r *request) editItem(it *store.Item, q *store.Queue) error {
+func (r *request) editItem(it *item.Item, q *store.Queue) error {
 	e := r.editor(it.Data)
 	switch {
 	case !r.posted():
-		r.Form = draftForm(it.Draft(), it.Status == store.New && !it.IsRow())
+		r.Form = draftForm(it.Draft(), it.Status == item.New && !it.IsRow())
 	case !e.wantsRoom:
 		d, err := r.readDraft(it.Draft(), e)
 		if err == nil {
@@ -87,13 +88,13 @@ func (r *request) editItem(it *store.Item, q *store.Queue) error {
 	return r.render("item_form", "Edit "+label(it), vars{"Queue": q, "Item": it, "Editor": e})
 }
 
-func (r *request) correctItem(it *store.Item, q *store.Queue) error {
+func (r *request) correctItem(it *item.Item, q *store.Queue) error {
 	e := r.editor(it.LatestData())
 	if r.posted() && !e.wantsRoom {
 		data, err := e.data()
-		var next []*store.Item
+		var next []*item.Item
 		if err == nil {
-			action := store.Action{Verb: store.RetryEdited, Who: r.Me.Name, Note: r.text("note"), Data: data}
+			action := item.Action{Verb: item.RetryEdited, Who: r.Me.Name, Note: r.text("note"), Data: data}
 			next, err = r.store.Act(r.ctx, action, store.Target{ID: it.ID, Version: r.version()})
 			r.counts.invalidate()
 		}

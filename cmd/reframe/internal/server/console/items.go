@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 )
@@ -35,17 +37,17 @@ func (r *request) filter(params url.Values, visible visibleQueues) (f query.Filt
 		}
 	}
 	if text := get("status"); text != "" {
-		f.Status, err = store.Parse("status", text, store.Statuses)
+		f.Status, err = refusal.Choose("status", text, item.Statuses)
 	}
 	if text := get("state"); text != "" && err == nil {
-		f.Fallout, err = store.Parse("state of a fallout", text, store.Fallouts)
+		f.Fallout, err = refusal.Choose("state of a fallout", text, item.Fallouts)
 	}
 	return f, err
 }
 
 // listing is a page of items with the links to its neighbours.
 type listing struct {
-	Items                 []*store.Item
+	Items                 []*item.Item
 	First, Earlier, Later string
 }
 
@@ -73,7 +75,7 @@ func (r *request) itemList(visible visibleQueues) error {
 		return err
 	}
 	usual, order := "Newest first", query.Order(r.Form.Get("sort"))
-	if f.Status == store.New {
+	if f.Status == item.New {
 		usual, order = "Next to run", cmp.Or(order, query.NextToRun)
 	}
 	l, err := r.listing(f, order)
@@ -81,7 +83,7 @@ func (r *request) itemList(visible visibleQueues) error {
 		return err
 	}
 	statuses := options("", "All")
-	for _, s := range store.Statuses {
+	for _, s := range item.Statuses {
 		statuses = append(statuses, option{string(s), statusName(s)})
 	}
 	return r.render("items", "Items", vars{
@@ -94,14 +96,14 @@ func (r *request) itemList(visible visibleQueues) error {
 
 // attemptRow is an attempt of an item in a retry chain.
 type attemptRow struct {
-	store.Attempt
-	Item *store.Item
+	item.Attempt
+	Item *item.Item
 	// Picture is the screenshot's address, if the store has it.
 	Picture string
 	Host    string
 }
 
-func (r *request) itemPage(it *store.Item, q *store.Queue) error {
+func (r *request) itemPage(it *item.Item, q *store.Queue) error {
 	chain, err := r.store.Chain(r.ctx, it)
 	if err != nil {
 		return err
@@ -114,7 +116,7 @@ func (r *request) itemPage(it *store.Item, q *store.Queue) error {
 	if err != nil {
 		return err
 	}
-	mayEdit := it.Allows(store.RetryEdited)
+	mayEdit := it.Allows(item.RetryEdited)
 	if mayEdit {
 		if mayEdit, err = r.store.MayEdit(r.ctx, it); err != nil {
 			return err
@@ -128,7 +130,7 @@ func (r *request) itemPage(it *store.Item, q *store.Queue) error {
 }
 
 // attempts lists those of a whole chain, from the latest.
-func (r *request) attempts(chain []*store.Item) ([]attemptRow, error) {
+func (r *request) attempts(chain []*item.Item) ([]attemptRow, error) {
 	var rows []attemptRow
 	hosts := map[int64]string{0: ""}
 	for _, it := range chain {
@@ -154,7 +156,7 @@ func (r *request) attempts(chain []*store.Item) ([]attemptRow, error) {
 }
 
 // screenshot serves only from the store: an attempt's path comes from a robot, and must not open a local file.
-func (r *request) screenshot(it *store.Item, _ *store.Queue) error {
+func (r *request) screenshot(it *item.Item, _ *store.Queue) error {
 	n := parseID(r.req.PathValue("n"))
 	if n < 0 || n >= int64(len(it.Attempts)) {
 		return errNotFound

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
@@ -13,7 +14,7 @@ import (
 type jobRow struct {
 	*store.Job
 	Queue *store.Queue
-	Items []*store.Item
+	Items []*item.Item
 	Badge badge
 }
 
@@ -33,7 +34,7 @@ func (r *request) jobs(filter store.JobFilter, queues map[int64]*store.Queue) ([
 	}
 	jobs, err := r.store.Jobs(r.ctx, filter)
 	var rows []jobRow
-	inProgress := map[int64][]*store.Item{}
+	inProgress := map[int64][]*item.Item{}
 	for _, j := range jobs {
 		if err != nil || queues[j.QueueID] == nil {
 			continue
@@ -45,7 +46,7 @@ func (r *request) jobs(filter store.JobFilter, queues map[int64]*store.Queue) ([
 		case j.State == "Successful":
 			row.Badge = badge{"Finished", "ok"}
 		case j.State != store.Running:
-		case r.store.Now().Sub(j.Heartbeat) > j.Patience:
+		case r.store.Now().Sub(j.Heartbeat) > j.HeartbeatTimeout:
 			row.Badge = badge{"Silent", "bad"}
 		case j.StopRequested:
 			row.Badge = badge{"Stopping", "warn"}
@@ -54,10 +55,10 @@ func (r *request) jobs(filter store.JobFilter, queues map[int64]*store.Queue) ([
 		}
 		if _, known := inProgress[j.QueueID]; !known && j.State == store.Running {
 			var page query.Result
-			page, err = query.Page(r.ctx, r.store, query.Request{Filter: query.Filter{QueueIDs: []int64{j.QueueID}, Status: store.InProgress}, Limit: 200})
+			page, err = query.Page(r.ctx, r.store, query.Request{Filter: query.Filter{QueueIDs: []int64{j.QueueID}, Status: item.InProgress}, Limit: 200})
 			inProgress[j.QueueID] = page.Items
 		}
-		row.Items = slices.DeleteFunc(slices.Clone(inProgress[j.QueueID]), func(it *store.Item) bool { return it.JobID != j.ID })
+		row.Items = slices.DeleteFunc(slices.Clone(inProgress[j.QueueID]), func(it *item.Item) bool { return it.JobID != j.ID })
 		rows = append(rows, row)
 	}
 	return rows, err

@@ -3,6 +3,7 @@ package console
 import (
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
@@ -11,13 +12,13 @@ import (
 // queueRow is a queue or batch with its figures, which are empty for a user who may not see items.
 type queueRow struct {
 	*store.Queue
-	counts  map[store.Status]int
+	counts  map[item.Status]int
 	Waiting int
 	Chart   chart
 }
 
 type statusCount struct {
-	Status store.Status
+	Status item.Status
 	Name   string
 	Count  int
 }
@@ -25,7 +26,7 @@ type statusCount struct {
 // Counts gives the statuses in their usual order.
 func (r queueRow) Counts() []statusCount {
 	var list []statusCount
-	for _, s := range store.Statuses {
+	for _, s := range item.Statuses {
 		list = append(list, statusCount{s, statusName(s), r.counts[s]})
 	}
 	return list
@@ -41,7 +42,7 @@ func (r queueRow) Total() (n int) {
 
 // figures is what the caches hold of some queues.
 type figures struct {
-	counts   map[int64]map[store.Status]int
+	counts   map[int64]map[item.Status]int
 	groups   []query.Group
 	outcomes map[int64][]query.Group
 	period   period
@@ -103,7 +104,7 @@ func (f figures) Chart() chart {
 func (f figures) rows(queues []*store.Queue) []queueRow {
 	waiting := map[int64]int{}
 	for _, g := range f.groups {
-		if g.Fallout == store.Waiting {
+		if g.Fallout == item.Waiting {
 			waiting[g.QueueID] += g.Count
 		}
 	}
@@ -131,7 +132,7 @@ func (r *request) overview(visible visibleQueues) error {
 	if err != nil {
 		return err
 	}
-	groups := mergeGroups(f.groups, store.Waiting, visible.ByID, 0)
+	groups := mergeGroups(f.groups, item.Waiting, visible.ByID, 0)
 	return r.render("overview", "Overview", vars{
 		"Figures": f, "Empty": len(visible.ByID) == 0, "Jobs": running, "FailedJobs": recentlyFailed(recent, r.store.Now()),
 		"Waiting": total(groups), "Groups": groups[:min(len(groups), shownGroups)], "MoreGroups": max(0, len(groups)-shownGroups),

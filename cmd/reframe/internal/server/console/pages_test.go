@@ -20,13 +20,14 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // found lists what the first group of a pattern matches in a page.
@@ -47,19 +48,19 @@ func TestActionsOnASelection(t *testing.T) {
 		for do, test := range map[string]struct {
 			vendor, amount string
 			form           url.Values
-			check          func(it *store.Item) bool
+			check          func(it *item.Item) bool
 		}{
-			"retry":    {"Litware", "20000", nil, func(it *store.Item) bool { return it.Status == store.New && it.Manual }},
-			"restart":  {"Litware", "20000", nil, func(it *store.Item) bool { return it.Status == store.New && it.Manual }},
-			"resolve":  {"Litware", "20000", nil, func(it *store.Item) bool { return it.Fallout() == store.Resolved }},
-			"discard":  {"Tailspin", "5", nil, func(it *store.Item) bool { return it.Fallout() == store.Discarded }},
-			"delete":   {"Litware", "20000", nil, func(it *store.Item) bool { return it.Status == store.Deleted }},
-			"workflow": {"Litware", "20000", formOf("workflow", "by post"), func(it *store.Item) bool { return it.Workflow == "by post" }},
-			"change": {"Litware", "20000", formOf("field", "Amount", "value", "20.10"), func(it *store.Item) bool {
-				return it.Status == store.New && it.Data.Encode() == invoice("", "Litware", "20.10").Data.Encode()
+			"retry":    {"Litware", "20000", nil, func(it *item.Item) bool { return it.Status == item.New && it.Manual }},
+			"restart":  {"Litware", "20000", nil, func(it *item.Item) bool { return it.Status == item.New && it.Manual }},
+			"resolve":  {"Litware", "20000", nil, func(it *item.Item) bool { return it.Fallout() == item.Resolved }},
+			"discard":  {"Tailspin", "5", nil, func(it *item.Item) bool { return it.Fallout() == item.Discarded }},
+			"delete":   {"Litware", "20000", nil, func(it *item.Item) bool { return it.Status == item.Deleted }},
+			"workflow": {"Litware", "20000", formOf("workflow", "by post"), func(it *item.Item) bool { return it.Workflow == "by post" }},
+			"change": {"Litware", "20000", formOf("field", "Amount", "value", "20.10"), func(it *item.Item) bool {
+				return it.Status == item.New && it.Data.Encode() == invoice("", "Litware", "20.10").Data.Encode()
 			}},
-			"happened":     {"Tailspin", "5", nil, func(it *store.Item) bool { return it.Status == store.New && it.Checkpoints[0].Done }},
-			"not-happened": {"Tailspin", "5", nil, func(it *store.Item) bool { return it.Status == store.New && len(it.Checkpoints) == 0 }},
+			"happened":     {"Tailspin", "5", nil, func(it *item.Item) bool { return it.Status == item.New && it.Checkpoints[0].Done }},
+			"not-happened": {"Tailspin", "5", nil, func(it *item.Item) bool { return it.Status == item.New && len(it.Checkpoints) == 0 }},
 		} {
 			q := s.queue(do, "", invoice(do+"1", test.vendor, test.amount), invoice(do+"2", test.vendor, test.amount))
 			s.run(do)
@@ -101,7 +102,7 @@ func TestARefusalChangesNoneOfASelection(t *testing.T) {
 
 	c.must("/items/act", formOf("do", "happened", "sure", 1, "item", items[1], "was", "", "value_name", "Receipt", "value_text", "007", "value_kind", "text"))
 	s.run("Invoices")
-	assert.Equal(t, table.Data{{Name: "Receipt", Value: table.TextValue("007")}}, s.latest("INV-1013").Output)
+	assert.Equal(t, value.Data{{Name: "Receipt", Value: value.TextValue("007")}}, s.latest("INV-1013").Output)
 }
 
 func TestAStaleEditIsRefusedAndKept(t *testing.T) {
@@ -140,7 +141,7 @@ func TestTextStaysText(t *testing.T) {
 	const text = `"><i>x</i>`
 	s := newSite(t, storetest.SQLite(t))
 	c := s.user(text, "admin")
-	q := s.queue(text, text, store.Draft{Reference: text, Description: text, Comment: text, Tags: []string{text}, Data: table.Data{{Name: text, Value: table.TextValue(text)}}})
+	q := s.queue(text, text, item.Draft{Reference: text, Description: text, Comment: text, Tags: []string{text}, Data: value.Data{{Name: text, Value: value.TextValue(text)}}})
 	job, err := s.store.StartJob(s.ctx, store.Job{QueueID: q.ID, Bot: text, Host: text})
 	require.NoError(t, err)
 	desk := claim.Remote(s.store, q, *job, claim.Filter{})
@@ -160,7 +161,7 @@ func TestTextStaysText(t *testing.T) {
 func TestListsPageAndSurviveAnUnreadableRow(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, location string) {
 		s := newSite(t, location)
-		var drafts []store.Draft
+		var drafts []item.Draft
 		var want []string
 		for i := range 2*pageSize + 7 {
 			drafts, want = append(drafts, invoice(fmt.Sprintf("R%03d", i), "Litware", "1")), append(want, fmt.Sprintf("R%03d", i))
@@ -221,9 +222,9 @@ func TestAddAnItem(t *testing.T) {
 	c := s.user("dan", "dispatcher")
 	assert.Equal(t, []string{"Vendor", "Amount", "Due", "Cost centre", ""}, found(c.page("/queues/1/add"), `name="value_name" value="([^"]*)"`))
 	c.must("/queues/1/add", formOf("work", 1, "was", "", "reference", "NOTE", "shape", "text", "text", "two\nlines", "priority", "High", "tags", "a, b", "deadline", "2030-01-02T03:04"))
-	assert.Equal(t, store.Draft{
-		Reference: "NOTE", Priority: store.High, Tags: []string{"a", "b"}, Deadline: time.UnixMilli(time.Date(2030, 1, 2, 3, 4, 0, 0, time.Local).UnixMilli()),
-		Data: table.Data{{Name: "Text", Value: table.TextValue("two\nlines")}},
+	assert.Equal(t, item.Draft{
+		Reference: "NOTE", Priority: item.High, Tags: []string{"a", "b"}, Deadline: time.UnixMilli(time.Date(2030, 1, 2, 3, 4, 0, 0, time.Local).UnixMilli()),
+		Data: value.Data{{Name: "Text", Value: value.TextValue("two\nlines")}},
 	}, s.latest("NOTE").Draft())
 }
 
@@ -245,7 +246,7 @@ func TestUpload(t *testing.T) {
 	total := func() int {
 		counts, err := query.Counts(s.ctx, s.store, 1)
 		require.NoError(t, err)
-		return counts[store.New]
+		return counts[item.New]
 	}
 	assert.Contains(t, c.upload("scan.pdf", []byte("x")).text, "save it as .xlsx or .csv")
 	assert.Contains(t, c.upload("big.csv", make([]byte, maxUpload+maxLogin)).text, "larger than 32 MB")

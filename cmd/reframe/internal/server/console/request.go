@@ -16,6 +16,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/cmd/reframe/internal/server/access"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 )
@@ -61,7 +63,7 @@ var (
 )
 
 func invalid(format string, args ...any) error {
-	return &store.Refusal{Kind: store.ErrInvalid, Message: fmt.Sprintf(format, args...)}
+	return &refusal.Error{Kind: refusal.ErrInvalid, Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *console) serve(to route) http.Handler {
@@ -113,13 +115,13 @@ func (r *request) posted() bool { return r.req.Method == http.MethodPost }
 
 func (r *request) fail(err error) {
 	f, known := errors.AsType[*failure](err)
-	refusal, refused := errors.AsType[*store.Refusal](err)
+	why, refused := errors.AsType[*refusal.Error](err)
 	switch {
 	case known:
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, refusal.ErrNotFound):
 		f = errNotFound
 	case refused:
-		f = &failure{http.StatusUnprocessableEntity, "That did not work", sentence(refusal.Message)}
+		f = &failure{http.StatusUnprocessableEntity, "That did not work", sentence(why.Message)}
 	case r.ctx.Err() != nil:
 		return
 	default:
@@ -135,10 +137,10 @@ func (r *request) fail(err error) {
 
 // showRefusal says whether err is for the person to mend, and if so puts it above their form.
 func (r *request) showRefusal(err error) bool {
-	refusal, ok := errors.AsType[*store.Refusal](err)
+	refused, ok := errors.AsType[*refusal.Error](err)
 	if ok {
-		r.Problem, r.status = sentence(refusal.Message), http.StatusUnprocessableEntity
-		r.Stale = errors.Is(err, store.ErrStale)
+		r.Problem, r.status = sentence(refused.Message), http.StatusUnprocessableEntity
+		r.Stale = errors.Is(err, refusal.ErrStale)
 		if r.Stale {
 			r.status = http.StatusConflict
 		}
@@ -257,4 +259,4 @@ func address(path string, params url.Values, pairs ...any) string {
 func link(path string, pairs ...any) string { return address(path, url.Values{}, pairs...) }
 
 func queuePath(q *store.Queue) string { return fmt.Sprintf("/queues/%d", q.ID) }
-func itemPath(it *store.Item) string  { return fmt.Sprintf("/items/%d", it.ID) }
+func itemPath(it *item.Item) string   { return fmt.Sprintf("/items/%d", it.ID) }

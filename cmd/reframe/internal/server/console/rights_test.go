@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -42,10 +43,10 @@ func changes(itemID int64) []string {
 	return paths
 }
 
-func target(it *store.Item) string { return fmt.Sprintf("%d:%d", it.ID, it.Version) }
+func target(it *item.Item) string { return fmt.Sprintf("%d:%d", it.ID, it.Version) }
 
 // anyChange has enough in it to change something at most paths.
-func anyChange(it *store.Item) url.Values {
+func anyChange(it *item.Item) url.Values {
 	return formOf("do", "discard", "sure", 1, "item", target(it), "name", "Invoices", "force", 1, "paused", 1, "version", 1, "code", "X", "comment", "x", "user", "vera")
 }
 

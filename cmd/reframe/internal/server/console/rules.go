@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 )
@@ -90,7 +92,7 @@ func (e ruleList[T]) save(r *request, i int, old T) (string, error) {
 	}
 	// The store checks this too, but only after it has validated the rules.
 	if r.Form.Get("version") != strconv.FormatInt(version, 10) {
-		return "", &store.Refusal{Kind: store.ErrStale, Message: "the rules were changed by someone else meanwhile"}
+		return "", &refusal.Error{Kind: refusal.ErrStale, Message: "the rules were changed by someone else meanwhile"}
 	}
 	list, verb, changed := e.list(&rules), "saved", old
 	if r.ticked("delete") {
@@ -260,30 +262,30 @@ func (r *request) rulesPage() error {
 	})
 }
 
-func (r *request) ruleForItem(it *store.Item, _ *store.Queue) error {
-	return r.defineRule([]*store.Item{it})
+func (r *request) ruleForItem(it *item.Item, _ *store.Queue) error {
+	return r.defineRule([]*item.Item{it})
 }
 
 // defineRule leads to the narrowest rule that covers the failures of these items.
-func (r *request) defineRule(items []*store.Item) error {
+func (r *request) defineRule(items []*item.Item) error {
 	if !r.CanEditRules() {
 		return errForbidden
 	}
-	shared := func(of func(*store.Item) string) string {
-		if slices.ContainsFunc(items, func(it *store.Item) bool { return of(it) != of(items[0]) }) {
+	shared := func(of func(*item.Item) string) string {
+		if slices.ContainsFunc(items, func(it *item.Item) bool { return of(it) != of(items[0]) }) {
 			return ""
 		}
 		return of(items[0])
 	}
 	rule := retry.Rule{
-		Bot: shared(func(it *store.Item) string { return it.Bot }), Step: shared(func(it *store.Item) string { return it.Step }),
+		Bot: shared(func(it *item.Item) string { return it.Bot }), Step: shared(func(it *item.Item) string { return it.Step }),
 		Code: cmp.Or(shared(causeOf), "*"),
 	}
 	eligible := ""
-	if shared(func(it *store.Item) string { return string(it.Outcome) }) == "Business exception" {
+	if shared(func(it *item.Item) string { return string(it.Outcome) }) == "Business exception" {
 		eligible = "business"
 	}
-	if !slices.ContainsFunc(items, func(it *store.Item) bool { return !it.IsRow() }) {
+	if !slices.ContainsFunc(items, func(it *item.Item) bool { return !it.IsRow() }) {
 		return r.render("rule_sheet", "Define a rule for a sheet", vars{"Rule": rule, "Eligible": eligible, "Item": items[0]})
 	}
 	rules, _, err := r.store.Rules(r.ctx)
@@ -297,7 +299,7 @@ func (r *request) defineRule(items []*store.Item) error {
 }
 
 // causeOf is the code that rules see: an item in doubt had another before.
-func causeOf(it *store.Item) string {
+func causeOf(it *item.Item) string {
 	if it.Code == "IN_DOUBT" {
 		return it.Cause
 	}

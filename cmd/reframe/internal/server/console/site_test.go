@@ -29,12 +29,14 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/states"
 )
 
@@ -120,7 +122,7 @@ func (c client) must(path string, form url.Values) {
 	require.Equal(c, http.StatusSeeOther, r.Code, "%s: %s", path, r.text)
 }
 
-func (s *site) queue(name, folder string, drafts ...store.Draft) *store.Queue {
+func (s *site) queue(name, folder string, drafts ...item.Draft) *store.Queue {
 	settings := store.DefaultSettings()
 	settings.MaxRetries, settings.RetryApplication = 1, true
 	q, err := s.store.CreateQueue(s.ctx, "test", store.Queue{Name: name, Folder: folder, Settings: settings})
@@ -131,7 +133,7 @@ func (s *site) queue(name, folder string, drafts ...store.Draft) *store.Queue {
 }
 
 // latest is the last item with a reference.
-func (s *site) latest(reference string) *store.Item {
+func (s *site) latest(reference string) *item.Item {
 	s.Helper()
 	page, err := query.Page(s.ctx, s.store, query.Request{Filter: query.Filter{Reference: reference}, Limit: 1})
 	require.NoError(s, err)
@@ -139,12 +141,12 @@ func (s *site) latest(reference string) *store.Item {
 	return page.Items[0]
 }
 
-func invoice(reference, vendor, amount string) store.Draft {
-	return store.Draft{Reference: reference, Data: table.Data{
-		{Name: "Vendor", Value: table.TextValue(vendor)},
-		{Name: "Amount", Value: table.Value{Kind: table.Number, Text: amount}},
-		{Name: "Due", Value: table.Value{Kind: table.Date, Text: "2027-01-15"}},
-		{Name: "Cost centre", Value: table.TextValue("00501")},
+func invoice(reference, vendor, amount string) item.Draft {
+	return item.Draft{Reference: reference, Data: value.Data{
+		{Name: "Vendor", Value: value.TextValue(vendor)},
+		{Name: "Amount", Value: value.Value{Kind: value.Number, Text: amount}},
+		{Name: "Due", Value: value.Value{Kind: value.Date, Text: "2027-01-15"}},
+		{Name: "Cost centre", Value: value.TextValue("00501")},
 	}}
 }
 
@@ -207,7 +209,7 @@ func (s *site) run(queue string) {
 }
 
 // runSheet works the drafts as a sheet's rows.
-func (s *site) runSheet(name string, rows ...store.Draft) *store.Queue {
+func (s *site) runSheet(name string, rows ...item.Draft) *store.Queue {
 	b, err := batch.Open(s.ctx, s.store, batch.Spec{Name: name, Plan: retry.Plan{Local: true}}, claim.JobSpec{Bot: "invoices"})
 	require.NoError(s, err)
 	sheet := store.Sheet{File: `C:\Finance\` + name + ".xlsx", Name: "Sheet1", Key: "Invoice", Columns: rows[0].Data.Names()}
@@ -234,7 +236,7 @@ func (s *site) work(desk *claim.Source) {
 // sql goes behind the store's back, to damage a row or to fill a table at once.
 func (s *site) sql(statements ...string) {
 	driver := "sqlite"
-	if store.IsURL(s.location) {
+	if sqldb.IsURL(s.location) {
 		driver = "pgx"
 	}
 	db, err := sql.Open(driver, s.location)

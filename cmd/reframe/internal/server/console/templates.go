@@ -15,8 +15,9 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/duration"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -104,7 +105,7 @@ func minutes(n int) string {
 }
 
 // label names an item for people.
-func label(it *store.Item) string { return cmp.Or(it.Reference, fmt.Sprintf("Item %d", it.ID)) }
+func label(it *item.Item) string { return cmp.Or(it.Reference, fmt.Sprintf("Item %d", it.ID)) }
 
 func queueName(q *store.Queue) string {
 	switch {
@@ -128,30 +129,30 @@ func outcomeBadge(s framework.Status) badge {
 	return badge{string(s), cmp.Or(outcomeTones[s], "plain")}
 }
 
-func statusName(s store.Status) string {
-	if s == store.InProgress {
+func statusName(s item.Status) string {
+	if s == item.InProgress {
 		return "In progress"
 	}
 	return string(s)
 }
 
 // itemBadges gives an item's status, and then whatever else a person should know at a glance.
-func itemBadges(it *store.Item) []badge {
+func itemBadges(it *item.Item) []badge {
 	first := badge{statusName(it.Status), "plain"}
 	switch {
-	case it.Status == store.New && it.Postponed && it.Fallout() == "" && it.NotBefore.After(time.Now()):
+	case it.Status == item.New && it.Postponed && it.Fallout() == "" && it.NotBefore.After(time.Now()):
 		first = badge{"Postponed", "info"}
-	case it.Status == store.InProgress:
+	case it.Status == item.InProgress:
 		first.Tone = "info"
-	case it.Status == store.Successful:
+	case it.Status == item.Successful:
 		first.Tone = "ok"
 	case it.InDoubt():
 		first = badge{"In doubt", "doubt"}
-	case it.Status == store.Failed && it.Outcome == framework.BusinessException:
+	case it.Status == item.Failed && it.Outcome == framework.BusinessException:
 		first = badge{"Failed: business", "warn"}
-	case it.Status == store.Failed:
+	case it.Status == item.Failed:
 		first = badge{"Failed: application", "bad"}
-	case it.Status == store.Abandoned:
+	case it.Status == item.Abandoned:
 		first.Tone = "bad"
 	}
 	list := []badge{first}
@@ -160,19 +161,19 @@ func itemBadges(it *store.Item) []badge {
 			list = append(list, badge{text, tone})
 		}
 	}
-	waiting := it.Fallout() == store.Waiting
+	waiting := it.Fallout() == item.Waiting
 	add(it.Unreadable != "", "Unreadable", "bad")
 	add(it.NewData != nil, "Row changed", "warn")
 	add(it.Retry > 0, fmt.Sprintf("Retry %d", it.Retry), "plain")
 	add(waiting && it.Exhausted, "Exhausted", "bad")
 	add(waiting && it.Manual, "Manual retry failed", "bad")
-	add(it.Resolution == store.Resolved, "Resolved", "ok")
-	add(it.Resolution == store.Discarded, "Discarded", "plain")
+	add(it.Resolution == item.Resolved, "Resolved", "ok")
+	add(it.Resolution == item.Discarded, "Discarded", "plain")
 	return list
 }
 
 // problemOf is what is wrong with an item, in one text.
-func problemOf(it *store.Item) string {
+func problemOf(it *item.Item) string {
 	if it.NewData != nil || it.Unreadable != "" {
 		return it.Verdict().Message
 	}
@@ -194,15 +195,15 @@ var stepBadges = map[string]badge{
 func stepBadge(outcome string) badge { return cmp.Or(stepBadges[outcome], badge{outcome, "plain"}) }
 
 // displayText is a value as people read it.
-func displayText(v table.Value) string {
-	if v.Kind == table.DateTime {
+func displayText(v value.Value) string {
+	if v.Kind == value.DateTime {
 		return strings.Replace(v.Text, "T", " ", 1)
 	}
 	return v.Text
 }
 
 // dataSummary is the start of an item's data, on one line.
-func dataSummary(d table.Data) string {
+func dataSummary(d value.Data) string {
 	var parts []string
 	for _, f := range d {
 		if g := gridOf(f.Value); g != nil {

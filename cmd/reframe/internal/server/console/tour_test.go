@@ -13,18 +13,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/store/storetest"
-	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // busy fills a store with a day's work of every kind.
 func (s *site) busy() {
 	vendors := []string{"Northwind Traders", "Contoso Ltd", "Fabrikam", "Alpine Ski House", "Litware"}
-	var drafts []store.Draft
+	var drafts []item.Draft
 	for i := range 90 {
 		vendor, amount := vendors[i%5], fmt.Sprintf("%d.50", 120+i*37)
 		switch {
@@ -48,10 +49,10 @@ func (s *site) busy() {
 	}, 0, "test"))
 	q := s.queue("Expense claims", "", invoice("EXP-1", "Offline Taxis", "31"), invoice("EXP-2", "Litware", "12"))
 	s.run(q.Name)
-	lines := table.Data{{Name: "Table", Value: table.Value{Kind: table.Nested, Text: `[{"Item":"Train","Net":42.10},{"Item":"Hotel","Net":120}]`}}}
-	_, err := s.store.Add(s.ctx, "test", q.ID, []store.Draft{invoice("EXP-3", "Litware", "80"), {Reference: "EXP-4", Data: lines, Tags: []string{"travel"}}}, store.AllOrNothing)
+	lines := value.Data{{Name: "Table", Value: value.Value{Kind: value.Nested, Text: `[{"Item":"Train","Net":42.10},{"Item":"Hotel","Net":120}]`}}}
+	_, err := s.store.Add(s.ctx, "test", q.ID, []item.Draft{invoice("EXP-3", "Litware", "80"), {Reference: "EXP-4", Data: lines, Tags: []string{"travel"}}}, store.AllOrNothing)
 	require.NoError(s, err)
-	job, err := s.store.StartJob(s.ctx, store.Job{QueueID: q.ID, Bot: "claims", Host: "ROBOT-02", Patience: time.Hour})
+	job, err := s.store.StartJob(s.ctx, store.Job{QueueID: q.ID, Bot: "claims", Host: "ROBOT-02", HeartbeatTimeout: time.Hour})
 	require.NoError(s, err)
 	_, err = claim.Remote(s.store, q, *job, claim.Filter{}).Next(s.ctx)
 	require.NoError(s, err)

@@ -13,9 +13,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -163,7 +165,7 @@ type previewCell struct {
 func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 	how := table.Options{Sheet: r.Form.Get("sheet"), HiddenRows: r.text("hidden"), TotalsRows: r.text("totals"), DateOrder: r.text("date_order"), DecimalMark: r.text("decimal")}
 	what := transfer.Options{
-		Key: strings.Trim(r.text("key")+","+r.text("key2"), ","), Defaults: store.Draft{Tags: split(r.text("tags"), ",")},
+		Key: strings.Trim(r.text("key")+","+r.text("key2"), ","), Defaults: item.Draft{Tags: split(r.text("tags"), ",")},
 		PriorityColumn: r.text("priority_column"), DeadlineColumn: r.text("deadline_column"), PostponeColumn: r.text("postpone_column"),
 	}
 	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{how, what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn}), Choices: options("", "None")}
@@ -230,14 +232,14 @@ func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 	errorCells := 0
 	for i, row := range t.Rows {
 		cells, bad := make([]previewCell, len(row.Values)), false
-		for c, value := range row.Values {
-			if value.Kind == table.Error {
+		for c, v := range row.Values {
+			if v.Kind == value.Error {
 				errorCells++
 				if errorCells <= maxBad {
-					p.Warnings = append(p.Warnings, fmt.Sprintf("%s: it holds the error %s, which a bot cannot use.", t.Origin(i).Cell(t.Columns[c]), value.Text))
+					p.Warnings = append(p.Warnings, fmt.Sprintf("%s: it holds the error %s, which a bot cannot use.", t.Origin(i).Cell(t.Columns[c]), v.Text))
 				}
 			}
-			cells[c] = previewCell{displayText(value), value.Kind == table.Error && errorCells <= maxBad || named(i, t.Columns[c])}
+			cells[c] = previewCell{displayText(v), v.Kind == value.Error && errorCells <= maxBad || named(i, t.Columns[c])}
 			bad = bad || cells[c].Bad
 		}
 		if i < previewRows || bad {
