@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/sources/excel"
 	"github.com/reframe/reframe/sources/list"
 	"github.com/reframe/reframe/sources/queue"
@@ -205,7 +206,7 @@ func TestAWrappedSourceRetriesAndSeesEveryCall(t *testing.T) {
 			withEachWrapper(t, func(t *testing.T, o *office, traced func(openFunc) openFunc) {
 				o.afterPaying = func(tx *framework.Transaction) error {
 					// What a crash at this moment would leave in the store.
-					for it, err := range o.store.Items(t.Context(), store.Filter{Status: item.InProgress}) {
+					for it, err := range query.Items(t.Context(), o.store, query.Filter{Status: item.InProgress}) {
 						if assert.NoError(t, err) && assert.Len(t, it.Checkpoints, 1) && it.Checkpoints[0].Done {
 							o.note(&o.paid, "stored")
 						}
@@ -344,7 +345,7 @@ func TestItemsThatAWrapperKeptGoBack(t *testing.T) {
 	o.maxItems = 1
 	_, err := o.run(wrap(sheet, func(s framework.Source) framework.Source { return prefetcher{s} }))
 	require.NoError(t, err)
-	for it, err := range o.store.Items(t.Context(), store.Filter{}) {
+	for it, err := range query.Items(t.Context(), o.store, query.Filter{}) {
 		require.NoError(t, err)
 		assert.NotEqual(t, item.InProgress, it.Status, it.Reference)
 	}
