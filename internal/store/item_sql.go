@@ -89,13 +89,16 @@ func (t *Tx) LockItem(id int64) (*item.Item, error) {
 }
 
 // Save writes a changed item. An unreadable one keeps its stored text, which may yet be repaired.
+// Only its NewData can be dropped, which is a copy of its sheet's row and would keep it waiting.
 func (t *Tx) Save(it *item.Item) error {
 	it.Version++
 	it.Updated = t.Now
 	if it.Unreadable != "" {
 		return t.Do(`UPDATE items SET status = ?, turn = ?, token = 0, outcome = ?, code = ?, message = ?, resolution = ?,
-			fallout = ?, updated = ?, version = version + 1 WHERE id = ?`,
-			string(it.Status), turn(it, t.Now), string(it.Outcome), it.Code, it.Message, string(it.Resolution), string(it.Fallout()), sqldb.Millis(t.Now), it.ID)
+			review = ?, fallout = ?, new_data = CASE WHEN ? THEN new_data ELSE '' END,
+			updated = ?, version = version + 1 WHERE id = ?`,
+			string(it.Status), turn(it, t.Now), string(it.Outcome), it.Code, it.Message, string(it.Resolution),
+			it.Review, string(it.Fallout()), it.NewData != nil, sqldb.Millis(t.Now), it.ID)
 	}
 	return t.Do(updateItem, append(t.values(it), it.ID)...)
 }
