@@ -298,7 +298,7 @@ func TestWhatOnlyOurRoutesCarry(t *testing.T) {
 	}).End(r.ctx, "Faulted", "init_failed", "why"))
 	job, err := r.store.Job(r.ctx, failed.JobID)
 	require.NoError(t, err)
-	assert.Equal(t, []any{"Faulted", "init_failed", time.Hour}, []any{job.State, job.Reason, job.Patience})
+	assert.Equal(t, []any{"Faulted", "init_failed", time.Hour}, []any{job.State, job.Reason, job.HeartbeatTimeout})
 }
 
 func TestASilentRobotLosesItsItem(t *testing.T) {
