@@ -46,7 +46,7 @@ func (table Table[T]) byOffset(ctx context.Context, s *store.Store, w *sqldb.Whe
 	order += `id`
 	err = s.Read(ctx, func(t *store.Tx) (err error) {
 		// Only IDs are sorted and skipped, since rows may be large.
-		page, err = table.Read(t, `WHERE id IN (SELECT id`+from+order+` LIMIT ? OFFSET ?)`+order, append(w.Args, o.Top, o.Skip)...)
+		page, err = table.Read(t, `id IN (SELECT id`+from+order+` LIMIT ? OFFSET ?)`+order, append(w.Args, o.Top, o.Skip)...)
 		total = o.Skip + len(page) // right unless the page is full, or past the end
 		if err == nil && o.Count && (len(page) == o.Top || len(page) == 0 && o.Skip > 0) {
 			err = t.One(`SELECT COUNT(*)`+from, w.Args, &total)
