@@ -55,6 +55,7 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 	for i, number := range sheet.ColumnNumbers {
 		b.columns[sheet.Columns[i]] = number
 	}
+	b.tellChanges(before)
 	return nil
 }
 
@@ -95,6 +96,7 @@ func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 	})
 	b.marked = 0
 	var fresh []*item.Item
+	b.left = nil
 	for i := 0; i < n && err == nil; i++ {
 		row := rows(i)
 		if row.Ident == "" {
@@ -118,7 +120,7 @@ func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 	}
 	for _, k := range stored {
 		if err == nil && (k.row != 0 || !k.quiet) {
-			err = t.Amend(k.id, withdraw)
+			err = t.Amend(k.id, b.withdrawAndNote)
 		}
 	}
 	return err

@@ -23,6 +23,8 @@ type Spec struct {
 	MayRepeat bool
 	// RetryFailed gives failed rows a new allowance.
 	RetryFailed bool
+	// OnLoad, if set, is called as soon as a Load is stored.
+	OnLoad func(Changes)
 }
 
 // Batch is the rows of one sheet or list, while a job works them.
@@ -37,6 +39,7 @@ type Batch struct {
 	queue   *store.Queue
 	created bool           // this job made it
 	columns map[string]int // by header; nil until it is loaded
+	left    []LeftRow      // by the last Load
 	// marked counts new rows whose own result column says that they were worked.
 	marked int
 }

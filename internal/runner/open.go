@@ -151,6 +151,7 @@ func (j *job) openBatch(ctx context.Context, name string, fill func(*batch.Batch
 	}
 	name = strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly))
 	spec := batch.Spec{Name: name, Plan: j.plan, Restart: j.Restart, RetryFailed: j.RetryFailed, MayRepeat: j.MayRepeat}
+	spec.OnLoad = j.noteChanges
 	b, err := batch.Open(ctx, j.store, spec, j.jobSpec())
 	if err != nil {
 		return nil, err

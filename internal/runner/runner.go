@@ -31,6 +31,9 @@ type Spec struct {
 	// Store is called when a source needs the store. The caller closes it.
 	Store func(context.Context) (*store.Store, error)
 
+	// DefaultName is true for a plugin whose name came neither from --name nor from BotName.
+	DefaultName bool
+
 	// Batch, if set, replaces the name that a sheet or list would give its batch.
 	Batch string
 	// Restart, RetryFailed and MayRepeat are those of batch.Spec.
@@ -75,6 +78,7 @@ type job struct {
 	// opening is true while Bot.Source is being called.
 	opening bool
 	claims  claims
+	changes batch.Changes
 }
 
 // Run runs a job to its end. The error is for a job that was refused before it did anything. How

@@ -66,6 +66,10 @@ type Summary struct {
 	NeedPerson int
 	Attention  []*item.Item
 	Written    batch.Written
+	// Left are the references of the rows that this job saw leave the sheet, and that are unfinished.
+	Left []string
+	// PreviousFile is where the batch's file was before this job, if that was elsewhere.
+	PreviousFile string
 
 	outputs []string // the names of a batch's outputs
 }
@@ -122,7 +126,9 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 			s.Counts.add(status, n)
 		}
 		s.DoneEarlier = max(0, s.Counts.Success-j.counter.final.Success)
-		return s, nil
+		s.PreviousFile = j.changes.PreviousFile
+		s.Left, err = j.stillUnfinished(ctx)
+		return s, err
 	}
 	waiting := 0
 	for _, local := range j.stored {

@@ -1,0 +1,49 @@
+package batch
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/workspace"
+)
+
+// Changes are what a Load did that the results file will not show. Only that Load can tell of them.
+type Changes struct {
+	// Left are the unfinished rows that the sheet had lost, in their old order.
+	Left []LeftRow
+	// PreviousFile is where the batch's file was, if it has another path now.
+	PreviousFile string
+}
+
+// LeftRow is a row that left its sheet unfinished.
+type LeftRow struct {
+	ID        int64
+	Reference string
+	number    int // in the sheet that last had it
+}
+
+// withdrawAndNote is withdraw, and notes a row that leaves unfinished.
+func (b *Batch) withdrawAndNote(it *item.Item) error {
+	number := it.Row
+	err := withdraw(it)
+	if number != 0 && it.LeftUnfinished() {
+		b.left = append(b.left, LeftRow{it.ID, it.Reference, number})
+	}
+	return err
+}
+
+// tellChanges follows the commit of a Load. before is the sheet as the batch last knew it.
+func (b *Batch) tellChanges(before store.Sheet) {
+	if b.OnLoad == nil {
+		return
+	}
+	slices.SortFunc(b.left, func(x, y LeftRow) int { return cmp.Compare(x.number, y.number) })
+	changes := Changes{Left: b.left}
+	now := b.queue.Sheet.File
+	if now != "" && now != before.File && !workspace.SameFile(now, before.File) {
+		changes.PreviousFile = before.File
+	}
+	b.OnLoad(changes)
+}
