@@ -82,7 +82,11 @@ func entryOf(name string, v any, origin string) (entry, error) {
 			return entryOf(name, *x, origin)
 		}
 	case Credential:
-		return entry{name: name, origin: origin, credential: &x, secret: true}, nil
+		e := entry{name: name, origin: origin, credential: &x, secret: true}
+		if keyNamed(name) == keyNamed(inputPassword) {
+			e.key = keyNamed(name)
+		}
+		return e, nil
 	}
 	converted, err := value.ValueOf(v)
 	return newEntry(name, converted, origin), err
@@ -90,14 +94,19 @@ func entryOf(name string, v any, origin string) (entry, error) {
 
 func newEntry(name string, v value.Value, origin string) entry {
 	e := entry{name: name, value: v, origin: origin, key: keyNamed(name)}
+	if e.key == keyNamed(delimiter) && v.Text == "\t" {
+		e.value = value.TextValue("tab") // or it would count as blank
+	}
 	e.credential = credentialIn(v)
 	if e.credential != nil {
 		e.value, e.secret = value.Value{}, true
 	} else {
-		e.secret = e.key == nil && v.Kind != value.Bool && secret.IsName(name)
+		e.secret = e.key == nil && v.Kind != value.Bool && secret.IsName(name) || e.key == keyNamed(inputPassword)
 	}
 	return e
 }
+
+func (e entry) isBlank() bool { return e.value.Blank() && e.credential == nil }
 
 // sameSetting reports whether both have one name, or are spellings of one framework key.
 func (e entry) sameSetting(o entry) bool { return e.name == o.name || e.key != nil && e.key == o.key }
@@ -154,7 +163,7 @@ func (s *state) all() []entry {
 		switch {
 		case j < 0:
 			out = append(out, k.entry())
-		case out[j].value.Blank():
+		case out[j].isBlank():
 			out[j] = k.entry()
 		default:
 			out[j].name = k.name
@@ -170,7 +179,7 @@ func (s *state) lookup(name string) (entry, error) {
 	var near []entry
 	for _, e := range s.effective() {
 		switch {
-		case k != nil && e.key == k && e.value.Blank():
+		case k != nil && e.key == k && e.isBlank():
 		case e.name == name, k != nil && e.key == k:
 			return e, nil
 		case strings.EqualFold(e.name, name):

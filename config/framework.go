@@ -38,6 +38,13 @@ type Framework struct {
 	DateOrder   string // "", "DMY" or "MDY"
 	DecimalMark string // "", "." or ","
 
+	InputTable    string
+	InputPassword string // a secret
+	HeaderRow     int    // 0 has it looked for
+	Delimiter     string
+	Encoding      string
+	StruckRows    string // "", "skip" or "include"
+
 	RetryInterval             time.Duration
 	RetryBackoffMultiplier    float64       // at least 1
 	RetryMaxDelay             time.Duration // 0 is no cap
@@ -65,7 +72,11 @@ type key struct {
 	parse func(value.Value) (any, error)
 }
 
-const configSheets = "ConfigSheets"
+const (
+	configSheets  = "ConfigSheets"
+	inputPassword = "InputPassword"
+	delimiter     = "Delimiter"
+)
 
 var keys = []key{
 	{"OrchestratorQueueName", nil, asName},
@@ -80,10 +91,16 @@ var keys = []key{
 	{"ExScreenshotsFolderPath", "Exceptions_Screenshots", asPath},
 	{"InputFile", nil, asPath},
 	{"InputSheet", nil, asName},
+	{"InputTable", nil, asName},
+	{inputPassword, nil, asTyped},
+	{"HeaderRow", nil, asCount(0)},
+	{delimiter, nil, asName},
+	{"Encoding", nil, asName},
 	{"KeyColumn", nil, asName},
 	{"Batch", nil, asName},
 	{"HiddenRows", nil, asChoice("skip", "include")},
 	{"TotalsRows", nil, asChoice("skip", "include")},
+	{"StruckRows", nil, asChoice("skip", "include")},
 	{"DateOrder", nil, asChoice("DMY", "MDY")},
 	{"DecimalMark", nil, asChoice(".", ",")},
 	{"RetryInterval", 0, asDuration},
@@ -153,6 +170,9 @@ func (s *state) readFramework() (errs []error) {
 		if e.key == nil {
 			continue
 		}
+		if e.key.name == inputPassword && e.credential != nil {
+			f.InputPassword = e.credential.Password
+		}
 		if err := e.key.set(&f, e.value); err != nil {
 			errs = append(errs, s.valueError(e, err))
 		}
@@ -175,14 +195,14 @@ func (s *state) readFramework() (errs []error) {
 func (c *Config) Framework() Framework { return c.state().framework }
 
 // FrameworkValues returns the framework keys that differ from their defaults,
-// as plain JSON values that New accepts on any system.
+// as plain JSON values that New accepts on any system. InputPassword is left out.
 func (c *Config) FrameworkValues() map[string]any {
 	f, base := c.Framework(), defaults()
 	values := map[string]any{}
 	for i := range keys {
 		k := &keys[i]
 		field := k.field(&f)
-		if !field.IsValid() || field.Equal(k.field(&base)) {
+		if !field.IsValid() || field.Equal(k.field(&base)) || k.name == inputPassword {
 			continue
 		}
 		values[k.name] = field.Interface()
@@ -197,6 +217,9 @@ func (c *Config) FrameworkValues() map[string]any {
 }
 
 func asText(v value.Value) (any, error) { return decode[string](v) }
+
+// asTyped keeps spaces, which may be part of a password.
+func asTyped(v value.Value) (any, error) { return v.Text, nil }
 
 func asName(v value.Value) (any, error) {
 	s, err := decode[string](v)

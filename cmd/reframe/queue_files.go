@@ -65,7 +65,7 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 	f.StringVar(&o.data, "data", "", "one item's data, as a JSON object")
 	f.StringVar(&o.Key, "key", "", "the `column` that gives each item's reference; those that the queue already has are skipped")
 	f.StringVar(&o.sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
-	f.StringArrayVar(&o.set, "set", nil, "override HiddenRows, TotalsRows, DateOrder or DecimalMark of Config: `Name=Value`")
+	f.StringArrayVar(&o.set, "set", nil, "override a setting of Config for reading the sheet, such as TotalsRows: `Name=Value`")
 	commands.AddDraftFlags(cmd)
 	f.StringVar(&o.PriorityColumn, "priority-column", "", "the `column` that gives each item's priority")
 	f.StringVar(&o.DeadlineColumn, "deadline-column", "", "the `column` that gives each item's deadline")
@@ -94,10 +94,7 @@ func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Inpu
 		return nil, err
 	}
 	reading := batch.ReadOptions(c.Framework(), nil)
-	reading.Sheet = o.sheet
-	if o.Key != "" {
-		reading.Expect = strings.Split(o.Key, ",")
-	}
+	reading.Sheet, reading.Key = o.sheet, o.Key
 	return transfer.Read(o.input, reading, o.Options)
 }
 

@@ -41,7 +41,7 @@ func rowsCommand() *cobra.Command {
 	f := cmd.Flags()
 	f.StringVar(&sheetName, "sheet", "", "the sheet (default the first that holds a table)")
 	f.StringVar(&key, "key", "", "also check that this `column` can identify the rows")
-	f.StringVar(&configPath, "config", "", "take HiddenRows, TotalsRows, DateOrder and DecimalMark from this workbook")
+	f.StringVar(&configPath, "config", "", "take the settings for reading a sheet, such as TotalsRows, from this workbook")
 	f.StringArrayVar(&set, "set", nil, "give one of those settings: `Name=Value`")
 	f.BoolVar(&asJSON, "json", false, "print a line of JSON for each row")
 	return cmd

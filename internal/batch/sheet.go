@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/store"
@@ -27,19 +26,9 @@ type Sheet struct {
 	idents []string
 }
 
-// ReadOptions are the reading options that Config gives.
-func ReadOptions(s config.Framework, row any) table.Options {
-	return table.Options{
-		Sheet: s.InputSheet, HiddenRows: s.HiddenRows, TotalsRows: s.TotalsRows,
-		DateOrder: s.DateOrder, DecimalMark: s.DecimalMark, Expect: value.Columns(row),
-	}
-}
-
 // ReadSheet reads a file and its keys. key may be empty.
 func ReadSheet(path string, o table.Options, key string) (*Sheet, error) {
-	if len(o.Expect) == 0 && key != "" {
-		o.Expect = strings.Split(key, ",")
-	}
+	o.Key = key
 	t, err := table.Read(path, o)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,10 @@ func WriteBack(t *table.Table, r Results, lookup func(i int) (Row, bool)) error 
 	if t.Sheet == "" {
 		patch = patchCSV
 	}
-	return replaceFile(t.File, func(w io.Writer) error { return patch(w, data, l) }, func(written string) error {
+	write := func(w io.Writer) error {
+		return t.KeepPassword(w, data, func(w io.Writer, plain []byte) error { return patch(w, plain, l) })
+	}
+	return replaceFile(t.File, write, func(written string) error {
 		if err := l.verify(written); err != nil {
 			return err
 		}
@@ -139,7 +142,7 @@ func (l *layout) values(i int) []value.Value {
 // what the caller matched, or its result would stand beside the wrong data.
 func (l *layout) verify(path string) error {
 	t := l.table
-	got, err := table.Read(path, table.EveryRow(t.Sheet, t.Columns...))
+	got, err := t.Reread(path)
 	if err != nil {
 		return fmt.Errorf("with the results in it the file would not be readable, so it was left as it is: %w", err)
 	}

@@ -169,8 +169,10 @@ func (s *Setup) refuseFlags(source string, flags ...string) error {
 
 // sheetIsKnown says whether the source is a sheet that can be read without any asset.
 func (s *Setup) sheetIsKnown() bool {
-	needed := []string{"inputfile", "inputsheet", "keycolumn", "batch", "hiddenrows", "totalsrows", "dateorder", "decimalmark", "maxretrynumber"}
-	return s.Input != "" && !slices.ContainsFunc(s.Config.Assets(), func(a config.Asset) bool { return slices.Contains(needed, strings.ToLower(a.Name)) })
+	needed := append([]string{"InputFile", "KeyColumn", "Batch", "DateOrder", "DecimalMark", "MaxRetryNumber"}, batch.LayoutKeys...)
+	return s.Input != "" && !slices.ContainsFunc(s.Config.Assets(), func(a config.Asset) bool {
+		return slices.ContainsFunc(needed, func(name string) bool { return strings.EqualFold(name, a.Name) })
+	})
 }
 
 func (s *Setup) sourceName() string {

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
 	"github.com/reframe/reframe/internal/xlsx"
@@ -33,14 +35,26 @@ type Book struct {
 	path     string
 	workbook *workbook // nil for a text file
 	text     string
+
+	encoding encoding.Encoding // see Table.Encoding
 }
 
 // Open reads an xlsx, xlsm, CSV, TSV or txt file.
-func Open(path string) (*Book, error) {
+func Open(path string) (*Book, error) { return OpenWith(path, Options{}) }
+
+// OpenWith is Open for a file that may need o's Encoding or Password.
+func OpenWith(path string, o Options) (*Book, error) {
+	o, err := o.checked()
+	if err != nil {
+		return nil, err
+	}
 	b := &Book{path: path}
 	raw, err := readFile(path)
+	if err == nil && isEncrypted(raw) {
+		raw, err = decrypt(raw, o.Password)
+	}
 	if err == nil {
-		err = b.load(raw)
+		err = b.load(raw, o)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -93,7 +107,7 @@ var (
 )
 
 // load tells the kind of file by its content, and refuses one whose name says otherwise.
-func (b *Book) load(raw []byte) (err error) {
+func (b *Book) load(raw []byte, o Options) (err error) {
 	starts := func(prefix string) bool { return bytes.HasPrefix(raw, []byte(prefix)) }
 	switch {
 	case len(raw) == 0:
@@ -101,9 +115,6 @@ func (b *Book) load(raw []byte) (err error) {
 	case starts("PK\x03\x04") || starts("PK\x05\x06"):
 		b.workbook, err = openWorkbook(raw)
 		return err
-	case starts("\xD0\xCF\x11\xE0") && bytes.Contains(raw, []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00")):
-		return errors.New("the workbook is encrypted with a password or a sensitivity label. " +
-			"Save a copy without it (in Excel: File, Info, Protect Workbook)")
 	case starts("\xD0\xCF\x11\xE0"):
 		return errors.New("this is an old Excel 97-2003 (.xls) file. " + xlsx.SaveAs)
 	case strings.HasPrefix(filepath.Base(b.path), "~$"):
@@ -111,7 +122,7 @@ func (b *Book) load(raw []byte) (err error) {
 	case starts("%PDF-"):
 		return errors.New("this is a PDF document. Export the data as a workbook (.xlsx) or CSV file")
 	}
-	b.text, err = decodeText(raw)
+	err = b.decodeText(raw, o.Encoding)
 	head := b.text[:min(len(b.text), 1024)]
 	ext := strings.ToLower(filepath.Ext(b.path))
 	switch {
@@ -164,6 +175,9 @@ func (b *Book) Table(o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(o.Expect) == 0 && value.Trim(o.Key) != "" {
+		o.Expect = strings.Split(o.Key, ",")
+	}
 	var g *grid
 	switch {
 	case b.workbook == nil:
@@ -180,6 +194,7 @@ func (b *Book) Table(o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	g.options, g.Encoding = o, b.encoding
 	return g.table(o)
 }
 

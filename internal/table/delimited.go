@@ -1,42 +1,15 @@
 package table
 
 import (
-	"bytes"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/reframe/reframe/internal/value"
 )
-
-// decodeText returns the text, as far as it goes, even with an error.
-func decodeText(raw []byte) (string, error) {
-	out, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	text := string(out)
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	bad, problem := strings.IndexByte(text, 0), "holds a NUL byte, so it is not UTF-8 text"
-	if i := strings.IndexRune(text, utf8.RuneError); i >= 0 && (!utf8.ValidString(text) || !bytes.Contains(raw, []byte("\uFFFD"))) {
-		bad, problem = i, "is not UTF-8 text"
-	}
-	if err != nil {
-		return "", fmt.Errorf("the text cannot be read (%w). Save the file as UTF-8", err)
-	}
-	if bad >= 0 {
-		return text, fmt.Errorf(`line %d %s. Save the file as UTF-8 (in Excel: Save As, "CSV UTF-8"), or as a workbook (.xlsx)`,
-			1+strings.Count(text[:bad], "\n"), problem)
-	}
-	return strings.TrimRight(text, "\x1a"), nil
-}
 
 func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(text)

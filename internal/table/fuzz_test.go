@@ -12,7 +12,7 @@ import (
 
 func fuzzTable(t *testing.T, name, content string) {
 	b := &Book{path: name}
-	if b.load([]byte(content)) != nil {
+	if b.load([]byte(content), Options{}) != nil {
 		return
 	}
 	tbl, err := b.Table(Options{TotalsRows: "skip", HiddenRows: "include"})

@@ -4,48 +4,12 @@ package table
 import (
 	"errors"
 	"fmt"
-	"strings"
+
+	"golang.org/x/text/encoding"
 
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
 )
-
-// Options are the settings that say how to read a file. Letter case does not matter.
-type Options struct {
-	Sheet       string   // "" is the first visible sheet that holds a table
-	HiddenRows  string   // "skip" or "include"; "" refuses a table with hidden rows
-	DateOrder   string   // "DMY" or "MDY", for columns that do not show their order
-	DecimalMark string   // "." or ",", for columns that do not show their mark
-	TotalsRows  string   // "skip" or "include"; "" refuses totals, units, notes and repeated headers
-	Expect      []string // column names that help to find the sheet and its header
-}
-
-// EveryRow returns the options that read a sheet whole, with its hidden rows and those that look like totals.
-func EveryRow(sheet string, expect ...string) Options {
-	return Options{Sheet: sheet, HiddenRows: "include", TotalsRows: "include", Expect: expect}
-}
-
-// checked returns o with its settings spelt canonically.
-func (o Options) checked() (Options, error) {
-	var errs []error
-	choose := func(name string, setting *string, a, b string) {
-		switch s := value.Trim(*setting); {
-		case s == "":
-			*setting = ""
-		case strings.EqualFold(s, a):
-			*setting = a
-		case strings.EqualFold(s, b):
-			*setting = b
-		default:
-			errs = append(errs, fmt.Errorf("%s is %s. Set it to %q or %q, or leave it empty", name, wording.Quote(s), a, b))
-		}
-	}
-	choose("HiddenRows", &o.HiddenRows, "skip", "include")
-	choose("TotalsRows", &o.TotalsRows, "skip", "include")
-	choose("DateOrder", &o.DateOrder, "DMY", "MDY")
-	choose("DecimalMark", &o.DecimalMark, ".", ",")
-	return o, errors.Join(errs...)
-}
 
 // Row is one row of data.
 type Row struct {
@@ -64,7 +28,11 @@ type Table struct {
 	Rows          []Row
 	Warnings      []string // each names its place
 	Separator     rune     // of a text file
+	// Encoding is the one that the setting named and the text was read in. It is nil for a workbook, for UTF-8,
+	// and for text with a byte order mark, which says its own.
+	Encoding encoding.Encoding
 
+	options    Options        // as it was read
 	numbers    map[string]int // ColumnNumbers by name, shared by every Origin
 	repeatedAt map[int]int    // a column whose header is repeated, to the sheet column that repeats it
 }
@@ -72,11 +40,19 @@ type Table struct {
 // Read returns the table in a workbook or delimited text file. The whole sheet
 // is read and checked; an error names the place and the remedy.
 func Read(path string, o Options) (*Table, error) {
-	b, err := Open(path)
+	b, err := OpenWith(path, o)
 	if err != nil {
 		return nil, err
 	}
 	return b.Table(o)
+}
+
+// Reread reads an edited copy of t's file as t was read, but with every row.
+func (t *Table) Reread(path string) (*Table, error) {
+	o := t.options
+	o.Sheet, o.Expect = t.Sheet, t.Columns
+	o.HiddenRows, o.TotalsRows, o.StruckRows = "include", "include", "include"
+	return Read(path, o)
 }
 
 // Data returns the named values of Rows[i].

@@ -30,6 +30,7 @@ func (k constant) shown() any {
 var choices = map[string][]string{
 	"HiddenRows": {"skip", "include"},
 	"TotalsRows": {"skip", "include"},
+	"StruckRows": {"skip", "include"},
 	"DateOrder":  {"DMY", "MDY"},
 }
 
@@ -37,10 +38,16 @@ var choices = map[string][]string{
 var constants = [][]constant{{
 	{"InputFile", "The .xlsx, .xlsm or .csv file to work through, when the command names no input or queue."},
 	{"InputSheet", "The sheet that holds the rows. Empty takes the first visible one with a table."},
+	{"InputTable", "The Excel table or named range that holds the rows. Needed when a sheet has several tables."},
+	{"InputPassword", "The password that opens the input workbook. It is safer as a row of the Assets sheet."},
+	{"HeaderRow", "The number of the row that names the columns. Empty has it looked for."},
+	{"Delimiter", "What separates the values of a text file: one character, tab, space, or none for one column. Empty has it worked out."},
+	{"Encoding", "The encoding of a text file, such as windows-1252. Empty reads UTF-8, or UTF-16 with a byte order mark."},
 	{"KeyColumn", "The column that tells rows apart, such as an invoice number. With one, the sheet may be sorted or edited between runs."},
 	{"Batch", "The name under which finished rows are remembered. Empty uses the file and sheet. Put {date} in it for a list that is worked every day."},
 	{"HiddenRows", "What to do with hidden or filtered rows: skip or include. Empty refuses a sheet that has any."},
 	{"TotalsRows", "What to do with a row that looks like totals: skip or include. Empty refuses a sheet that has one."},
+	{"StruckRows", "What to do with rows that are struck through: skip or include. Empty works them, with a warning."},
 	{"DateOrder", "How to read a date typed as text, such as 03/04/2026: DMY or MDY. Needed only when the column does not show it."},
 	{"DecimalMark", "The decimal mark of numbers typed as text: a full stop or a comma. Needed only when the column does not show it."},
 }, {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
@@ -132,10 +133,10 @@ func localZone(t time.Time) *time.Location {
 }
 
 // sourceKeys say where work and files are, which a replay must not inherit.
-var sourceKeys = []string{
-	"OrchestratorQueueName", "OrchestratorQueueFolder", "InputFile", "InputSheet", "KeyColumn", "Batch",
-	"HiddenRows", "TotalsRows", "LogFolder", "ExScreenshotsFolderPath",
-}
+var sourceKeys = append([]string{
+	"OrchestratorQueueName", "OrchestratorQueueFolder", "InputFile", "KeyColumn", "Batch",
+	"LogFolder", "ExScreenshotsFolderPath",
+}, batch.LayoutKeys...)
 
 func (b *builder) config(j *store.Job) (values format.Data) {
 	for _, name := range slices.Sorted(maps.Keys(j.Config)) {
