@@ -21,6 +21,7 @@ type dialect interface {
 	read(ctx context.Context, f func(session) error) error
 	send(ctx context.Context, statements []Statement) error
 	now() time.Time
+	backSince(atLeast time.Duration) time.Time
 	close() error
 }
 

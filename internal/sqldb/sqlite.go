@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -13,7 +14,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -29,10 +29,13 @@ type sqliteDB struct {
 	clock func() time.Time
 	// memory is true when the writer is the only connection.
 	memory bool
+	absences
 
 	mu       sync.Mutex
 	writer   *sql.Conn
 	prepared map[string]*sql.Stmt
+	// failingSince is when writes began to fail, as on a full disk, or zero if the last did not.
+	failingSince time.Time
 }
 
 func openSQLite(ctx context.Context, path string, schema Schema) (*DB, error) {
@@ -78,7 +81,7 @@ func newSQLite(ctx context.Context, dsn string, schema Schema, clock func() time
 		return nil, err
 	}
 	db := &sqliteDB{pool: pool, clock: clock, prepared: map[string]*sql.Stmt{}}
-	if err = schema.migrate(ctx, pool, goose.DialectSQLite3); err == nil {
+	if err = schema.migrateSQLite(ctx, pool); err == nil {
 		_, err = pool.ExecContext(ctx, `PRAGMA journal_mode=WAL`)
 	}
 	if err == nil {
@@ -96,11 +99,21 @@ func (db *sqliteDB) transact(ctx context.Context, f func(session) error) (err er
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	began := time.Now()
 	db.mu.Lock()
 	defer db.mu.Unlock()
+	began = cmp.Or(db.failingSince, began)
+	defer func() {
+		db.note(began) // a long write of our own keeps others out too
+		db.failingSince = time.Time{}
+		if sqliteRemedy(err) != "" {
+			db.failingSince = began
+		}
+	}()
 	if _, err := db.exec(`BEGIN IMMEDIATE`); err != nil {
 		return err
 	}
+	db.note(began)
 	committed := false
 	defer func() {
 		if !committed {
@@ -172,8 +185,11 @@ func (db *sqliteDB) close() error {
 }
 
 type reader struct {
-	ctx  context.Context
-	pool *sql.DB
+	ctx context.Context
+	// from is a *sql.DB or a *sql.Tx.
+	from interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	}
 }
 
 func (reader) exec(query string, _ ...any) (sql.Result, error) {
@@ -181,7 +197,7 @@ func (reader) exec(query string, _ ...any) (sql.Result, error) {
 }
 
 func (r reader) query(query string, args ...any) (*sql.Rows, error) {
-	return r.pool.QueryContext(r.ctx, query, args...)
+	return r.from.QueryContext(r.ctx, query, args...)
 }
 
 // sqliteRemedy says what to do about a fault, as the end of its message.

@@ -15,7 +15,9 @@ import (
 
 // Server is a throwaway PostgreSQL server on loopback.
 type Server struct {
-	URL       string
+	// Address is the host and port of URL.
+	URL, Address string
+
 	bin, dir  string
 	arguments string
 }
@@ -29,6 +31,15 @@ func NewServer(t testing.TB) *Server {
 
 func start(t testing.TB) *Server {
 	t.Helper()
+	s := prepare(t)
+	s.run(t, "initdb", "--username=reframe", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+	s.Start(t)
+	return s
+}
+
+// prepare chooses a server's programs, folder and port.
+func prepare(t testing.TB) *Server {
+	t.Helper()
 	s := &Server{}
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 { // Debian keeps it off PATH
 		s.bin = filepath.Dir(found[len(found)-1])
@@ -37,22 +48,25 @@ func start(t testing.TB) *Server {
 	} else {
 		testenv.Missing(t, "needs PostgreSQL: install its server, or set REFRAME_TEST_POSTGRES to a database's URL")
 	}
-	var err error
-	s.dir, err = os.MkdirTemp("", "reframe-postgres-")
-	require.NoError(t, err)
-	if os.Geteuid() == 0 {
-		require.NoError(t, exec.Command("chown", "nobody", s.dir).Run())
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	port := listener.Addr().(*net.TCPAddr).Port
-	require.NoError(t, listener.Close())
-	s.URL = fmt.Sprintf("postgres://reframe@127.0.0.1:%d/postgres?sslmode=disable", port)
+	s.dir = folderForServer(t)
+	port := freePort(t)
+	s.Address = fmt.Sprintf("127.0.0.1:%d", port)
+	s.URL = "postgres://reframe@" + s.Address + "/postgres?sslmode=disable"
 	s.arguments = fmt.Sprintf("-p %d -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=200", port)
-	s.run(t, "initdb", "--username=reframe", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-	s.Start(t)
 	return s
 }
+
+// NewStandby starts a read-only copy that follows the server.
+func (s *Server) NewStandby(t testing.TB) *Server {
+	standby := prepare(t)
+	standby.run(t, "pg_basebackup", "--dbname="+s.URL, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+	standby.Start(t)
+	t.Cleanup(func() { standby.remove(t) })
+	return standby
+}
+
+// Promote makes a standby accept writes.
+func (s *Server) Promote(t testing.TB) { s.run(t, "pg_ctl", "promote", "--wait") }
 
 // Start starts a stopped server, and waits until it answers.
 func (s *Server) Start(t testing.TB) {
@@ -63,18 +77,42 @@ func (s *Server) Start(t testing.TB) {
 func (s *Server) Crash(t testing.TB) { s.run(t, "pg_ctl", "stop", "--wait", "--mode=immediate") }
 
 func (s *Server) remove(t testing.TB) {
-	s.Crash(t)
+	if _, err := os.Stat(filepath.Join(s.dir, "data", "postmaster.pid")); err == nil {
+		s.Crash(t)
+	}
 	require.NoError(t, os.RemoveAll(s.dir))
 }
 
 func (s *Server) run(t testing.TB, program string, args ...string) {
 	t.Helper()
 	argv := append([]string{filepath.Join(s.bin, program), "-D", filepath.Join(s.dir, "data")}, args...)
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
+	out, err := serverCommand(s.dir, argv...).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
+// serverCommand runs as nobody in place of root, as whom PostgreSQL and PgBouncer refuse to run.
+func serverCommand(dir string, argv ...string) *exec.Cmd {
+	if os.Geteuid() == 0 {
 		argv = append([]string{"setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"}, argv...)
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir = s.dir
-	out, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	cmd.Dir = dir
+	return cmd
+}
+
+// folderForServer makes a folder to which a serverCommand may write. The caller removes it.
+func folderForServer(t testing.TB) string {
+	dir, err := os.MkdirTemp("", "reframe-postgres-")
+	require.NoError(t, err)
+	if os.Geteuid() == 0 {
+		require.NoError(t, exec.Command("chown", "nobody", dir).Run())
+	}
+	return dir
+}
+
+func freePort(t testing.TB) int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, listener.Close())
+	return listener.Addr().(*net.TCPAddr).Port
 }
