@@ -31,6 +31,9 @@ func OpenQueue(ctx context.Context, db *store.Store, name string, spec JobSpec, 
 
 // OpenBatch is OpenQueue for the batch that find returns, in the commit that records the job.
 func OpenBatch(ctx context.Context, db *store.Store, b Batch, spec JobSpec, find func(*store.Tx) (*store.Queue, error)) (*Source, error) {
+	if err := settleSilent(ctx, db, spec.Bot); err != nil {
+		return nil, err
+	}
 	return (&Source{store: db, batch: b}).start(ctx, spec, find)
 }
 
@@ -82,8 +85,11 @@ func (s *Source) sendHeartbeats(ctx context.Context, every time.Duration, onStop
 			activity = describe()
 		}
 		if activity != sent || time.Since(sentAt) > every-tick/2 {
-			sentAt, sent = time.Now(), activity
-			stop, _ = s.store.Heartbeat(ctx, s.job.ID, activity)
+			began := time.Now()
+			asked, err := s.store.Heartbeat(ctx, s.job.ID, activity)
+			if err == nil { // or else it is tried again at the next tick
+				sentAt, sent, stop = began, activity, asked
+			}
 		} else if j, err := s.store.Job(ctx, s.job.ID); err == nil {
 			stop = j.StopRequested
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/reframe/reframe/framework"
@@ -12,11 +13,19 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
-// Sweep applies every queue's time limits, and notes the jobs that have died.
+// Sweep applies every queue's time limits, and notes the jobs that have died. It is for a server, and
+// may take a few seconds to watch a job that is silent.
 func Sweep(ctx context.Context, db *store.Store) error {
+	running, err := store.Reading(ctx, db, func(t *store.Tx) ([]*store.Job, error) { return t.JobsWhere(`state = 'Running'`) })
+	if err == nil {
+		err = db.Watch(ctx, running, true)
+	}
+	if err != nil {
+		return err
+	}
 	queues, err := db.Queues(ctx)
 	for _, q := range queues {
-		err = errors.Join(err, sweepQueue(ctx, db, q.ID, 0, true))
+		err = errors.Join(err, sweep{db: db, queueID: q.ID, alsoNew: true, server: true}.run(ctx))
 	}
 	return errors.Join(err, db.Write(ctx, func(t *store.Tx) error {
 		jobs, err := t.JobsWhere(`state = 'Running'`)
@@ -29,6 +38,33 @@ func Sweep(ctx context.Context, db *store.Store) error {
 	}))
 }
 
+// settleSilent finds out whether a bot's silent jobs are dead, before another takes over their rows.
+func settleSilent(ctx context.Context, db *store.Store, bot string) error {
+	running := func(t *store.Tx) ([]*store.Job, error) {
+		return t.JobsWhere(`state = 'Running' AND bot = ? AND queue_id IN (SELECT id FROM queues WHERE bot = ?)`, bot, bot)
+	}
+	jobs, err := store.Reading(ctx, db, running)
+	jobs = slices.DeleteFunc(jobs, func(j *store.Job) bool {
+		l := db.Liveness(j)
+		return !l.Undecided() || l.Locked
+	})
+	if err != nil || len(jobs) == 0 {
+		return err
+	}
+	if err := db.Watch(ctx, jobs, true); err != nil {
+		return err
+	}
+	return db.Write(ctx, func(t *store.Tx) error {
+		jobs, err := running(t)
+		for _, j := range jobs {
+			if l := db.Liveness(j); err == nil && l.Silent && l.Stopped() {
+				err = t.MarkDead(j, l)
+			}
+		}
+		return err
+	})
+}
+
 // expired is an item whose time is up.
 type expired struct {
 	id, version int64
@@ -36,16 +72,38 @@ type expired struct {
 	liveness    store.Liveness
 }
 
-// sweepQueue fails the items of dead jobs, and abandons those past a limit. It writes only if it finds any.
-func sweepQueue(ctx context.Context, db *store.Store, queueID, ownJob int64, alsoNew bool) error {
+// A sweep fails the items of dead jobs in one queue, and abandons those past a limit.
+type sweep struct {
+	db              *store.Store
+	queueID, ownJob int64
+	// alsoNew includes the limit on New items.
+	alsoNew bool
+	// server is true in `reframe serve`. No one else can tell the silence of its robots from its own.
+	server bool
+	// wait is true when there is time to see the watch of a silent job through.
+	wait bool
+}
+
+// run writes only if it finds something.
+func (s sweep) run(ctx context.Context) error {
+	var found []expired
+	var silent []*store.Job
+	look := func(t *store.Tx) (err error) {
+		found, silent, err = s.find(t)
+		return err
+	}
 	for {
-		found, err := store.Reading(ctx, db, func(t *store.Tx) ([]expired, error) { return findExpired(db, t, queueID, ownJob, alsoNew) })
-		if err != nil || len(found) == 0 {
+		if err := s.db.Read(ctx, look); err != nil {
 			return err
 		}
-		ended, err := store.Writing(ctx, db, func(t *store.Tx) (ended int, err error) {
-			// Only now is the time the database's.
-			found, err := findExpired(db, t, queueID, ownJob, alsoNew)
+		if err := s.db.Watch(ctx, silent, s.wait); err != nil {
+			return err
+		}
+		if len(found) == 0 && (len(silent) == 0 || !s.wait) {
+			return nil
+		}
+		ended, err := store.Writing(ctx, s.db, func(t *store.Tx) (ended int, err error) {
+			err = look(t) // only now is the time the database's
 			for _, l := range found {
 				var items []*item.Item
 				if err == nil {
@@ -67,32 +125,33 @@ func sweepQueue(ctx context.Context, db *store.Store, queueID, ownJob int64, als
 // maxExpired bounds the New items that one commit abandons.
 const maxExpired = 500
 
-func findExpired(db *store.Store, t *store.Tx, queueID, ownJob int64, alsoNew bool) ([]expired, error) {
-	q, err := t.QueueByID(queueID, "")
+// find also returns the jobs that hold items and are silent, but not yet over.
+func (s sweep) find(t *store.Tx) (found []expired, silent []*store.Job, err error) {
+	q, err := t.QueueByID(s.queueID, "")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	type held struct{ id, version, job, started int64 }
 	items, err := sqldb.All(t, func(r sqldb.Row) (h held, err error) {
 		err = r.Scan(&h.id, &h.version, &h.job, &h.started)
 		return h, err
 	},
-		`SELECT id, version, job_id, started FROM items WHERE queue_id = ? AND status = 'InProgress'`, queueID)
+		`SELECT id, version, job_id, started FROM items WHERE queue_id = ? AND status = 'InProgress'`, s.queueID)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var found []expired
-	jobs := map[int64]expired{0: {}, ownJob: {}}
+	jobs := map[int64]expired{0: {}, s.ownJob: {}}
 	for _, h := range items {
 		l, known := jobs[h.job]
-		if !known {
-			j, err := t.Job(h.job)
-			if err != nil {
-				return nil, err
+		if !known && q.FailDead {
+			var j *store.Job
+			if j, l.liveness, err = s.judge(t, h.job); err != nil {
+				return nil, nil, err
 			}
-			l.liveness = db.Liveness(j)
-			if q.FailDead && l.liveness.Over {
+			if l.liveness.Over {
 				l.job = j
+			} else if l.liveness.Silent {
+				silent = append(silent, j)
 			}
 			jobs[h.job] = l
 		}
@@ -101,16 +160,33 @@ func findExpired(db *store.Store, t *store.Tx, queueID, ownJob int64, alsoNew bo
 			found = append(found, l)
 		}
 	}
-	if !alsoNew || q.AbandonNew == 0 {
-		return found, nil
+	if !s.alsoNew || q.AbandonNew == 0 {
+		return found, silent, nil
 	}
 	// A postponed item's time in New counts from the end of its postponement.
 	old, err := sqldb.All(t, func(r sqldb.Row) (l expired, err error) {
 		err = r.Scan(&l.id, &l.version)
 		return l, err
 	}, `SELECT id, version FROM items WHERE queue_id = ? AND status = 'New' AND created <= ? AND not_before <= ? LIMIT ?`,
-		queueID, minutesAgo(t, q.AbandonNew), minutesAgo(t, q.AbandonNew), maxExpired)
-	return append(found, old...), err
+		s.queueID, minutesAgo(t, q.AbandonNew), minutesAgo(t, q.AbandonNew), maxExpired)
+	return append(found, old...), silent, err
+}
+
+// judge finds a job, and as much of its liveness as this process can know.
+func (s sweep) judge(t *store.Tx, jobID int64) (*store.Job, store.Liveness, error) {
+	j, err := t.Job(jobID)
+	if err != nil {
+		return nil, store.Liveness{}, err
+	}
+	l := s.db.Liveness(j)
+	if !l.Silent || l.Dead || s.server {
+		return j, l, nil
+	}
+	behindServer, err := t.Exists(`SELECT job_id FROM remote_jobs WHERE job_id = ?`, j.ID)
+	if behindServer {
+		l = store.Liveness{}
+	}
+	return j, l, err
 }
 
 func minutesAgo(t *store.Tx, n int) int64 {

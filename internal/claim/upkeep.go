@@ -36,10 +36,11 @@ func (s *Source) upkeep(ctx context.Context, idle bool) error {
 	stored, _ := s.store.Upkeep.LoadOrStore(s.queue.ID, &upkeepTimes{})
 	last := stored.(*upkeepTimes)
 	last.mu.Lock()
-	wake, sweep, abandon := due(&last.woke, wakeEvery, idle), due(&last.swept, sweepEvery, idle), due(&last.abandoned, abandonEvery, false)
+	wake, sweepDue, abandon := due(&last.woke, wakeEvery, idle), due(&last.swept, sweepEvery, idle), due(&last.abandoned, abandonEvery, false)
 	last.mu.Unlock()
-	if s.batch == nil && (sweep || abandon) {
-		if err := sweepQueue(ctx, s.store, s.queue.ID, s.job.ID, abandon); err != nil {
+	if s.batch == nil && (sweepDue || abandon) {
+		limits := sweep{db: s.store, queueID: s.queue.ID, ownJob: s.job.ID, alsoNew: abandon, server: s.remote, wait: idle}
+		if err := limits.run(ctx); err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,10 @@ type Liveness struct {
 	// Locked is true when its process holds its lock on this machine, and Dead when that process is
 	// known to have ended. With neither, only its heartbeats can tell.
 	Locked, Dead bool
-	// Over is true when it can no longer be expected to report: it is dead, has ended, or is silent.
+	// Silent is true when it should be running, and its heartbeat is overdue.
+	Silent bool
+	// Over is true when it can no longer be expected to report: it is dead, has ended, or has stayed
+	// silent through a Watch.
 	Over bool
 }
 
@@ -58,9 +61,13 @@ func (s *Store) Liveness(j *Job) Liveness {
 			l.Locked, l.Dead = !free, free
 		}
 	}
-	l.Over = l.Dead || j.State != Running || s.Now().Sub(j.Heartbeat) > j.HeartbeatTimeout
+	l.Silent = j.State == Running && s.Now().Sub(j.Heartbeat) > j.HeartbeatTimeout
+	l.Over = l.Dead || j.State != Running || l.Silent && s.watchLeft(j) <= 0
 	return l
 }
+
+// Undecided says whether the job is silent, and the store's absence may yet be the reason.
+func (l Liveness) Undecided() bool { return l.Silent && !l.Over }
 
 // Stopped says whether the job is over, and its process does not still hold its lock here.
 func (l Liveness) Stopped() bool { return l.Over && !l.Locked }
@@ -70,7 +77,8 @@ func (s *Store) Died(j *Job) bool {
 	if j.State != Running {
 		return j.Reason == "died"
 	}
-	return s.Liveness(j).Stopped()
+	l := s.Liveness(j)
+	return (l.Over || l.Silent) && !l.Locked
 }
 
 // MarkDead records that a job died or went silent.

@@ -27,6 +27,8 @@ type Store struct {
 
 	// Upkeep is for package claim, which notes by queue when this process last applied its time limits.
 	Upkeep sync.Map
+
+	watches watches
 }
 
 // Open opens a SQLite file or a PostgreSQL URL, and creates or upgrades its tables.
