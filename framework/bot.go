@@ -32,6 +32,9 @@ type Bot struct {
 	// Reset returns the applications to their starting point after a success or a business
 	// exception. If it fails, the outcome stands and the applications are restarted.
 	Reset Hook
+	// Alive says whether the applications still run. If not, a retry goes through Init even with
+	// RetryRestartsApplications FALSE. It must answer at once. Without it they are taken to run.
+	Alive func() bool
 	// Screenshot saves a PNG picture at path after a system exception. The folder exists.
 	Screenshot func(ctx context.Context, env *Env, path string) error
 

@@ -48,7 +48,7 @@ func (w *worker) process() trigger {
 	next := carryOn
 	switch {
 	case a.needsRestart && w.kept.item != nil && result.Then == framework.RetryNow &&
-		!w.settings.RetryRestartsApplications && !w.tooManyFailures():
+		!w.settings.RetryRestartsApplications && !w.tooManyFailures() && w.applicationsAlive():
 		next = retryAtOnce
 	case a.needsRestart, wantsReset && w.hook(w.stepCtx, "Reset", w.bot.Reset, w.env) != nil:
 		w.closeApplications()
@@ -58,6 +58,18 @@ func (w *worker) process() trigger {
 		w.waitUntil(w.kept.at, "retry")
 	}
 	return next
+}
+
+// applicationsAlive says whether a retry could do without Init.
+func (w *worker) applicationsAlive() bool {
+	alive := w.bot.Alive == nil
+	if !alive {
+		_ = w.catchPanic("Alive", func() error { // a panic is logged, and counts as no
+			alive = w.bot.Alive()
+			return nil
+		})
+	}
+	return alive
 }
 
 // decideRetry is the one place that chooses between the robot's retries and the queue's.

@@ -50,7 +50,7 @@ func newBot(name string, t transport) framework.Bot {
 }
 
 func (s *session) hooks() framework.Bot {
-	return framework.Bot{Name: s.name, Open: s.open, Close: s.close, Kill: s.kill, Describe: s.describe}
+	return framework.Bot{Name: s.name, Open: s.open, Close: s.close, Kill: s.kill, Alive: s.transport.running, Describe: s.describe}
 }
 
 // describe returns the bot as the plugin declared it in its reply to open.
@@ -124,7 +124,7 @@ func (s *session) sendOpen(ctx context.Context, env *framework.Env) (declaration
 	return r.declaration, r.outcome(env)
 }
 
-// restart replaces a plugin that ended during an earlier attempt, when no Init has run since.
+// restart replaces a plugin that ended just after a proper reply, which called for no Init.
 func (s *session) restart(ctx context.Context, env *framework.Env) error {
 	before := s.declared
 	declared, err := s.sendOpen(ctx, env)
