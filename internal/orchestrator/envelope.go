@@ -23,6 +23,8 @@ type Envelope struct {
 	// Final says that the failure that it comes with must not be retried, and is a system
 	// exception whatever type it was reported as.
 	Final bool
+	// Cut names the steps of whose outputs Fit has left some out.
+	Cut []string
 }
 
 const (
@@ -38,6 +40,7 @@ type envelopeJSON struct {
 	Same        []int           `json:"same,omitempty"`
 	Checkpoints json.RawMessage `json:"checkpoints,omitempty"`
 	Final       bool            `json:"final,omitempty"`
+	Cut         []string        `json:"cut,omitempty"`
 }
 
 // EscapeProgress changes an author's text so that it cannot be taken for an envelope.
@@ -45,7 +48,7 @@ func EscapeProgress(text string) string { return strings.ReplaceAll(text, envelo
 
 // Encode returns the Progress of an item whose data is data.
 func (e Envelope) Encode(text string, data value.Data) string {
-	s, checkpoints, own := envelopeJSON{Item: e.Item, Final: e.Final}, slices.Clone(e.Checkpoints), data.Encode()
+	s, checkpoints, own := envelopeJSON{Item: e.Item, Final: e.Final, Cut: e.Cut}, slices.Clone(e.Checkpoints), data.Encode()
 	for i, c := range checkpoints {
 		if c.Data != nil && value.Data(c.Data).Encode() == own {
 			checkpoints[i].Data, s.Same, s.Hash = nil, append(s.Same, i), data.Hash()
@@ -88,5 +91,5 @@ func ParseProgress(progress string, data value.Data) (string, *Envelope, error) 
 		}
 		checkpoints[i].Data = framework.Data(data)
 	}
-	return text, &Envelope{Item: s.Item, Checkpoints: checkpoints, Final: s.Final}, nil
+	return text, &Envelope{Item: s.Item, Checkpoints: checkpoints, Final: s.Final, Cut: s.Cut}, nil
 }

@@ -48,8 +48,9 @@ const DuplicateMessage = "Error creating Transaction. Duplicate Reference."
 
 // Orchestrator's limits.
 const (
-	MaxPage   = 100        // items
-	MaxOutput = 100 * 1024 // bytes
+	MaxPage     = 100        // items
+	MaxOutput   = 100 * 1024 // bytes
+	MaxProgress = 104_857    // characters
 )
 
 // The types of an [Exception].

@@ -34,9 +34,10 @@ type attempt struct {
 	mu            sync.Mutex
 	text          string
 	checkpoints   []framework.Checkpoint
-	needsEnvelope bool   // Progress needs an envelope, if only to say that there are no checkpoints
-	written       string // the last Progress that was acknowledged
-	resultSent    bool   // a result was sent, and may have been stored
+	cut           []string // the steps whose outputs Progress does not hold in full
+	needsEnvelope bool     // Progress needs an envelope, if only to say that there are no checkpoints
+	written       string   // the last Progress that was acknowledged
+	resultSent    bool     // a result was sent, and may have been stored
 	outcome       *remote.Outcome
 }
 
@@ -44,7 +45,13 @@ func (a *attempt) progress(final bool) string {
 	if !a.needsEnvelope && !final {
 		return orchestrator.EscapeProgress(a.text)
 	}
-	return orchestrator.Envelope{Item: a.id, Checkpoints: a.checkpoints, Final: final}.Encode(a.text, a.data)
+	envelope, text := orchestrator.Envelope{Item: a.id, Checkpoints: a.checkpoints, Final: final, Cut: a.cut}.Fit(a.text, a.data)
+	for _, step := range envelope.Cut[len(a.cut):] {
+		a.tenant.Log.Warn(fmt.Sprintf("Step %q of item %d is recorded without its longest outputs, so a retry would lack them: "+
+			"Orchestrator keeps %d characters of Progress.", step, a.id, orchestrator.MaxProgress))
+	}
+	a.cut = envelope.Cut
+	return envelope.Encode(text, a.data)
 }
 
 func (a *attempt) setCheckpoints(checkpoints []framework.Checkpoint) {

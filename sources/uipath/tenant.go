@@ -164,7 +164,10 @@ func (t *tenantSource) newItem(ctx context.Context, it *orchestrator.Item) *fram
 		}
 	}
 	if envelope != nil {
-		a.needsEnvelope, a.checkpoints = true, settle(envelope, settled)
+		a.needsEnvelope, a.checkpoints, a.cut = true, settle(envelope, settled), envelope.Cut
+		for _, step := range a.cut {
+			t.Log.Warn(fmt.Sprintf("Item %d lacks the longest outputs of step %q, which did not fit in its Progress.", it.ID, step))
+		}
 	}
 	return &framework.Item{
 		Reference: cmp.Or(string(it.Reference), strconv.FormatInt(it.ID, 10)), Key: it.Key, Data: framework.Data(data),
