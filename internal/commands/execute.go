@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/terminal"
 )
@@ -37,7 +38,7 @@ func Fault(err error) error {
 }
 
 // Execute runs a root command, prints its error, and returns the exit code: an Exit's own, 1 for a
-// fault of the store, and otherwise 2, for wrong usage, Config or input.
+// fault of the store or a server that stays away, and otherwise 2, for wrong usage, Config or input.
 func Execute(root *cobra.Command) int {
 	cobra.MousetrapHelpText = "" // a bot may be started by a double click
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, releaseVersion()
@@ -54,7 +55,7 @@ func Execute(root *cobra.Command) int {
 			return exit.Code
 		}
 		code = exit.Code
-	} else if _, ok := errors.AsType[*sqldb.Fault](err); ok {
+	} else if _, ok := errors.AsType[*sqldb.Fault](err); ok || orchestrator.IsOutage(err) {
 		code = 1
 	}
 	fmt.Fprintln(root.ErrOrStderr(), "Error:", terminal.Printable(err.Error()))

@@ -39,6 +39,7 @@ Exit codes: 0 done; 1 faulted; 2 wrong usage, Config or input; 3 items need a pe
 			if newBot == nil {
 				return errors.New("name the bot after --, as in `reframe run -- python3 bot.py`, or give --http URL")
 			}
+			o.OnWait = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), terminal.Printable(message)) }
 			return runner.Load(cmd.Context(), o.Options, newBot, func(s *runner.Setup) error {
 				j := &job{Setup: s, cmd: cmd, json: o.json, started: time.Now(), progress: newProgress(cmd.ErrOrStderr())}
 				return j.run(cmd.Context())

@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"sync"
@@ -54,8 +55,17 @@ func (p *Backoff) Wait(ctx context.Context, cause error) error {
 	} else if ok {
 		limit = maxOutage
 	}
-	if time.Since(p.began)+wait > limit {
-		return cause
+	starting, _ := ctx.Value(patienceKey{}).(*patience)
+	switch {
+	case starting != nil && time.Now().Before(starting.until):
+		starting.announce(cause)
+		if limit != maxRetryAfter {
+			wait = min(wait, time.Until(starting.until))
+		}
+	case limit == maxFirstOutage && (starting != nil || time.Since(p.began)+wait > limit):
+		return &outageError{fmt.Errorf("%w; check that the server runs, and its address", cause)}
+	case time.Since(p.began)+wait > limit:
+		return &outageError{cause}
 	}
 	select {
 	case <-ctx.Done():

@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
@@ -41,6 +42,8 @@ type Options struct {
 	RetryFailed, Restart, Yes bool
 	// Given says whether a flag was given, by its name.
 	Given func(flag string) bool
+	// OnWait, if set, makes Load wait for a server that has the assets and is down, and is told when it does.
+	OnWait func(message string)
 }
 
 // Setup is what is known once the options and Config have been read. Its Input or its Queue is set,
@@ -119,7 +122,13 @@ func (s *Setup) read(ctx context.Context) error {
 	if s.Queue == "" && s.Bot.Source == nil {
 		s.Paths.Input = s.Settings.InputFile
 	}
+	if s.OnWait != nil {
+		ctx = orchestrator.WithPatience(ctx, s.Wait, s.OnWait)
+	}
 	s.assetErr = s.Config.FetchAssets(ctx, s.assetFetcher())
+	if s.OnWait != nil && orchestrator.IsOutage(s.assetErr) {
+		return s.assetErr
+	}
 	s.Settings = s.Config.Framework()
 	return s.chooseSource()
 }

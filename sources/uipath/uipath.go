@@ -31,7 +31,8 @@ type Options struct {
 	// Folder is a path such as Finance/Invoices. If it is empty, UIPATH_FOLDER_PATH,
 	// UIPATH_FOLDER_KEY or UIPATH_FOLDER_ID names the folder.
 	Folder string
-	// Wait is how long Source keeps listening to a queue that has nothing due.
+	// Wait is how long Source keeps listening to a queue that has nothing due, and how long it
+	// waits for a server that is down when it starts. With 0 that wait is 2 minutes.
 	Wait time.Duration
 	// Source takes only items whose reference equals Reference, or begins with Prefix, and that
 	// have all Tags. Only `reframe serve` has tags.
@@ -63,7 +64,7 @@ func connect(ctx context.Context, o Options, job claim.JobSpec, log *zap.Logger)
 	if o.Reference != "" && o.Prefix != "" {
 		return nil, errors.New("choose items by Reference or by Prefix, not by both")
 	}
-	q, err := open(ctx, o, log)
+	q, err := open(orchestrator.WithPatience(ctx, o.Wait, func(message string) { log.Warn(message) }), o, log)
 	switch {
 	case err != nil:
 		return nil, err
