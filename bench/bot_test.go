@@ -22,6 +22,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/workbooks"
 )
 
@@ -29,7 +30,7 @@ import (
 // for its CPU profile.
 func TestMain(m *testing.M) {
 	if os.Getenv("BENCH_BOT") == "" {
-		os.Exit(m.Run())
+		testenv.Main(m)
 	}
 	if file, err := os.Create(os.Getenv("BENCH_PROFILE")); err == nil {
 		_ = pprof.StartCPUProfile(file)

@@ -23,6 +23,7 @@ import (
 
 	"github.com/reframe/reframe/cli"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // With TEST_BANK set, the test binary is a robot.
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 	if bank := os.Getenv("TEST_BANK"); bank != "" {
 		cli.Main(func() framework.Bot { return payer(bank) })
 	}
-	os.Exit(m.Run())
+	testenv.Main(m)
 }
 
 // The calls that a robot makes to the bank, in order.

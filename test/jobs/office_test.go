@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +28,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/workbooks"
 )
 
@@ -35,7 +37,7 @@ func TestMain(m *testing.M) {
 	if bank := os.Getenv("TEST_BANK"); bank != "" {
 		cli.Main(func() framework.Bot { return payer(bank) })
 	}
-	os.Exit(m.Run())
+	testenv.Main(m)
 }
 
 func payer(bank string) framework.Bot {
@@ -247,7 +249,10 @@ func (o *office) command(args ...string) ran {
 
 // run works in.xlsx by its key, unless args say otherwise.
 func (o *office) run(args ...string) ran {
-	return o.command(append([]string{"run", "--json", "--input", "in.xlsx", "--key", "ID"}, args...)...)
+	if !slices.Contains(args, "--input") {
+		args = append([]string{"--input", "in.xlsx"}, args...)
+	}
+	return o.command(append([]string{"run", "--json", "--key", "ID"}, args...)...)
 }
 
 func (o *office) expect(exit int, r ran) ran {
