@@ -17,6 +17,7 @@ import (
 // their defaults. docs/config.md describes each. Paths have this system's
 // separators.
 type Framework struct {
+	BotName                 string // a plugin's name; a Go bot has its own
 	OrchestratorQueueName   string
 	OrchestratorQueueFolder string
 	BusinessProcessName     string // the key logF_BusinessProcessName; empty means the bot's name
@@ -79,6 +80,7 @@ const (
 )
 
 var keys = []key{
+	{"BotName", nil, asName},
 	{"OrchestratorQueueName", nil, asName},
 	{"OrchestratorQueueFolder", nil, asName},
 	{"logF_BusinessProcessName", nil, asName},

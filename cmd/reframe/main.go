@@ -12,6 +12,7 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/plugin"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/runner"
 )
 
 func main() {
@@ -24,7 +25,7 @@ func main() {
 
 func addPluginFlags(cmd *cobra.Command) {
 	cmd.Use += " [-- COMMAND...]"
-	cmd.Flags().String("name", "bot", "the bot's name, which ties it to its history")
+	cmd.Flags().String("name", runner.DefaultPluginName, "the bot's name, which ties it to its history; it wins over BotName in Config")
 	cmd.Flags().String("http", "", "post each step to this `URL`, in place of starting a command")
 }
 

@@ -45,23 +45,34 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			known, err := in.Compare(s.Ctx, s.Store, q.ID)
+			if err != nil {
+				return err
+			}
 			added, skipped, err := in.Add(s.Ctx, s.Store, workspace.Who(), q.ID)
 			if err != nil {
 				return err
 			}
-			commands.Warn(s.Cmd, in.Warnings...)
+			commands.Warn(s.Cmd, append(in.Warnings, known.Notes(20)...)...)
 			more := ""
 			if o.Key != "" {
 				more = fmt.Sprintf(" Skipped %d that it already has.", skipped)
 			} else if o.input != "" {
 				more = " Without --key, adding this input again would add them again."
 			}
-			return s.Tell(map[string]any{"queue": q.Name, "added": added, "skipped": skipped}, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
+			result := struct {
+				Added     int      `json:"added"`
+				Queue     string   `json:"queue"`
+				Skipped   int      `json:"skipped"`
+				Differing []string `json:"differing,omitempty"`
+				Failed    []string `json:"failed,omitempty"`
+			}{added, q.Name, skipped, known.Differing, known.Failed}
+			return s.Tell(result, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
 		}),
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.StringVar(&o.input, "input", "", "an xlsx, xlsm, CSV, TSV, .json or .jsonl `file`, or - for JSON on standard input")
+	f.Var(commands.InputFlag{Path: &o.input}, "input", "an xlsx, xlsm, CSV, TSV, .json or .jsonl `file`, or - for JSON on standard input")
 	f.StringVar(&o.data, "data", "", "one item's data, as a JSON object")
 	f.StringVar(&o.Key, "key", "", "the `column` that gives each item's reference; those that the queue already has are skipped")
 	f.StringVar(&o.sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
@@ -115,8 +126,8 @@ func (t *storeCommands) queueExport() *cobra.Command {
 					return fmt.Errorf("%w, or of retrying, waiting, resolved, discarded", err)
 				}
 			}
-			if workspace.SameFile(output, t.Paths.ConfigPath()) {
-				return fmt.Errorf("%s is Config, and would be replaced; name another file", output)
+			if err := commands.CheckOutput(t.Paths, output); err != nil {
+				return err
 			}
 			n, err := transfer.Export(s.Ctx, s.Store, q, filter, output)
 			if err != nil {

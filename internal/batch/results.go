@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,17 +28,16 @@ type Files struct {
 	WriteBack bool
 }
 
-// Check refuses a results file of an unknown kind, or a file that would replace an input.
-func (f Files) Check(inputs ...string) error {
+// Check refuses a results file of an unknown kind, and a file that would replace the store, Config,
+// an input or the other file.
+func (f Files) Check(paths workspace.Paths, inputs ...string) error {
 	if ext := strings.ToLower(filepath.Ext(f.Results)); f.Results != "" && ext != ".xlsx" && ext != ".csv" {
 		return fmt.Errorf("--output %s must end in .xlsx or .csv; for a page, use --html", f.Results)
 	}
-	for _, path := range []string{f.Results, f.HTML} {
-		if slices.ContainsFunc(inputs, func(input string) bool { return workspace.SameFile(path, input) }) {
-			return fmt.Errorf("%s is an input, and would be replaced; name another file, or use --write-back to add the results to it", path)
-		}
+	if workspace.SamePlace(f.Results, f.HTML) {
+		return fmt.Errorf("%s is the results file, and the report would replace it; give --html another file", f.HTML)
 	}
-	return nil
+	return cmp.Or(paths.CheckOutput(f.Results, inputs...), paths.CheckOutput(f.HTML, inputs...))
 }
 
 // Written names the files that were written.
@@ -45,6 +45,9 @@ type Written struct {
 	Results string `json:"results,omitempty"`
 	Input   string `json:"written_back,omitempty"`
 	HTML    string `json:"html,omitempty"`
+	// MarksKept counts the rows that the write-back left as they were, and kept names them.
+	MarksKept int `json:"marks_kept,omitempty"`
+	kept      []string
 }
 
 // Results are what the store holds of one job's batch or queue.
@@ -52,6 +55,8 @@ type Results struct {
 	Store *store.Store
 	Queue *store.Queue
 	JobID int64
+	// Paths lead to the store and Config, which no file may replace.
+	Paths workspace.Paths
 	// State and Reason are how the job ended.
 	State, Reason string
 	// Settings are for reading the input again.
@@ -70,19 +75,28 @@ func (o Results) Write(ctx context.Context, files Files) (Written, error) {
 		}
 		errs = errors.Join(errs, err)
 	}
+	// A default name, and the sheet of a bot's own source, are not known when the flags are checked.
+	write := func(path string, as func(string, report.Results) error, items iter.Seq2[*item.Item, error]) error {
+		if err := o.Paths.CheckOutput(path, o.Queue.Sheet.File); err != nil {
+			return err
+		}
+		return as(path, o.report(items))
+	}
 	// A store that is full can still be read, so only a write-back needs this to succeed: in the
 	// input, columns that the store does not know as outputs would count as edits.
 	rememberErr := o.rememberOutputs(ctx)
 	if files.Results != "" {
-		note(&done.Results, files.Results, report.Write(files.Results, o.report(o.Store.Rows(ctx, o.Queue.ID))))
+		note(&done.Results, files.Results, write(files.Results, report.Write, o.Store.Rows(ctx, o.Queue.ID)))
 	}
 	if files.WriteBack && rememberErr != nil {
 		errs = errors.Join(errs, fmt.Errorf("the results were not written back: %w", rememberErr))
 	} else if files.WriteBack {
-		note(&done.Input, o.Queue.Sheet.File, o.writeBack(ctx))
+		kept, err := o.writeBack(ctx)
+		note(&done.Input, o.Queue.Sheet.File, err)
+		done.MarksKept, done.kept = len(kept), kept
 	}
 	if files.HTML != "" {
-		note(&done.HTML, files.HTML, report.WriteHTML(files.HTML, o.report(o.history(ctx))))
+		note(&done.HTML, files.HTML, write(files.HTML, report.WriteHTML, o.history(ctx)))
 	}
 	return done, errs
 }
@@ -152,29 +166,56 @@ func (o Results) history(ctx context.Context) iter.Seq2[*item.Item, error] {
 }
 
 // writeBack reads the input again and matches by identity, so what was typed meanwhile is kept.
-func (o Results) writeBack(ctx context.Context) error {
+// It returns the references of the rows that it left as they were.
+func (o Results) writeBack(ctx context.Context) (kept []string, err error) {
 	was := o.Queue.Sheet
 	if was.File == "" {
-		return errors.New("--write-back needs a batch that came from a file")
+		return nil, errors.New("--write-back needs a batch that came from a file")
 	}
 	if _, err := os.Stat(was.File); err != nil {
-		return fmt.Errorf("the results were not written back: %w", err)
+		return nil, fmt.Errorf("the results were not written back: %w", err)
 	}
 	reading := ReadOptions(o.Settings, nil)
 	reading.Sheet, reading.Expect = was.Name, was.Columns
 	s, err := ReadSheet(was.File, reading, was.Key)
 	if err != nil {
-		return fmt.Errorf("the results were not written back: %w", err)
+		return nil, fmt.Errorf("the results were not written back: %w", err)
 	}
 	bot, err := o.Store.Bot(ctx, o.Queue.Bot)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s.Identify(bot.Outputs, was.Columns)
 	now, err := s.Describe(false)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	rows, err := o.match(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	for i := range rows {
+		// A row with no identity holds nothing but old results, which would pass to whatever is typed there.
+		if rows[i] == nil && s.mark(i) != "" && s.Ident(i) != "" {
+			rows[i], kept = &report.Row{Keep: true}, append(kept, s.Row(i).Reference)
+		}
+	}
+	r := o.report(nil)
+	r.Columns = now.Columns
+	err = report.WriteBack(s.Table, r, func(i int) (report.Row, bool) {
+		if rows[i] == nil {
+			return report.Row{}, false
+		}
+		return *rows[i], true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return kept, nil
+}
+
+// match gives each row of s its result, or nil if the store has none that may be written there.
+func (o Results) match(ctx context.Context, s *Sheet) ([]*report.Row, error) {
 	position := make(map[string]int, len(s.Rows))
 	for i := range s.Rows {
 		position[s.Ident(i)] = i
@@ -182,23 +223,24 @@ func (o Results) writeBack(ctx context.Context) error {
 	rows := make([]*report.Row, len(s.Rows))
 	for it, err := range o.Store.Rows(ctx, o.Queue.ID) {
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if i, ok := position[it.Ident]; ok {
-			row := transfer.ReportRow(it)
-			if row.Status != string(item.Pending) && row.Data.Hash() != s.Row(i).Data.Hash() {
-				row.Message = strings.TrimSpace("This result is for the row as it was before it was last edited. " + row.Message)
-			}
-			row.Data, row.Attempts = nil, nil
-			rows[i] = &row
+		i, ok := position[it.Ident]
+		if ok {
+			ok, err = o.mayReplace(ctx, s.mark(i), it)
 		}
+		if err != nil {
+			return nil, err
+		}
+		if !ok {
+			continue
+		}
+		row := transfer.ReportRow(it)
+		if row.Status != string(item.Pending) && row.Data.Hash() != s.Row(i).Data.Hash() {
+			row.Message = strings.TrimSpace("This result is for the row as it was before it was last edited. " + row.Message)
+		}
+		row.Data, row.Attempts = nil, nil
+		rows[i] = &row
 	}
-	r := o.report(nil)
-	r.Columns = now.Columns
-	return report.WriteBack(s.Table, r, func(i int) (report.Row, bool) {
-		if rows[i] == nil {
-			return report.Row{}, false
-		}
-		return *rows[i], true
-	})
+	return rows, nil
 }

@@ -94,10 +94,7 @@ func (s *Sheet) Row(i int) Row {
 	} else {
 		row.Reference, row.Problem = fmt.Sprintf("row %d", row.Number), s.Problem(i)
 	}
-	if s.status >= 0 {
-		was := s.Rows[i].Values[s.status].String()
-		row.Marked = was == string(framework.Successful) || was == string(framework.InDoubt)
-	}
+	row.Marked = s.mark(i) != ""
 	return row
 }
 

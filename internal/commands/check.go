@@ -22,7 +22,7 @@ func checkCommand(bots Bots) *cobra.Command {
 		Long: "Check Config and every row, and show the retry plan. It takes the flags of run, opens no application and changes nothing. " +
 			"It exits with 2 if there are problems.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			newBot, err := findBot(bots, cmd, args)
+			newBot, err := o.findBot(bots, cmd, args)
 			if err != nil {
 				return err
 			}

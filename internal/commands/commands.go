@@ -32,7 +32,11 @@ func ForBots(bots Bots) []*cobra.Command {
 }
 
 // findBot is Bots.Find for a command that takes no arguments of its own.
-func findBot(bots Bots, cmd *cobra.Command, args []string) (func() framework.Bot, error) {
+func (o *jobFlags) findBot(bots Bots, cmd *cobra.Command, args []string) (func() framework.Bot, error) {
+	o.Plugin = bots.AddFlags != nil
+	if err := takeBotName(cmd, o.Options); err != nil {
+		return nil, err
+	}
 	newBot, rest, err := bots.Find(cmd, args)
 	if err == nil && len(rest) > 0 {
 		return nil, fmt.Errorf("%q is not a command or a flag; a sheet is given as --input FILE, and `%s --help` lists the rest", rest[0], cmd.CommandPath())

@@ -30,9 +30,10 @@ func itemsCommand(bot string) *cobra.Command {
 	root.Long = root.Short + ".\n\nOn its own it is `items list`, and shows the batch or queue of the last job."
 	AddStoreFlags(root, &t.Paths)
 	root.PersistentFlags().BoolVar(&t.JSON, "json", false, "print a line of JSON for each item")
-	root.PersistentFlags().StringVar(&t.Paths.Input, "input", "", "the run's input file: with no Config, the store is beside it")
+	root.PersistentFlags().Var(InputFlag{&t.Paths.Input}, "input", "the run's input file: with no Config, the store is beside it")
 	if bot == "" {
-		root.PersistentFlags().StringVar(&t.bot, "name", "", "the bot whose batches and jobs are meant")
+		root.PersistentFlags().StringVar(&t.bot, "name", "", "the bot whose batches and jobs are meant (default BotName in Config, or all)")
+		root.PersistentPreRun = takingBotName(&t.Paths)
 	}
 	root.AddCommand(t.list(), t.edit(), t.retry(), t.settle(), t.remove(),
 		New("batches", "List the batches, from the newest", cobra.NoArgs, t.run(listBatches)),

@@ -3,6 +3,7 @@ package commands
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -120,7 +121,14 @@ func (s *itemSession) act(a item.Action, items []*item.Item) error {
 		return err
 	}
 	for i, next := range after {
-		if err := s.Tell(s.view(next), "%s %s.", itemTitle(items[i]), describeAction(a.Verb, items[i], next)); err != nil {
+		text := fmt.Sprintf("%s %s.", itemTitle(items[i]), describeAction(a.Verb, items[i], next))
+		if note := next.DeletionNote(); a.Verb == item.Delete && note != "" {
+			text += " " + note
+			if s.JSON {
+				Warn(s.Cmd, text)
+			}
+		}
+		if err := s.Tell(s.view(next), "%s", text); err != nil {
 			return err
 		}
 	}
@@ -217,6 +225,9 @@ func (t *itemCommands) remove() *cobra.Command {
 			}
 			if d.all {
 				question := fmt.Sprintf("This deletes %s of the %s, whose references can then be added again.", terminal.Plural(len(items), "item"), queueTitle(s.queues[items[0].QueueID]))
+				if slices.ContainsFunc(items, func(it *item.Item) bool { return it.DeletionNote() != "" }) {
+					question += " A Once step ran for some of them, and deleting does not undo that."
+				}
 				if err := confirm(s.Cmd, d.yes, question); err != nil {
 					return err
 				}

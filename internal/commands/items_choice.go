@@ -35,11 +35,14 @@ func (c *itemFilter) addFlags(cmd *cobra.Command) {
 
 const exhausted = "Exhausted"
 
+// leftStatus chooses the rows that left their sheet unfinished.
+const leftStatus = "left"
+
 // outcomes are the words of the results file that are not also statuses.
 var outcomes = []framework.Status{framework.InDoubt, framework.BusinessException, framework.SystemException, framework.Postponed, item.Pending}
 
 func statusNames() []string {
-	return slices.Concat(texts(item.Statuses), texts(item.Fallouts), texts(outcomes), []string{exhausted})
+	return slices.Concat(texts(item.Statuses), texts(item.Fallouts), texts(outcomes), []string{exhausted, leftStatus})
 }
 
 func texts[T ~string](list []T) []string {
@@ -91,6 +94,8 @@ func (c *itemFilter) byStatus(f *query.Filter) (func(*item.Item) bool, error) {
 			f.Fallout = item.Fallout(name)
 		}
 		return func(it *item.Item) bool { return it.Fallout() == item.Fallout(name) }, nil
+	case name == leftStatus:
+		return (*item.Item).LeftUnfinished, nil
 	case name == exhausted:
 		f.Fallout = item.Waiting
 		return func(it *item.Item) bool { return it.Exhausted }, nil

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,6 +32,9 @@ Secrets are masked, and --redact hides more. The file still holds the items' oth
 before you share it. A job that would not replay as it ran is refused, with the reason.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkRecording(cmd.Context(), paths, output); err != nil {
+				return err
+			}
 			if _, err := os.Lstat(output); !errors.Is(err, fs.ErrNotExist) && !force {
 				return fmt.Errorf("%s exists; choose another name, or replace it with --force", output)
 			}
@@ -61,9 +65,28 @@ before you share it. A job that would not replay as it ran is refused, with the 
 	flags.StringArrayVar(&c.Items, "item", nil, "record only this item, by its reference or id; may be repeated")
 	flags.StringSliceVar(&c.Redact, "redact", nil, "columns or outputs to hide, separated by commas")
 	if bot == "" {
-		flags.StringVar(&c.Bot, "name", "", "the bot (default whichever ran last)")
+		flags.StringVar(&c.Bot, "name", "", "the bot (default BotName in Config, or whichever ran last)")
+		cmd.PreRun = takingBotName(&paths)
 	}
 	cmd.MarkFlagsMutuallyExclusive("batch", "queue", "job")
 	_ = cmd.MarkFlagRequired("output") // it is declared above
 	return cmd
+}
+
+// checkRecording refuses an output that would replace the store, Config, or the file of any batch.
+func checkRecording(ctx context.Context, paths workspace.Paths, output string) error {
+	s, err := paths.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	batches, err := s.Batches(ctx)
+	if err != nil {
+		return err
+	}
+	var inputs []string
+	for _, q := range batches {
+		inputs = append(inputs, q.Sheet.File)
+	}
+	return CheckOutput(paths, output, inputs...)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
 )
@@ -38,6 +39,8 @@ their results from the scenario. No real store or results file is touched.
 Exit codes: 0 all match; 1 one does not, or cannot be read; 2 wrong usage or Config.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			// A wrong Config is reported below, and only if a bot runs.
+			_ = takeBotName(cmd, runner.Options{Paths: paths, Set: set})
 			if o.NewBot, args, err = bots.Find(cmd, args); err != nil {
 				return err
 			}

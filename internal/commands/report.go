@@ -34,7 +34,7 @@ func reportCommand(bot string) *cobra.Command {
 	}
 	AddStoreFlags(cmd, &o.Paths)
 	f := cmd.Flags()
-	f.StringVar(&o.Paths.Input, "input", "", "the input `file` whose last job it is for")
+	f.Var(InputFlag{&o.Paths.Input}, "input", "the input `file` whose last job it is for")
 	f.StringVar(&o.batch, "batch", "", "the batch whose last job it is for")
 	f.StringVar(&o.queue, "queue", "", "the queue whose last job it is for")
 	f.Int64Var(&o.job, "job", 0, "the job it is for")
@@ -43,7 +43,8 @@ func reportCommand(bot string) *cobra.Command {
 	f.BoolVar(&o.files.WriteBack, "write-back", false, "put the result columns in the input itself")
 	f.BoolVar(&o.JSON, "json", false, "print the files' paths as JSON")
 	if bot == "" {
-		f.StringVar(&o.bot, "name", "", "the bot (default any)")
+		f.StringVar(&o.bot, "name", "", "the bot (default BotName in Config, or any)")
+		cmd.PreRun = takingBotName(&o.Paths)
 	}
 	cmd.MarkFlagsMutuallyExclusive("batch", "queue", "job")
 	return cmd
@@ -55,14 +56,12 @@ func (o *reportOptions) run(session *Session) error {
 	if err != nil {
 		return err
 	}
-	if err := o.files.Check(q.Sheet.File, o.Paths.ConfigPath()); err != nil {
-		return err
-	}
 	settings, err := config.New(job.Config)
 	if err != nil {
 		return err
 	}
 	results := batch.Results{Store: s, Queue: q, JobID: job.ID, State: job.State, Reason: job.Reason, Settings: settings.Framework()}
+	results.Paths = o.Paths
 	switch {
 	case q.IsBatch():
 		tally, err := s.Tally(ctx, q.ID)
@@ -78,7 +77,13 @@ func (o *reportOptions) run(session *Session) error {
 	default:
 		o.files.HTML = cmp.Or(o.files.HTML, "report.html")
 	}
+	if err := o.files.Check(o.Paths, q.Sheet.File, results.Settings.InputFile); err != nil {
+		return err
+	}
 	done, err := results.Write(ctx, o.files)
+	if warning := done.Warning(); warning != "" {
+		Warn(session.Cmd, warning)
+	}
 	if o.JSON {
 		return Fault(errors.Join(err, terminal.PrintJSON(session.Cmd.OutOrStdout(), done)))
 	}

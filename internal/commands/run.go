@@ -32,7 +32,7 @@ Exit codes: 0 done; 1 faulted; 2 wrong usage, Config or input; 3 items need a pe
 4 stopped with work left; 5 Init failed, or too many system exceptions in a row.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			newBot, err := findBot(bots, cmd, args)
+			newBot, err := o.findBot(bots, cmd, args)
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func (o *jobFlags) add(cmd *cobra.Command) {
 	o.Given = f.Changed
 	AddStoreFlags(cmd, &o.Paths)
 	f.StringArrayVar(&o.Set, "set", nil, "override a Config value: `Name=Value`; may be repeated")
-	f.StringVar(&o.Input, "input", "", "the xlsx, xlsm, CSV or TSV `file` to work (default InputFile in Config)")
+	f.Var(InputFlag{&o.Input}, "input", "the xlsx, xlsm, CSV or TSV `file` to work (default InputFile in Config)")
 	f.StringVar(&o.Sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
 	f.StringVar(&o.Key, "key", "", "the `column` that identifies a row; several are separated by commas")
 	f.StringVar(&o.Batch, "batch", "", "the `name` under which progress is kept; {date} is today (default the file's name and sheet)")
@@ -94,6 +94,9 @@ type job struct {
 func (j *job) run(ctx context.Context) error {
 	j.openLog()
 	defer j.logFile.close()
+	if err := j.Paths.CheckOutput(j.logFile.path, j.Settings.InputFile); err != nil {
+		return fmt.Errorf("the log: %w, or set LogFolder", err)
+	}
 	for _, warning := range j.Warnings {
 		j.log.Warn(warning)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/wording"
 	"github.com/reframe/reframe/internal/workspace"
 	"github.com/reframe/reframe/states"
 )
@@ -62,10 +63,23 @@ func (s summary) asJSON() any {
 		HTML        string        `json:"html,omitempty"`
 		Log         string        `json:"log,omitempty"`
 		Error       string        `json:"error,omitempty"`
+
+		LeftUnfinished int      `json:"left_unfinished"`
+		LeftRows       []string `json:"left_rows,omitempty"`
+		PreviousFile   string   `json:"previous_file,omitempty"`
+		MarksKept      int      `json:"marks_kept,omitempty"`
+		NewStore       bool     `json:"new_store"`
+		PreviousStore  string   `json:"previous_store,omitempty"`
 	}{
 		State: s.State, Reason: s.Reason, Counts: s.Counts, Attempts: s.Attempts,
 		DoneEarlier: s.DoneEarlier, NeedPerson: s.NeedPerson, Job: s.JobID, Queue: s.Options.Queue,
 		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.pathIfWritten(), Error: s.Message,
+		LeftUnfinished: len(s.Left), PreviousFile: s.PreviousFile, MarksKept: s.Written.MarksKept,
+		NewStore: s.NewStore, PreviousStore: s.PreviousStore,
+	}
+	const named = 100
+	for _, reference := range s.Left[:min(len(s.Left), named)] {
+		out.LeftRows = append(out.LeftRows, s.Config.Redact(reference))
 	}
 	if s.WholeBatch {
 		out.Batch = s.Queue.Name
@@ -106,6 +120,7 @@ func (s summary) text() string {
 	count(framework.Postponed, c.Postponed)
 	count(item.Pending, c.Pending)
 	b.WriteString("\n")
+	s.writeChanges(&b)
 	s.writeAttention(&b, noun)
 	s.writeAdvice(&b)
 	for _, line := range [][2]string{{"Results", s.Written.Results}, {"Written back", s.Written.Input}, {"Report", s.Written.HTML}, {"Log", s.logFile.pathIfWritten()}} {
@@ -114,6 +129,24 @@ func (s summary) text() string {
 		}
 	}
 	return b.String()
+}
+
+// writeChanges tells what the counts do not show: rows that left the sheet, and a file that moved.
+func (s summary) writeChanges(b *strings.Builder) {
+	if s.PreviousFile != "" {
+		fmt.Fprintf(b, "The batch's file has another path: it was %s, and is now %s.\n\n",
+			terminal.OneLine(s.PreviousFile), terminal.OneLine(s.Queue.Sheet.File))
+	}
+	if len(s.Left) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "Left the sheet unfinished: %s\n  %s\n", terminal.Plural(len(s.Left), "row"),
+		terminal.OneLine(wording.List(s.Left, 5, ", ")))
+	if s.Queue.Sheet.Key == "" {
+		b.WriteString("  With no key, a row that was edited counts as one that left.\n")
+	}
+	list := slices.Concat([]string{"items", "list"}, s.queueFlags(s.Queue), []string{"--status", leftStatus})
+	fmt.Fprintf(b, "  All of them: %s\n\n", s.suggest(list...))
 }
 
 // writeAttention lists what needs a person, each with its command.
@@ -191,6 +224,10 @@ func (j *job) suggestReport(q *store.Queue) string {
 
 // suggest spells a command that reaches this job's store from this folder.
 func (j *job) suggest(args ...string) string {
+	mayDifferFromConfig := j.Plugin && j.Settings.BotName != "" && (j.Given("name") || j.Given("set"))
+	if mayDifferFromConfig && !slices.Contains(args, "--name") {
+		args = append(args, "--name", j.Bot.Name)
+	}
 	if j.Paths.Config != "" {
 		args = append(args, "--config", j.Paths.Config)
 	}

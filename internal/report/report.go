@@ -43,6 +43,7 @@ type Row struct {
 	Step, Code, Message string
 	Finished            time.Time // shown in the local zone
 	Attempts            []Attempt // only the HTML report shows them
+	Keep                bool      // a write-back leaves the row's result cells as they are
 }
 
 // Results is all that is reported.

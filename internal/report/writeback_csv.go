@@ -59,6 +59,8 @@ func patchCSV(w io.Writer, data []byte, l *layout) error {
 			for _, c := range l.added() {
 				r.fields[c.number-1] = csvField(value.TextValue(c.header), separator, newline)
 			}
+		case next < len(t.Rows) && t.Rows[next].Number == number && l.keeps(next):
+			next++
 		case next < len(t.Rows) && t.Rows[next].Number == number:
 			values := l.values(next)
 			for _, c := range l.columns {

@@ -137,6 +137,9 @@ func (s *sheet) write(w io.Writer) error {
 	}
 	cells := make([]cell, len(l.columns))
 	for i, row := range l.table.Rows {
+		if l.keeps(i) {
+			continue
+		}
 		values := l.values(i)
 		for j, c := range l.columns {
 			switch v := values[c.index]; {

@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/workspace"
 	"github.com/reframe/reframe/states"
 )
 
@@ -30,6 +31,8 @@ type Spec struct {
 	Rules retry.Rules
 	// Store is called when a source needs the store. The caller closes it.
 	Store func(context.Context) (*store.Store, error)
+	// AnnounceStore has the job warn of a new store, and note on this machine which one the bot used.
+	AnnounceStore bool
 
 	// DefaultName is true for a plugin whose name came neither from --name nor from BotName.
 	DefaultName bool
@@ -47,6 +50,8 @@ type Spec struct {
 
 	// Files are written at the end. With nil none is, not even a sheet's results file.
 	Files *batch.Files
+	// Paths lead to the store and Config, which Files may not replace.
+	Paths workspace.Paths
 	// ReportCommand spells the command that writes Files again. It is required with them.
 	ReportCommand func(*store.Queue) string
 	// Activity, if set, tells operators what the job is doing.
@@ -79,6 +84,9 @@ type job struct {
 	opening bool
 	claims  claims
 	changes batch.Changes
+	// newStore and previousStore are those of Summary.
+	newStore      bool
+	previousStore string
 }
 
 // Run runs a job to its end. The error is for a job that was refused before it did anything. How
@@ -128,6 +136,9 @@ func newJob(spec Spec) *job {
 			spec.Listen(event)
 		}
 	}
+	if j.AnnounceStore {
+		j.Store = j.announcing(spec.Store)
+	}
 	if j.Machine == nil {
 		j.Machine = states.Run
 	}
@@ -156,7 +167,11 @@ func (j *job) discard(ctx context.Context, why error) error {
 
 // end writes the results and records the job's end.
 func (j *job) end(ctx context.Context, reason states.Reason, cause error) Summary {
+	if j.AnnounceStore && j.store != nil {
+		workspace.NoteStore(j.Workers[0].Bot.Name, j.store)
+	}
 	s, err := j.summarize(ctx)
+	s.NewStore, s.PreviousStore = j.newStore, j.previousStore
 	if err == nil && j.Files != nil {
 		s.Written, err = j.writeFiles(ctx, s, outcomeOf(reason, j.Config.Framework(), s))
 	}
@@ -190,9 +205,12 @@ func (j *job) writeFiles(ctx context.Context, s Summary, o Outcome) (batch.Writt
 	files.Results = s.Queue.Sheet.Results
 	results := batch.Results{
 		Store: j.store, Queue: s.Queue, JobID: s.JobID, State: o.State, Reason: string(o.Reason),
-		Settings: j.Config.Framework(), Outputs: s.outputs,
+		Settings: j.Config.Framework(), Outputs: s.outputs, Paths: j.Paths,
 	}
 	written, err := results.Write(ctx, files)
+	if warning := written.Warning(); warning != "" {
+		j.Log.Warn(warning)
+	}
 	if err != nil {
 		err = fmt.Errorf("%w\nThe store keeps the results. To write them again, with --output FILE if they must go elsewhere:  %s",
 			err, j.ReportCommand(s.Queue))

@@ -40,6 +40,8 @@ type Options struct {
 	Workers, MaxItems        int
 	// Yes lets a Restart repeat Once steps without asking.
 	RetryFailed, Restart, Yes bool
+	// Plugin is true where --name or BotName names the bot, and not its own code.
+	Plugin bool
 	// Given says whether a flag was given, by its name.
 	Given func(flag string) bool
 	// OnWait, if set, makes Load wait for a server that has the assets and is down, and is told when it does.
@@ -54,6 +56,8 @@ type Setup struct {
 	Config   *config.Config
 	Settings config.Framework
 	Warnings []string
+	// DefaultName is that of Spec.
+	DefaultName bool
 
 	newBot func() framework.Bot
 	// assetErr fails Init, where any other fault in Config stops the job before it starts.
@@ -89,6 +93,19 @@ type maskedError struct {
 func (e *maskedError) Error() string { return e.text }
 func (e *maskedError) Unwrap() error { return e.error }
 
+// LoadConfig reads Config with its overrides, and fetches no asset.
+func (o Options) LoadConfig() (*config.Config, error) {
+	// Flags that have a Config key go through Config, so that a job's stored settings are whole.
+	set := slices.Clone(o.Set)
+	flags := map[string]string{"InputFile": o.Input, "InputSheet": o.Sheet, "KeyColumn": o.Key, "Batch": o.Batch}
+	for name, value := range flags {
+		if value != "" {
+			set = append(set, name+"="+value)
+		}
+	}
+	return config.Load(o.Paths.ConfigPath(), config.Overrides{Environ: os.Environ(), Set: set})
+}
+
 func (s *Setup) read(ctx context.Context) error {
 	switch {
 	case strings.TrimSpace(s.Bot.Name) == "":
@@ -102,23 +119,16 @@ func (s *Setup) read(ctx context.Context) error {
 	case s.Bot.Source != nil && (s.Input != "" || s.Queue != ""):
 		return errors.New("this bot has a source of its own, so --input and --queue do not apply")
 	}
-	// Flags that have a Config key go through Config, so that a job's stored settings are whole.
-	set := slices.Clone(s.Set)
-	for name, value := range map[string]string{"InputFile": s.Input, "InputSheet": s.Sheet, "KeyColumn": s.Key, "Batch": s.Batch} {
-		if value != "" {
-			set = append(set, name+"="+value)
-		}
-	}
-	path := s.Paths.ConfigPath()
 	var err error
-	if s.Config, err = config.Load(path, config.Overrides{Environ: os.Environ(), Set: set}); err != nil {
+	if s.Config, err = s.LoadConfig(); err != nil {
 		return err
 	}
 	s.Warnings = s.Config.Warnings()
-	if path == "" {
+	if s.Paths.ConfigPath() == "" {
 		s.Warnings = append(s.Warnings, "There is no Config.xlsx here or in Data, so the defaults apply.")
 	}
 	s.Settings = s.Config.Framework()
+	s.DefaultName = s.Plugin && !s.Given("name") && s.Settings.BotName == ""
 	if s.Queue == "" && s.Bot.Source == nil {
 		s.Paths.Input = s.Settings.InputFile
 	}
@@ -130,7 +140,14 @@ func (s *Setup) read(ctx context.Context) error {
 		return s.assetErr
 	}
 	s.Settings = s.Config.Framework()
-	return s.chooseSource()
+	if err := s.chooseSource(); err != nil {
+		return err
+	}
+	usesStore := s.Queue == "" || s.Orchestrator == ""
+	if warning := s.Paths.StoreWarning(); warning != "" && usesStore {
+		s.Warnings = append(s.Warnings, warning)
+	}
+	return s.checkNewName(ctx)
 }
 
 func (s *Setup) assetFetcher() func(context.Context, config.Asset) (any, error) {
@@ -165,7 +182,7 @@ func (s *Setup) chooseSource() error {
 	} else if s.Bot.Source == nil {
 		err = s.refuseFlags(s.sourceName(), "wait")
 	}
-	return cmp.Or(err, s.Files.Check(s.Input, s.Paths.ConfigPath()))
+	return cmp.Or(err, s.Files.Check(s.Paths, s.Settings.InputFile))
 }
 
 // refuseFlags names the first of flags that was given, since none applies to the source.
@@ -232,6 +249,7 @@ func (s *Setup) Spec() (Spec, error) {
 			Setup: func(context.Context) error { return s.assetErr },
 		},
 		Rules: rules, Store: s.openStore, Wait: s.Wait, Files: &s.Files,
+		Paths: s.Paths, AnnounceStore: true, DefaultName: s.DefaultName,
 		Batch: s.Settings.Batch, Restart: s.Restart, RetryFailed: s.RetryFailed,
 		// A person who names a new batch means its rows to be worked.
 		MayRepeat: s.Settings.Batch != "" && !s.Restart || s.Restart && s.Yes,

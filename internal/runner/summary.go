@@ -70,6 +70,10 @@ type Summary struct {
 	Left []string
 	// PreviousFile is where the batch's file was before this job, if that was elsewhere.
 	PreviousFile string
+	// NewStore is true if the store held no job, batch or queue. PreviousStore is set if it held no
+	// job, and the bot is known to have used a store on this machine.
+	NewStore      bool
+	PreviousStore string
 
 	outputs []string // the names of a batch's outputs
 }

@@ -131,7 +131,7 @@ func (in *Input) isResultColumn(f value.Field) bool {
 func (in *Input) addDraft(reference string, data value.Data, o Options, bad *problems) {
 	i, d := len(in.Drafts), o.Defaults
 	d.Reference = cmp.Or(reference, d.Reference)
-	if status, _ := data.Get(report.BotColumns[0]); status.Text == "Successful" || status.Text == "In doubt" {
+	if status, _ := data.Get(report.BotColumns[0]); report.Mark(status) != "" {
 		in.worked[i] = true
 	}
 	read := func(column string, set func(value.Value) error) {

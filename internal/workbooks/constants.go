@@ -72,6 +72,8 @@ var constants = [][]constant{{
 	{"HeartbeatInterval", "How often a running job says that it is alive."},
 	{"HeartbeatTimeout", "A job that is silent for this long counts as dead. It must be longer than HeartbeatInterval."},
 }, {
+	{"BotName", "For a bot that reframe runs as a plugin: the name that ties it to its history. " +
+		"Never change it, since under a new name it has done nothing yet."},
 	{"logF_BusinessProcessName", "The name on every log line. Empty uses the bot's name."},
 	{"LogFolder", "Where log files go. Empty puts them beside the store."},
 	{"ExScreenshotsFolderPath", "Where screenshots of system exceptions go."},

@@ -100,7 +100,11 @@ func (p Project) Write() error {
 	if err != nil {
 		return err
 	}
-	err = save(dir, contents)
+	values := map[string]any{"MaxRetryNumber": 2}
+	if p.Lang != "go" {
+		values["BotName"] = name
+	}
+	err = save(dir, contents, values)
 	if err != nil {
 		for _, file := range append(slices.Collect(maps.Keys(contents)), configFile, inputFile) {
 			top, _, _ := strings.Cut(file, "/")
@@ -143,7 +147,8 @@ const (
 	inputFile  = "Invoices.xlsx"
 )
 
-func save(dir string, contents map[string][]byte) error {
+// save writes the files, and the workbooks. values are Config's framework keys.
+func save(dir string, contents map[string][]byte, values map[string]any) error {
 	for file, text := range contents {
 		file = filepath.Join(dir, filepath.FromSlash(file))
 		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
@@ -161,7 +166,7 @@ func save(dir string, contents map[string][]byte) error {
 				{Name: "KeyColumn", Value: "Invoice", Description: "The column that tells one row from another."},
 				{Name: "Limit", Value: 1000, Description: "An invoice above this amount is a business exception."},
 			},
-			Values: map[string]any{"MaxRetryNumber": 2},
+			Values: values,
 		}),
 		workbooks.WriteSheet(filepath.Join(dir, inputFile), "Invoices", []string{"Invoice", "Vendor", "Amount", "Due"}, [][]any{
 			{"INV-1", "Paper Mill", 120.10, march(4)},

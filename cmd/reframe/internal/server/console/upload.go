@@ -96,6 +96,13 @@ func (r *request) upload(q *store.Queue) error {
 	if err != nil {
 		return err
 	}
+	var known transfer.Skipped
+	if p.Input != nil {
+		if known, err = p.Input.Compare(r.ctx, r.store, q.ID); err != nil {
+			return err
+		}
+		p.Warnings = append(p.Warnings, known.Notes(20)...)
+	}
 	if r.ticked("add") && p.Input != nil && r.Form.Get("seen") == p.Seen {
 		added, skipped, err := p.Input.Add(r.ctx, r.store, r.Me.Name, q.ID)
 		r.counts.invalidate()
@@ -103,6 +110,9 @@ func (r *request) upload(q *store.Queue) error {
 			note := ""
 			if skipped > 0 {
 				note = " Skipped " + wording.Count(skipped, "row", "rows") + " whose reference the queue already has."
+			}
+			for _, text := range known.Notes(3) {
+				note += " " + text
 			}
 			return r.redirectWithNotice(err, queuePath(q), "Added %s from %s.%s", wording.Count(added, "item", "items"), u.Name, note)
 		}

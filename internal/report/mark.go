@@ -1,0 +1,24 @@
+package report
+
+import "github.com/reframe/reframe/internal/value"
+
+// Mark returns "Successful" or "In doubt" for a cell of Bot Status that says so, in any letter case,
+// and otherwise "". Such a cell may be the last record that its row was worked.
+func Mark(cell value.Value) string {
+	if cell.Blank() {
+		return ""
+	}
+	text := value.Fold(cell.Text)
+	for _, i := range []int{successful, inDoubt} {
+		if text == value.Fold(statuses[i].name) {
+			return statuses[i].name
+		}
+	}
+	return ""
+}
+
+// keeps says whether the result cells of the table's row i stay as they are.
+func (l *layout) keeps(i int) bool {
+	row, found := l.lookup(i)
+	return found && row.Keep
+}
