@@ -34,6 +34,7 @@ type Framework struct {
 	InputSheet  string
 	KeyColumn   string
 	Batch       string
+	OncePer     string // "", "key" or "batch"
 	HiddenRows  string // "", "skip" or "include"
 	TotalsRows  string // "", "skip" or "include"
 	DateOrder   string // "", "DMY" or "MDY"
@@ -100,6 +101,7 @@ var keys = []key{
 	{"Encoding", nil, asName},
 	{"KeyColumn", nil, asName},
 	{"Batch", nil, asName},
+	{"OncePer", nil, asChoice("key", "batch")},
 	{"HiddenRows", nil, asChoice("skip", "include")},
 	{"TotalsRows", nil, asChoice("skip", "include")},
 	{"StruckRows", nil, asChoice("skip", "include")},

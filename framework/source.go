@@ -47,6 +47,9 @@ type Item struct {
 	Checkpoints []Checkpoint
 	// Unverified, if set, is an earlier result with Then set to Verify. No step runs.
 	Unverified *Result
+	// Unrecorded is true when the source may have lost its records, as a restored backup has. A Once
+	// step with no checkpoint then counts as in doubt.
+	Unrecorded bool
 
 	// Handle is for the source's own use.
 	Handle any

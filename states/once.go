@@ -19,7 +19,11 @@ func (a *attempt) runOnce(step framework.Step) bool {
 		a.result.Steps = append(a.result.Steps, framework.StepRun{Name: step.Name, Outcome: "skipped"})
 		return true
 	}
+	hadRecord := a.checkpoint(step.Name) != nil
 	if !a.verifyDoubt() {
+		return false
+	}
+	if a.item.Unrecorded && !hadRecord && !a.verifyUnrecorded(step) {
 		return false
 	}
 	if a.checkpoint(step.Name) != nil {
@@ -55,6 +59,18 @@ func (a *attempt) runOnce(step framework.Step) bool {
 		a.storeErr = a.saveCheckpoints()
 	}
 	return false
+}
+
+// verifyUnrecorded is verifyDoubt for a step of which the source may have lost the record.
+func (a *attempt) verifyUnrecorded(step framework.Step) bool {
+	a.item.Checkpoints = append(slices.Clip(a.item.Checkpoints), framework.Checkpoint{
+		Step: step.Name, Ended: true, Verifiable: step.Verify != nil, Data: a.item.Data, FollowUps: slices.Clip(a.tx.FollowUps),
+	})
+	if step.Verify == nil {
+		a.failForGood(step.Name, "", "the store has gone back in time and has no record of the step, which has no Verify")
+		return false
+	}
+	return a.verifyDoubt()
 }
 
 // verifyDoubt asks the application about the step in doubt, if there is one, and says whether the item

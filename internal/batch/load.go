@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/maphash"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
@@ -42,10 +44,27 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 		if err := t.Do(`UPDATE queues SET sheet = ? WHERE id = ?`, sqldb.ToJSON(sheet), b.queue.ID); err != nil {
 			return err
 		}
-		if err := b.merge(t, n, rows); err != nil {
+		if sheet.Key == "" && b.Source.Policy().OncePer == ledger.PerKey {
+			b.warn("OncePer is key, but the rows have no key, so those that were done in other files cannot be recognised. Set KeyColumn, or give --key.")
+		}
+		marks := map[string]framework.Status{}
+		err := b.merge(t, n, func(i int) Row {
+			row := rows(i)
+			if row.Mark != "" {
+				marks[row.Ident] = row.Mark
+			}
+			return row
+		})
+		if err == nil {
+			err = b.surveyRows(t, marks)
+		}
+		if err == nil && b.Restart {
+			err = t.Audit(b.queue.ID, 0, cmp.Or(b.Who, b.queue.Bot), "restart", fmt.Sprintf("The batch %q, with all its rows.", b.queue.Name))
+		}
+		if err != nil {
 			return err
 		}
-		return b.checkRepeats(t)
+		return b.checkSurvey(t)
 	})
 	if err != nil {
 		b.queue.Sheet = before
@@ -85,7 +104,7 @@ func (b *Batch) checkKey(t *store.Tx, was, is store.Sheet) error {
 func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 	seed := maphash.MakeSeed()
 	stored := map[string]storedRow{}
-	err := t.Each(`SELECT id, ident, sheet_row, data, may_repeat, new_data = '' AND NOT unverified AND (status <> 'Failed' OR NOT ?)
+	err := t.Each(`SELECT id, ident, sheet_row, data, may_repeat, new_data = '' AND NOT unverified AND status <> 'Retried' AND (status <> 'Failed' OR NOT ?)
 		FROM items WHERE queue_id = ?`, []any{b.RetryFailed, b.queue.ID}, func(r sqldb.Row) error {
 		var k storedRow
 		var ident, data string
@@ -94,7 +113,6 @@ func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 		stored[ident] = k
 		return err
 	})
-	b.marked = 0
 	var fresh []*item.Item
 	b.left = nil
 	for i := 0; i < n && err == nil; i++ {
@@ -109,10 +127,10 @@ func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 			fresh, err = b.addRow(t, fresh, row)
 		case !k.quiet || k.row == 0 || k.dataHash != maphash.String(seed, row.Data.Encode()) || row.Problem != "":
 			err = t.Amend(k.id, func(it *item.Item) error { return b.mergeRow(t, it, row) })
-		case k.row != row.Number || b.MayRepeat && !k.mayRepeat:
+		case k.row != row.Number || b.mayRepeat() && !k.mayRepeat:
 			err = t.Do(`UPDATE items SET sheet_row = ?, place = ?, reference = ?, may_repeat = may_repeat OR ?,
 				turn = CASE WHEN status = 'New' AND turn < ? THEN ? ELSE turn END WHERE id = ?`,
-				row.Number, row.Number, row.Reference, b.MayRepeat, store.Asleep, row.Number, k.id)
+				row.Number, row.Number, row.Reference, b.mayRepeat(), store.NotDueTurn, row.Number, k.id)
 		}
 	}
 	if err == nil {
@@ -131,10 +149,8 @@ func (b *Batch) addRow(t *store.Tx, pending []*item.Item, row Row) ([]*item.Item
 	guid := uuid.NewString()
 	it := &item.Item{
 		QueueID: b.queue.ID, Status: item.New, GUID: guid, Key: guid, Priority: item.Normal, Bot: b.queue.Bot,
-		Ident: row.Ident, Row: row.Number, Reference: sqldb.Cut(row.Reference, 500), Data: row.Data, MayRepeat: b.MayRepeat,
-	}
-	if row.Marked {
-		b.marked++
+		Ident: row.Ident, Row: row.Number, Reference: sqldb.Cut(row.Reference, 500), Data: row.Data, MayRepeat: b.mayRepeat(),
+		Repeat: b.Restart,
 	}
 	if row.Problem == "" {
 		pending = append(pending, it)
@@ -152,10 +168,13 @@ func (b *Batch) addRow(t *store.Tx, pending []*item.Item, row Row) ([]*item.Item
 
 // mergeRow reconciles a stored row with what its sheet holds now.
 func (b *Batch) mergeRow(t *store.Tx, it *item.Item, row Row) error {
-	it.Row, it.Reference, it.MayRepeat = row.Number, sqldb.Cut(row.Reference, 500), it.MayRepeat || b.MayRepeat
+	it.Row, it.Reference, it.MayRepeat = row.Number, sqldb.Cut(row.Reference, 500), it.MayRepeat || b.mayRepeat()
 	if row.Problem != "" {
 		it.Message, it.Data = row.Problem, row.Data
 		return nil
+	}
+	if it.Resolution == item.Continued {
+		return resumeContinued(t, it, row)
 	}
 	if it.Status == item.Deleted {
 		if err := it.Become(item.New); err != nil {
@@ -212,4 +231,31 @@ func withdraw(it *item.Item) error {
 		return it.Become(item.New)
 	}
 	return nil
+}
+
+// resumeContinued reopens a row that a later item took over, if the row has been corrected since or
+// that item has left unfinished. The ledger then decides anew, and gives back any checkpoints.
+func resumeContinued(t *store.Tx, it *item.Item, row Row) error {
+	if hash := row.Data.Hash(); hash != it.Data.Hash() && hash != it.EditedFrom {
+		it.Data, it.EditedFrom = row.Data, ""
+	} else if left, err := hasLeft(t, it.RelatedID); err != nil || !left {
+		return err
+	}
+	it.Spent, it.Resumes, it.Workflow, it.Message = 0, 0, "", ""
+	return it.Reopen()
+}
+
+// hasLeft says whether an item, or the last of those that continue it, was withdrawn, deleted or removed.
+func hasLeft(t *store.Tx, id int64) (bool, error) {
+	for {
+		found, err := t.ItemsWhere(`id = ?`, id)
+		if err != nil || len(found) == 0 {
+			return err == nil, err
+		}
+		next := found[0]
+		if next.Resolution != item.Continued {
+			return !next.IsDone() && (next.Status == item.Deleted || !next.Counted()), nil
+		}
+		id = next.RelatedID
+	}
 }

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -19,8 +20,15 @@ type Spec struct {
 	Plan retry.Plan
 	// Restart begins a new generation of the batch.
 	Restart bool
-	// MayRepeat accepts that a Once step ran for the same keys in another batch.
-	MayRepeat bool
+	// Confirmed is true when Who has accepted that a Restart repeats Once steps.
+	Confirmed bool
+	Who       string
+	// Named is true when a person gave the Name, and Dated when they made today's date part of it.
+	Named, Dated bool
+	// NewKey accepts a file that is keyed by other columns than the bot's earlier work.
+	NewKey bool
+	// DefaultName is true when no one has named the bot.
+	DefaultName bool
 	// RetryFailed gives failed rows a new allowance.
 	RetryFailed bool
 	// OnLoad, if set, is called as soon as a Load is stored.
@@ -40,8 +48,7 @@ type Batch struct {
 	created bool           // this job made it
 	columns map[string]int // by header; nil until it is loaded
 	left    []LeftRow      // by the last Load
-	// marked counts new rows whose own result column says that they were worked.
-	marked int
+	survey  survey
 }
 
 // Open starts a job of this process on a batch, which it makes if need be, and takes over from
@@ -65,6 +72,9 @@ func Open(ctx context.Context, db *store.Store, spec Spec, job claim.JobSpec) (_
 			q = &store.Queue{Bot: job.Bot, Name: strings.TrimSpace(spec.Name), Generation: generation}
 			err = t.InsertQueue(q)
 		}
+		if err == nil && spec.Restart {
+			err = t.FillLedger(job.Bot)
+		}
 		b.queue = q
 		return q, err
 	})
@@ -73,6 +83,18 @@ func Open(ctx context.Context, db *store.Store, spec Spec, job claim.JobSpec) (_
 
 // Loaded says whether Load has succeeded.
 func (b *Batch) Loaded() bool { return b.columns != nil }
+
+// carriesOn says whether a person named a batch that exists, to add to it what is not done yet. A dated
+// name is no such word: it is the same command, run again on the same day.
+func (s Spec) carriesOn(exists bool) bool { return s.Named && exists && !s.Dated }
+
+// CarriesOn is that of ledger.Policy.
+func (b *Batch) CarriesOn() bool { return b.carriesOn(!b.created) }
+
+// mayRepeat says whether a name gives this run's rows as new work, where OncePer says nothing.
+func (b *Batch) mayRepeat() bool {
+	return b.Named && !b.Restart && !b.CarriesOn() && b.Source.Policy().OncePer == ""
+}
 
 // Origin says where a row stands in the batch's file.
 func (b *Batch) Origin(row int) value.Origin {
@@ -90,17 +112,16 @@ func (b *Batch) Admit(t *store.Tx, bot framework.Bot) error {
 			return refusal.New(refusal.ErrInvalid, "%s", err)
 		}
 	}
+	steps := store.Describe(bot)
 	switch {
-	case !b.Loaded() || !store.Describe(bot).HasOnce():
+	case !b.Loaded() || !steps.HasOnce():
 		return nil
 	case b.queue.Sheet.Key == "":
 		return refusal.New(refusal.ErrInvalid, "this bot has a step that must not repeat, so its rows need a key: "+
 			"without one, an edited row would count as new and be done again. "+
 			"Give --key COLUMN, or KeyColumn in Config, naming a column that is unique, such as an invoice number")
-	case b.marked > 0 && !b.MayRepeat:
-		return &RepeatError{Count: b.marked}
 	}
-	return b.checkRepeats(t)
+	return b.checkOnceBot(t, steps)
 }
 
 // Discard removes the batch, if this job made it.
@@ -111,5 +132,5 @@ func (b *Batch) Discard(t *store.Tx) error {
 	if _, err := t.RemoveItems(`queue_id = ?`, b.queue.ID); err != nil {
 		return err
 	}
-	return t.Do(`DELETE FROM queues WHERE id = ?`, b.queue.ID)
+	return cmp.Or(t.Do(`DELETE FROM audit WHERE queue_id = ?`, b.queue.ID), t.Do(`DELETE FROM queues WHERE id = ?`, b.queue.ID))
 }

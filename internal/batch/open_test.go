@@ -128,7 +128,7 @@ func TestAnotherJobLives(t *testing.T) {
 			other.spec.Name = "copy"
 			var repeat *batch.RepeatError
 			require.ErrorAs(r, other.tryStart("B,20", "C,30"), &repeat)
-			assert.Equal(r, batch.RepeatError{Batch: "invoices", Running: true, Count: 1, Examples: []string{"B"}}, *repeat)
+			assert.Equal(r, batch.RepeatError{Batch: "invoices", Running: true, Rows: batch.SomeRows{Count: 1, Examples: []string{"B"}}}, *repeat)
 			other.start("C,30")
 			other.finishes("C 30")
 		},
@@ -152,15 +152,15 @@ func TestRestart(t *testing.T) {
 			require.NoError(r, err)
 			assert.Equal(r, earlier, kept)
 		},
-		"repeats a Once step only with MayRepeat": func(r *rig) {
+		"repeats a Once step only when it is confirmed": func(r *rig) {
 			r.bot = onceBot
 			r.start("A,10", "B,20")
 			r.report(r.takeAndPay(framework.Checkpoint{Done: true, Ended: true}), paid)
 			r.spec.Restart = true
 			var repeat *batch.RepeatError
 			require.ErrorAs(r, r.tryStart("A,10", "B,20"), &repeat)
-			assert.Equal(r, batch.RepeatError{Batch: "invoices", Count: 1, Examples: []string{"A"}}, *repeat)
-			r.spec.MayRepeat = true
+			assert.Equal(r, batch.RepeatError{Batch: "invoices", Rows: batch.SomeRows{Count: 1, Examples: []string{"A"}}}, *repeat)
+			r.spec.Confirmed = true
 			r.start("A,10", "B,20")
 			r.finishes("A 10", "B 20")
 		},

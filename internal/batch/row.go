@@ -3,6 +3,7 @@ package batch
 import (
 	"fmt"
 
+	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/value"
 )
@@ -16,8 +17,8 @@ type Row struct {
 	Data             value.Data
 	// Problem, if set, fails the row as a business exception, MISSING_KEY.
 	Problem string
-	// Marked is true when the row's own result column says that it was worked.
-	Marked bool
+	// Mark is Successful or InDoubt if the row's own result column says so, and else empty.
+	Mark framework.Status
 }
 
 // identifier gives rows their identity, and must see them in order.

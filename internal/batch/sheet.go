@@ -94,7 +94,7 @@ func (s *Sheet) Row(i int) Row {
 	} else {
 		row.Reference, row.Problem = fmt.Sprintf("row %d", row.Number), s.Problem(i)
 	}
-	row.Marked = s.mark(i) != ""
+	row.Mark = s.mark(i)
 	return row
 }
 

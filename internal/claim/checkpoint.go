@@ -18,11 +18,13 @@ func (s *Source) Resume(ctx context.Context, held *framework.Item) error {
 
 const inProgress = ` AND status = 'InProgress'`
 
-// SaveCheckpoints stores an item's checkpoints, if this robot still holds it.
+// SaveCheckpoints stores an item's checkpoints, if this robot still holds it. The start of a Once step
+// is stored only if the ledger allows it.
 func (s *Source) SaveCheckpoints(ctx context.Context, held *framework.Item) error {
-	doubt := item.Doubt(held.Checkpoints)
-	return s.update(ctx, held, `checkpoints = ?, once = ?, once_job = CASE WHEN ? THEN job_id ELSE once_job END`, inProgress,
-		item.EncodeCheckpoints(held.Checkpoints), len(held.Checkpoints) > 0, doubt != nil && !doubt.Ended)
+	if doubt := item.Doubt(held.Checkpoints); doubt != nil && !doubt.Ended {
+		return s.startOnce(ctx, held)
+	}
+	return s.update(ctx, held, `checkpoints = ?, once = ?`, inProgress, item.EncodeCheckpoints(held.Checkpoints), len(held.Checkpoints) > 0)
 }
 
 // SetProgress stores an item's progress, if this robot still holds it.

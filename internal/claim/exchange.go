@@ -55,25 +55,41 @@ func (s *Source) Exchange(ctx context.Context, held *framework.Item, result *fra
 	}
 	ctx = context.WithoutCancel(ctx)
 	if token != 0 {
+		s.releaseUnclaimed(ctx)
 		// A fault here must not keep a result from being stored; the write below will meet it too.
 		if err := s.upkeep(ctx, held == nil); err != nil && held == nil {
 			return nil, err
 		}
 	}
-	e := &exchange{held: held, result: result, token: token}
-	if token <= 0 && e.isPlain() {
+	first := s.submit(ctx, &exchange{held: held, result: result, token: token})
+	// An item that no robot is to work is ended here, and the next is claimed in its place.
+	for e := first; ; {
+		if e.next == nil {
+			return nil, cmp.Or(e.err, first.err)
+		}
+		next, failure, err := s.handOut(ctx, e.next)
+		switch {
+		case err != nil || next != nil && failure == nil:
+			return next, cmp.Or(err, first.err)
+		case next != nil:
+			e = s.submit(ctx, &exchange{held: next, result: failure, token: token})
+		default:
+			e = s.submit(ctx, &exchange{token: token})
+		}
+		if errors.Is(e.err, framework.ErrLost) {
+			e.err = nil
+		}
+	}
+}
+
+// submit commits an exchange, together with others where it can, and returns it.
+func (s *Source) submit(ctx context.Context, e *exchange) *exchange {
+	if e.token <= 0 && e.isPlain() {
 		s.join(ctx, e)
 	} else {
 		s.commit(ctx, []*exchange{e})
 	}
-	if e.next == nil {
-		return nil, e.err
-	}
-	s.mu.Lock()
-	s.idleSince = time.Time{}
-	s.mu.Unlock()
-	next, err := s.handOut(ctx, e.next, token)
-	return next, cmp.Or(err, e.err)
+	return e
 }
 
 // commit finishes the members' items and claims their next ones. Every result of every robot is
@@ -118,6 +134,9 @@ func (s *Source) commit(ctx context.Context, members []*exchange) {
 			}
 		}
 		if err != nil {
+			if first.token <= 0 && len(takers) > 0 { // a robot that chose its token asks again with it
+				s.unclaimed.Store(token, true)
+			}
 			return
 		}
 	}
@@ -125,6 +144,19 @@ func (s *Source) commit(ctx context.Context, members []*exchange) {
 	slices.SortFunc(next, func(a, b *claimed) int { return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.ID, b.ID)) })
 	for i := range min(len(takers), len(next)) {
 		takers[i].next = next[i]
+	}
+}
+
+// releaseUnclaimed puts back any items that a failed commit claimed after all, and that no worker got.
+func (s *Source) releaseUnclaimed(ctx context.Context) {
+	for token := range s.unclaimed.Range {
+		err := s.store.Write(ctx, func(t *store.Tx) error {
+			return t.Do(`UPDATE items SET status = 'New', turn = place, token = 0, version = version + 1
+				WHERE queue_id = ? AND token = ?`+inProgress, s.queue.ID, token)
+		})
+		if err == nil {
+			s.unclaimed.Delete(token)
+		}
 	}
 }
 
@@ -164,29 +196,32 @@ func (s *Source) claimOnce(t *store.Tx, n int, token int64, lockToken bool) (nex
 	return next, err
 }
 
-// handOut reads the rest of a claimed item that has a history. One that cannot be read is failed, so
-// that it blocks no others, and the next is claimed in its place under token.
-func (s *Source) handOut(ctx context.Context, c *claimed, token int64) (*framework.Item, error) {
-	if !c.partial {
-		return s.forMachine(c.Item), nil
+// handOut makes a claimed item ready for the robot. It is nil if the ledger has ended it or put it
+// back. One that cannot be read comes with the failure to store for it, so that it blocks no others.
+func (s *Source) handOut(ctx context.Context, c *claimed) (_ *framework.Item, failure *framework.Result, err error) {
+	it, usesLedger, unrecorded := c.Item, s.usesLedger(), false
+	if c.partial || usesLedger {
+		if it, err = s.store.Item(ctx, c.ID); err != nil {
+			return nil, nil, err
+		}
+		it.Token = c.Token
 	}
-	it, err := s.store.Item(ctx, c.ID)
-	if err != nil {
-		return nil, err
+	if it.Unreadable != "" {
+		failure = &framework.Result{Status: framework.SystemException, Code: item.CodeUnreadable, Message: it.Unreadable, Final: true}
+	} else if usesLedger {
+		if it, unrecorded, err = s.askLedger(ctx, it); it == nil || err != nil {
+			return nil, nil, err
+		}
 	}
-	it.Token = c.Token
 	// A robot that went silent may have been found dead since.
 	if doubt := it.Doubt(); doubt != nil && !doubt.Ended {
 		j, err := s.store.Job(ctx, it.OnceJob)
 		doubt.Ended = err == nil && s.store.Liveness(j).Dead
 	}
-	if it.Unreadable == "" {
-		return s.forMachine(it), nil
-	}
-	failure := &framework.Result{Status: framework.SystemException, Code: item.CodeUnreadable, Message: it.Unreadable, Final: true}
-	next, err := s.Exchange(ctx, s.forMachine(it), failure, token)
-	if errors.Is(err, framework.ErrLost) {
-		err = nil
-	}
-	return next, err
+	s.mu.Lock()
+	s.idleSince = time.Time{}
+	s.mu.Unlock()
+	held := s.forMachine(it)
+	held.Unrecorded = unrecorded
+	return held, failure, nil
 }

@@ -23,7 +23,8 @@ func (s *Source) join(ctx context.Context, e *exchange) {
 		e.woken = make(chan []*exchange, 1)
 		s.group.waiting = append(s.group.waiting, e)
 		s.mu.Unlock()
-		if members = <-e.woken; members == nil {
+		members = <-e.woken
+		if members == nil {
 			return
 		}
 	}

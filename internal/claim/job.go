@@ -9,8 +9,10 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/states"
 )
 
 // JobSpec describes a job of this process.
@@ -21,6 +23,8 @@ type JobSpec struct {
 	Heartbeat, HeartbeatTimeout time.Duration
 	// OnStop is called when a person asks the job to stop.
 	OnStop func()
+	// Notify becomes Source.Notify.
+	Notify func(ledger.Notice)
 }
 
 // OpenQueue starts a job of this process on a queue. End it with End.
@@ -39,6 +43,14 @@ func OpenBatch(ctx context.Context, db *store.Store, b Batch, spec JobSpec, find
 
 func (s *Source) start(ctx context.Context, spec JobSpec, find func(*store.Tx) (*store.Queue, error)) (_ *Source, err error) {
 	s.job = store.Job{Bot: spec.Bot, Config: spec.Config, HeartbeatTimeout: spec.HeartbeatTimeout}
+	s.Notify = spec.Notify
+	notices, err := ledger.Prepare(ctx, s.store, spec.Bot, store.OncePerOf(spec.Config))
+	if err != nil {
+		return nil, err
+	}
+	for _, notice := range notices {
+		s.tell(&notice)
+	}
 	if s.lock, err = s.store.LockJob(ctx, &s.job); err != nil {
 		return nil, err
 	}
@@ -116,12 +128,13 @@ var keptLocks sync.Map
 // End records how the job ended, and lets go of the rows that it kept for a retry.
 func (s *Source) End(ctx context.Context, state, reason, message string) error {
 	s.stopHeartbeat()
+	s.releaseUnclaimed(ctx)
 	err := s.store.EndJob(ctx, s.job.ID, state, reason, message)
 	if err == nil && s.batch != nil {
 		err = s.store.Write(ctx, func(t *store.Tx) error { return releaseRows(t, s.queue.ID, s.job.ID) })
 	}
 	// The lock's file is what later proves this process dead, so it stays wherever that may matter.
-	if err != nil || reason == "step_hung" || reason == "source_error" {
+	if err != nil || reason == string(states.StepHung) || reason == string(states.SourceError) {
 		keptLocks.Store(s.lock, true)
 	} else {
 		s.unlock()
@@ -161,7 +174,8 @@ func (s *Source) unlock() {
 func (s *Source) Attention(ctx context.Context) ([]*item.Item, error) {
 	return store.Reading(ctx, s.store, func(t *store.Tx) ([]*item.Item, error) {
 		return t.ItemsWhere(`fallout <> '' AND fallout = 'waiting' AND queue_id + 0 = ? AND outcome <> ?
-			AND (job_id = ? OR ended >= ? AND (code IN ('INTERRUPTED', 'ABANDONED') OR cause IN ('INTERRUPTED', 'ABANDONED'))) ORDER BY id`,
-			s.queue.ID, string(framework.BusinessException), s.job.ID, sqldb.Millis(s.job.Started))
+			AND (job_id = ? OR ended >= ? AND (code IN (?, ?) OR cause IN (?, ?))) ORDER BY id`,
+			s.queue.ID, string(framework.BusinessException), s.job.ID, sqldb.Millis(s.job.Started),
+			item.CodeInterrupted, item.CodeAbandoned, item.CodeInterrupted, item.CodeAbandoned)
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/value"
@@ -23,6 +24,9 @@ const pollInterval = time.Second
 // Source is one job's way to one queue or batch. It is a framework.Source and a
 // framework.Checkpointer, which all the job's workers share.
 type Source struct {
+	// Notify, if set, is told what the ledger did with items that the robot never got, and its warnings.
+	Notify func(ledger.Notice)
+
 	store  *store.Store
 	queue  *store.Queue
 	job    store.Job
@@ -39,12 +43,16 @@ type Source struct {
 	admitted  string    // the steps that Admit last accepted
 	idleSince time.Time // when the queue first had nothing
 	group     group
+	// unclaimed holds the tokens of commits that failed, and may hold items.
+	unclaimed sync.Map
 }
 
 // Batch is what a sheet or a list adds to its Source.
 type Batch interface {
 	// Loaded is false until the batch has its rows.
 	Loaded() bool
+	// CarriesOn is that of ledger.Policy.
+	CarriesOn() bool
 	// Admit may refuse a bot, in the commit that registers its steps.
 	Admit(t *store.Tx, bot framework.Bot) error
 	// Origin says where a row stands in its file.
@@ -84,7 +92,16 @@ func (s *Source) RetryOwner() framework.RetryOwner {
 
 // Admit registers the bot's steps and workflows, unless its batch refuses them.
 func (s *Source) Admit(ctx context.Context, bot framework.Bot) error {
-	info := store.Describe(bot)
+	return s.Declare(ctx, store.Describe(bot), func(t *store.Tx) error {
+		if s.batch == nil {
+			return nil
+		}
+		return s.batch.Admit(t, bot)
+	})
+}
+
+// Declare registers a bot's steps and workflows for this job, in one commit with check, which may be nil.
+func (s *Source) Declare(ctx context.Context, info store.Bot, check func(*store.Tx) error) error {
 	info.Name = s.job.Bot
 	steps := sqldb.ToJSON(info)
 	s.mu.Lock()
@@ -98,14 +115,14 @@ func (s *Source) Admit(ctx context.Context, bot framework.Bot) error {
 		if err == nil {
 			err = t.Do(`UPDATE jobs SET has_once = ? WHERE id = ?`, info.HasOnce(), s.job.ID)
 		}
-		if err != nil || s.batch == nil {
+		if err != nil || check == nil {
 			return err
 		}
-		return s.batch.Admit(t, bot)
+		return check(t)
 	})
 	if err == nil {
 		s.mu.Lock()
-		s.admitted = steps
+		s.admitted, s.job.HasOnce = steps, info.HasOnce()
 		s.mu.Unlock()
 	}
 	return err
@@ -120,7 +137,7 @@ func (s *Source) Ready(ctx context.Context) (bool, error) {
 	var due time.Time
 	ready, err := store.Reading(ctx, s.store, func(t *store.Tx) (bool, error) {
 		ready, err := t.Exists(`SELECT id FROM items WHERE queue_id = ? AND status = 'New' AND turn <= ?`,
-			s.queue.ID, store.Asleep+sqldb.Millis(t.Now))
+			s.queue.ID, store.NotDueTurn+sqldb.Millis(t.Now))
 		if err == nil && !ready {
 			due, err = t.NextDue(s.queue.ID, `NOT postponed`)
 		}

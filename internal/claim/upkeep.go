@@ -53,6 +53,6 @@ func (s *Source) upkeep(ctx context.Context, idle bool) error {
 	}
 	return s.store.Write(ctx, func(t *store.Tx) error {
 		return t.Do(`UPDATE items SET turn = place, postponed = FALSE WHERE id IN (SELECT id FROM items WHERE queue_id = ? AND status = 'New'
-			AND turn >= ? AND turn <= ?`+t.SkipLocked()+`)`, s.queue.ID, store.Asleep, store.Asleep+max(now.UnixMilli(), t.Now.UnixMilli()))
+			AND turn >= ? AND turn <= ?`+t.SkipLocked()+`)`, s.queue.ID, store.NotDueTurn, store.NotDueTurn+max(now.UnixMilli(), t.Now.UnixMilli()))
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/wording"
 	"github.com/reframe/reframe/states"
 )
 
@@ -71,6 +72,7 @@ func (o *jobFlags) add(cmd *cobra.Command) {
 	f.BoolVar(&o.Files.WriteBack, "write-back", false, "also put the result columns in the input itself")
 	f.BoolVar(&o.RetryFailed, "retry-failed", false, "give failed rows a new allowance of retries")
 	f.BoolVar(&o.Restart, "restart", false, "work every row again, as a new batch")
+	f.BoolVar(&o.NewKey, "new-key", false, "accept a file that lacks the key column by which the bot's earlier work is known")
 	f.BoolVar(&o.Yes, "yes", false, "with --restart, do not ask before Once steps are repeated")
 	f.StringVar(&o.Queue, "queue", "", "the queue to work, in place of a sheet")
 	f.StringVar(&o.Orchestrator, "orchestrator", "", "the `URL` of the Orchestrator or reframe server that has the queue and the assets")
@@ -116,7 +118,9 @@ func (j *job) run(ctx context.Context) error {
 	if j.progress.terminal {
 		spec.ShowTotal = j.progress.setTotal
 	}
-	spec.Confirm = func(e *batch.RepeatError) bool { return Confirm(j.cmd, capitalize(e.Error())+". Do them again?") }
+	spec.Confirm = func(e *batch.RepeatError) bool {
+		return Confirm(j.cmd, wording.Capitalize(e.Error())+". Do them again?")
+	}
 	spec.Machine = func(ctx context.Context, machine states.Job) (states.Reason, error) {
 		j.onSignals(ended, requestStop, abort) // until now nothing was in hand, so a signal ended the process
 		defer j.progress.finish()
@@ -162,9 +166,12 @@ func (j *job) explainRefusal(err error) error {
 		return fmt.Errorf("%w. Let that job end, and then run this again", err)
 	case j.Restart:
 		return fmt.Errorf("%w. To do them again all the same, add --yes", err)
-	case repeat.Batch == "":
-		return fmt.Errorf("%w. Use the store that has them (--store), or remove those rows. To do them again, give --batch with a new name", err)
+	case repeat.Marked:
+		return fmt.Errorf("%w. Use the store that has them (--store), or remove those rows. To do one again, clear its Bot Status", err)
 	}
-	return fmt.Errorf("%w, so nothing was done.\n  If this is the same list, carry on with it:  --batch %s\n  To do those rows again, give --batch with a new name",
+	return fmt.Errorf("%w, so nothing was done.\n"+
+		"  If a key is always the same piece of work, as an invoice is, set OncePer to key in Config: only what is new is then done.\n"+
+		"  Or, if this is the same list, carry on with it:  --batch %s\n"+
+		"  Only if those rows are new work each time, as this month's rent is, set OncePer to batch",
 		err, terminal.Quote(repeat.Batch))
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"go.uber.org/zap"
 
@@ -106,6 +104,8 @@ func (s summary) text() string {
 	if s.WholeBatch {
 		noun = "row"
 		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.Queue.Name, terminal.Plural(c.Total(), noun), s.DoneEarlier)
+	} else if s.DoneEarlier > 0 {
+		fmt.Fprintf(&b, "%s done already, and no step ran.\n", wording.Count(s.DoneEarlier, "item was", "items were"))
 	}
 	b.WriteString("\n")
 	count := func(status framework.Status, n int) {
@@ -119,6 +119,7 @@ func (s summary) text() string {
 	count(framework.InDoubt, c.InDoubt)
 	count(framework.Postponed, c.Postponed)
 	count(item.Pending, c.Pending)
+	count(item.ContinuedElsewhere, c.Continued)
 	b.WriteString("\n")
 	s.writeChanges(&b)
 	s.writeAttention(&b, noun)
@@ -249,9 +250,4 @@ func shortPath(path string) string {
 		}
 	}
 	return path
-}
-
-func capitalize(text string) string {
-	r, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(r)) + text[size:]
 }

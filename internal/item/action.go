@@ -77,6 +77,8 @@ func (it *Item) CheckAction(verb Verb) error {
 		return refuse("has no key; give it one in the sheet")
 	case it.Status == Successful && verb != RetryFromStart:
 		return refuse("was done before its row changed; resolve it to accept that, or retry it from the start to do it again")
+	case it.HeldAsDone() && verb != RetryFromStart && verb != RetryEdited:
+		return refuse("seems to have been done as item %d; resolve it if so, or retry it from the start if it is other work", it.RelatedID)
 	case verb != Retry && verb != RetryFromStart && verb != RetryEdited && verb != RetryWorkflow:
 		return refusal.New(refusal.ErrInvalid, "%q is not an action", verb)
 	}
@@ -87,10 +89,10 @@ func (it *Item) CheckAction(verb Verb) error {
 func (it *Item) Allows(verb Verb) bool { return it.CheckAction(verb) == nil }
 
 // AllowsUnseen is Allows for an item that a filter chose, and that the person has not looked at. That
-// never repeats a finished row, and closes a doubt only if the filter asked for doubts.
+// never repeats finished work, and closes a doubt only if the filter asked for doubts.
 func (it *Item) AllowsUnseen(verb Verb, askedForDoubts bool) bool {
 	closesDoubt := (verb == Resolve || verb == Discard) && it.hasOpenDoubt() && !askedForDoubts
-	return it.Allows(verb) && !closesDoubt && (verb != RetryFromStart || it.Status != Successful)
+	return it.Allows(verb) && !closesDoubt && (verb != RetryFromStart || it.Status != Successful && it.RelatedID == 0)
 }
 
 // Waits says whether the item waits for a person.

@@ -13,7 +13,7 @@ import (
 
 // Apply does an action that CheckAction allows. It returns the item that carries on: a queue's retry
 // copy, which is not stored yet, or else the item itself.
-func (it *Item) Apply(a Action) (next *Item, err error) {
+func (it *Item) Apply(a Action, now time.Time) (next *Item, err error) {
 	switch a.Verb {
 	case Review:
 		it.Review = a.Note
@@ -29,6 +29,8 @@ func (it *Item) Apply(a Action) (next *Item, err error) {
 	}
 	// The other verbs give another attempt, which costs no retry.
 	next = it
+	// Only what a person knows to have been done is theirs to repeat. The ledger still guards the rest.
+	seemedDone := len(it.Checkpoints) > 0 || it.Status == Successful || it.HeldAsDone()
 	if it.IsRow() {
 		err = it.Reopen()
 		it.Unverified = false
@@ -39,9 +41,9 @@ func (it *Item) Apply(a Action) (next *Item, err error) {
 		return nil, err
 	}
 	if a.Verb == SettleDone || a.Verb == SettleNotDone {
-		next.settle(a)
+		next.settle(a, now)
 	} else {
-		next.prepareRetry(a, it.Ended.IsZero())
+		next.prepareRetry(a, seemedDone)
 	}
 	return next, nil
 }
@@ -67,7 +69,7 @@ func (it *Item) closeAs(resolution Fallout) {
 	}
 }
 
-func (it *Item) settle(a Action) {
+func (it *Item) settle(a Action, now time.Time) {
 	doubt := it.Doubt()
 	if a.Verb == SettleDone {
 		doubt.Done, doubt.Ended = true, true
@@ -76,6 +78,7 @@ func (it *Item) settle(a Action) {
 		}
 	} else {
 		step := doubt.Step
+		it.Cleared = now
 		it.Checkpoints = slices.DeleteFunc(it.Checkpoints, func(c framework.Checkpoint) bool { return c.Step == step })
 	}
 	it.Outcome, it.Code, it.Cause, it.Message = "", "", "", ""
@@ -89,20 +92,18 @@ func (it *Item) settle(a Action) {
 }
 
 // prepareRetry gives the item a new Key wherever an application must take it for new work.
-func (it *Item) prepareRetry(a Action, reopened bool) {
+func (it *Item) prepareRetry(a Action, seemedDone bool) {
 	it.Manual, it.Workflow = true, ""
 	before := it.Data.Hash()
 	it.takeNewData()
 	switch {
-	case a.Verb == RetryFromStart && (len(it.Checkpoints) > 0 || reopened):
-		it.Checkpoints, it.Key, it.MayRepeat = nil, uuid.NewString(), true
+	case a.Verb == RetryFromStart && (len(it.Checkpoints) > 0 || it.IsRow() || seemedDone):
+		it.Checkpoints, it.Key = nil, uuid.NewString()
+		it.Repeat = it.Repeat || seemedDone
 	case a.Verb == RetryWorkflow:
 		it.Workflow = a.Workflow
 	case a.Verb == RetryEdited:
-		if it.IsRow() {
-			it.EditedFrom = cmp.Or(it.EditedFrom, it.Data.Hash())
-		}
-		it.Data = a.Data
+		it.Data, it.EditedFrom = a.Data, cmp.Or(it.EditedFrom, it.Data.Hash())
 	}
 	if it.Data.Hash() != before && len(it.Checkpoints) == 0 {
 		it.Key = uuid.NewString()
@@ -119,7 +120,7 @@ func (it *Item) Reopen() error {
 	}
 	it.Retry++
 	it.Token, it.Exhausted, it.Unverified, it.Postponed, it.Resolution = 0, false, false, false, ""
-	it.Ended, it.NotBefore = time.Time{}, time.Time{}
+	it.Ended, it.NotBefore, it.RelatedID = time.Time{}, time.Time{}, 0
 	if it.Status == Successful {
 		it.Outcome = ""
 	}
@@ -136,6 +137,6 @@ func (it *Item) retryCopy() (*Item, error) {
 	c.Retry++
 	c.Checkpoints = slices.Clone(it.Checkpoints)
 	c.Attempts, c.Output, c.JobID, c.Review, c.Exhausted = nil, nil, 0, "", false
-	c.Started, c.Ended, c.NotBefore = time.Time{}, time.Time{}, time.Time{}
+	c.Started, c.Ended, c.NotBefore, c.RelatedID = time.Time{}, time.Time{}, time.Time{}, 0
 	return &c, nil
 }

@@ -6,10 +6,13 @@ const (
 	CodeCancelled       = "CANCELLED"        // a second stop request cancelled the step
 	CodeCheckpoint      = "CHECKPOINT"       // a Once step's checkpoint could not be stored
 	CodeDataChanged     = "DATA_CHANGED"     // the data changed after work on it began
+	CodeDiscarded       = "DISCARDED"        // a person discarded the same work in another batch or queue
+	CodeEarlierDoubt    = "EARLIER_DOUBT"    // another item with this key is in doubt
 	CodeFollowUp        = "FOLLOW_UP"        // all steps succeeded, but a follow-up item was refused
 	CodeInDoubt         = "IN_DOUBT"         // a Once step may or may not have happened
 	CodeInterrupted     = "INTERRUPTED"      // the job died during the attempt
 	CodeInvalidData     = "INVALID_DATA"     // a value does not fit the bot's Row; framework.Data.Decode gives it
+	CodeKeyChanged      = "KEY_CHANGED"      // the same values were worked under another spelling of the key
 	CodeMissingKey      = "MISSING_KEY"      // the row's key is blank
 	CodePanic           = "PANIC"            // a step or hook panicked
 	CodeTimeout         = "TIMEOUT"          // a step or hook ran out of time

@@ -59,7 +59,8 @@ func (it *Item) SetDraft(d Draft) {
 	it.Priority, _ = refusal.Choose("priority", string(cmp.Or(d.Priority, Normal)), Priorities)
 	it.Postponed, it.Tags = !d.NotBefore.IsZero(), nil
 	for _, tag := range d.Tags {
-		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(it.Tags, tag) {
+		tag = strings.TrimSpace(tag)
+		if tag != "" && !slices.Contains(it.Tags, tag) {
 			it.Tags = append(it.Tags, tag)
 		}
 	}

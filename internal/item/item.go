@@ -45,7 +45,7 @@ type Item struct {
 	Outcome                    framework.Status
 	Step, Code, Cause, Message string
 	Exhausted                  bool
-	// Resolution is Resolved or Discarded once a person has closed the fallout.
+	// Resolution is Resolved or Discarded once a person has closed the fallout, or Continued.
 	Resolution Fallout
 	// Review is Orchestrator's review status, which changes nothing here.
 	Review string
@@ -75,7 +75,13 @@ type Item struct {
 	OnceJob int64
 	// MayRepeat is true when a person accepted that another batch has this key.
 	MayRepeat bool
-	// EditedFrom is the hash of the sheet's row at the time when a person edited the item.
+	// Repeat is true when a person asked for the work to be done again, whatever the ledger has.
+	Repeat bool
+	// RelatedID is the item that did this one's work, that holds it back, or that continues it.
+	RelatedID int64
+	// Cleared is when a person last said that a Once step of the item has not happened.
+	Cleared time.Time
+	// EditedFrom is the hash of the data as it came, once a person has edited it.
 	EditedFrom string
 }
 

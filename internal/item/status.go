@@ -36,8 +36,10 @@ var Changes = []Change{
 	{InProgress, Failed, false, "an exception, or its robot died"},
 	{InProgress, New, false, "it is postponed, or a row has a retry to come"},
 	{InProgress, Abandoned, false, "it was InProgress for too long"},
-	{Failed, Retried, false, "a retry copy is made"},
-	{Abandoned, Retried, false, "a retry copy is made"},
+	{New, Retried, false, "a later item with its key continues it"},
+	{InProgress, Retried, false, "its robot died, and a later item with its key continues it"},
+	{Failed, Retried, false, "a retry copy is made, or a later item with its key continues it"},
+	{Abandoned, Retried, false, "a retry copy is made, or a later item with its key continues it"},
 	{Failed, Deleted, false, "a person deletes it"},
 	{Abandoned, Deleted, false, "a person deletes it"},
 	{Successful, Deleted, false, "a person deletes it"},
@@ -45,6 +47,7 @@ var Changes = []Change{
 	{Failed, New, true, "it is corrected, retried or settled"},
 	{Failed, InProgress, true, "its step in doubt is verified"},
 	{Successful, New, true, "its data changed, and a person asks for it again"},
+	{Retried, New, true, "it was continued, and is then corrected or its successor is withdrawn"},
 	{Deleted, New, true, "its row returns to the sheet"},
 }
 
@@ -89,7 +92,9 @@ const (
 	Waiting   Fallout = "waiting"
 	Resolved  Fallout = "resolved"
 	Discarded Fallout = "discarded"
+	// Continued is unfinished work that a later item with the same key has taken over.
+	Continued Fallout = "continued"
 )
 
 // Fallouts lists them all.
-var Fallouts = []Fallout{Retrying, Waiting, Resolved, Discarded}
+var Fallouts = []Fallout{Retrying, Waiting, Resolved, Discarded, Continued}

@@ -13,10 +13,15 @@ import (
 // Pending is the Bot Status of an item with no final outcome.
 const Pending framework.Status = "Pending"
 
+// ContinuedElsewhere is the Bot Status of an item that a later one has taken over.
+const ContinuedElsewhere framework.Status = "Continued"
+
 // Fallout says what has become of the item's failure.
 func (it *Item) Fallout() Fallout {
 	failed := it.Outcome != "" && it.Outcome != framework.Successful && it.Outcome != framework.Postponed
 	switch {
+	case it.Status == Retried && it.Resolution == Continued:
+		return Continued
 	case it.Status == Deleted, it.Status == Retried:
 		return ""
 	case it.NewData != nil:
@@ -46,8 +51,10 @@ func (it *Item) Verdict() Verdict {
 	v := Verdict{Status: it.Outcome, Code: it.Code, Message: it.Message}
 	doubt := it.Doubt()
 	switch {
+	case it.Resolution == Continued:
+		return Verdict{Status: ContinuedElsewhere, Message: it.Message}
 	case it.Unreadable != "":
-		return Verdict{framework.SystemException, CodeUnreadable, it.Unreadable, true}
+		return Verdict{framework.SystemException, CodeUnreadable, it.Unreadable, it.Resolution == ""}
 	case it.Status == InProgress && !it.IsRow():
 		return Verdict{Status: Pending} // a robot in the middle of a Once step is not yet in doubt
 	case doubt != nil && (it.Status != New || it.NewData != nil):
@@ -63,7 +70,7 @@ func (it *Item) Verdict() Verdict {
 	case it.Status == New, it.Status == InProgress, it.Status == Deleted && it.Outcome == "":
 		v.Status = Pending
 	}
-	if it.Resolution != "" {
+	if it.Resolution != "" && it.Code != CodeDiscarded {
 		v.Message = fmt.Sprintf("Marked %s by a person. %s", it.Resolution, v.Message)
 	}
 	v.NeedsPerson = it.Fallout() == Waiting && v.Status != framework.BusinessException

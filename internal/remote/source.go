@@ -3,6 +3,8 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"reflect"
@@ -14,7 +16,9 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/orchestrator"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -59,14 +63,21 @@ func Start(ctx context.Context, client *orchestrator.Client, spec Spec) (framewo
 		s.stop = sync.OnceFunc(job.OnStop)
 	}
 	machine, _ := os.Hostname()
-	err := client.Do(ctx, orchestrator.Call{Method: http.MethodPut, Path: s.path, Body: Job{
+	var reply Reply
+	err := client.Do(ctx, orchestrator.Call{Method: http.MethodPut, Path: s.path, Into: &reply, Body: Job{
 		Queue: spec.Queue, Bot: cmp.Or(job.Bot, "bot"), Host: machine, Config: job.Config,
 		HeartbeatTimeout: job.HeartbeatTimeout.Milliseconds(),
 	}})
+	// An older server would take the setting and ignore it.
+	if err == nil && !reply.HasLedger && store.OncePerOf(job.Config) == ledger.PerKey {
+		_, _ = s.post(ctx, "end", End{State: "Faulted", Reason: "refused"})
+		err = errors.New("OncePer is key, but the server is of a release that keeps no ledger; upgrade the server")
+	}
 	if err != nil {
 		client.Close()
 		return nil, err
 	}
+	s.notify(reply)
 	ctx, s.stopHeartbeats = context.WithCancel(context.WithoutCancel(ctx))
 	s.heartbeats.Go(func() { s.sendHeartbeats(ctx, cmp.Or(job.Heartbeat, 10*time.Second)) })
 	return s, nil
@@ -104,7 +115,16 @@ func (s *source) post(ctx context.Context, route string, body any) (Reply, error
 	if reply.Stop {
 		s.stop()
 	}
+	s.notify(reply)
 	return reply, nil
+}
+
+func (s *source) notify(reply Reply) {
+	for _, notice := range reply.Notices {
+		if s.spec.Job.Notify != nil {
+			s.spec.Job.Notify(notice)
+		}
+	}
 }
 
 // write makes a change under an item's claim.
@@ -129,8 +149,10 @@ func (s *source) Admit(ctx context.Context, bot framework.Bot) error {
 	if known {
 		return nil
 	}
-	// They only serve operators, and an error here would count as a fault of the bot.
-	if _, err := s.post(ctx, "steps", steps); err != nil {
+	_, err := s.post(ctx, "steps", steps)
+	if err != nil && info.HasOnce() { // the server must know, to ask its ledger about each item
+		return sqldb.NewFault(fmt.Errorf("the server could not be told the bot's steps: %w", err))
+	} else if err != nil {
 		s.client.Log.Warn("The server was not told the bot's steps.", zap.Error(err))
 	}
 	return nil
@@ -192,7 +214,7 @@ func (s *source) exchange(ctx context.Context, item *framework.Item, result *fra
 	t, claim := reply.Next, Claim{Item: reply.Next.Item, Token: e.Take.Token}
 	return &framework.Item{
 		Reference: t.Reference, Key: t.Key, Workflow: t.Workflow, Data: framework.Data(t.Data), Retry: t.Retry, Spent: t.Spent,
-		Checkpoints: t.Checkpoints, Handle: claim,
+		Checkpoints: t.Checkpoints, Unrecorded: t.Unrecorded, Handle: claim,
 		SetProgress: func(ctx context.Context, text string) error {
 			return s.write(ctx, "progress", Progress{Claim: claim, Text: text})
 		},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/value"
@@ -132,6 +133,10 @@ type Reply struct {
 	Lost    bool     `json:"lost,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
 	Next    *Taken   `json:"next,omitempty"`
+	// HasLedger is true in the reply that starts a job, from a server that knows OncePer.
+	HasLedger bool `json:"has_ledger,omitempty"`
+	// Notices say what the ledger did with items that the robot did not get, and warn it.
+	Notices []ledger.Notice `json:"notices,omitempty"`
 }
 
 // Taken is an item that the robot now holds.
@@ -144,6 +149,7 @@ type Taken struct {
 	Spent       int         `json:"spent,omitempty"`
 	Data        Data        `json:"data,omitempty"`
 	Checkpoints Checkpoints `json:"checkpoints,omitempty"`
+	Unrecorded  bool        `json:"unrecorded,omitempty"`
 }
 
 // Save stores a held item's checkpoints.

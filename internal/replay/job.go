@@ -27,7 +27,7 @@ type job struct {
 	*player
 	number  int // from 1
 	cfg     *config.Config
-	desk    *claim.Source
+	source  *claim.Source
 	refusal error
 	end     JobEnd
 	current *Item
@@ -99,13 +99,13 @@ func (p *player) runJob(i int, r format.Run) error {
 	j.end.Outcome, j.end.Err = summary.Outcome, summary.Err
 	j.Jobs = append(j.Jobs, j.end)
 	// Its process exits, which a later job on this machine can tell.
-	return cmp.Or(summary.CleanupErr, j.desk.Crash(context.WithoutCancel(ctx)))
+	return cmp.Or(summary.CleanupErr, j.source.Crash(context.WithoutCancel(ctx)))
 }
 
 // runMachine runs the open job, with the scenario's faults around its bot and its source.
 func (j *job) runMachine(ctx context.Context, machine states.Job, own framework.Bot) (states.Reason, error) {
-	j.desk = machine.Workers[0].Source.(*claim.Source)
-	j.queue = j.desk.Queue()
+	j.source = machine.Workers[0].Source.(*claim.Source)
+	j.queue = j.source.Queue()
 	if j.number == 1 {
 		if err := j.loadChains(); err != nil {
 			return states.Refused, err
@@ -125,7 +125,7 @@ func (j *job) runMachine(ctx context.Context, machine states.Job, own framework.
 		j.MaxRetries = max(j.MaxRetries, policy.MaxRetries)
 	}
 
-	machine.Workers = []states.Worker{{Bot: j.wrap(own), Source: &faultySource{j.desk, j}}}
+	machine.Workers = []states.Worker{{Bot: j.wrap(own), Source: &faultySource{j.source, j}}}
 	reason, err := states.Run(ctx, machine)
 	switch {
 	case j.halted.Load():

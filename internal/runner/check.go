@@ -57,18 +57,20 @@ func (s *Setup) Check(ctx context.Context, failure retry.Failure) Findings {
 		}
 		c.problem(err)
 	}
+	var sheet *batch.Sheet
 	if s.Input != "" {
-		c.checkSheet(slices.ContainsFunc(declared.Steps, func(step store.StepInfo) bool { return step.Once }))
+		sheet = c.checkSheet(slices.ContainsFunc(declared.Steps, func(step store.StepInfo) bool { return step.Once }))
 	}
+	c.problem(c.checkLedger(ctx, sheet))
 	c.problem(c.describePlan(ctx))
 	return c.Findings
 }
 
-func (c *checker) checkSheet(hasOnce bool) {
+func (c *checker) checkSheet(hasOnce bool) *batch.Sheet {
 	s, err := batch.ReadSheet(c.setup.Input, batch.ReadOptions(c.setup.Settings, c.setup.Bot.Row), c.setup.Settings.KeyColumn)
 	c.problem(err)
 	if s == nil {
-		return
+		return nil
 	}
 	c.Rows, c.Warnings = len(s.Rows), append(c.Warnings, s.Warnings...)
 	if s.Sheet != "" {
@@ -92,6 +94,7 @@ func (c *checker) checkSheet(hasOnce bool) {
 	} else if c.setup.Bot.Row == nil {
 		c.Warnings = append(c.Warnings, "The bot declares no Row, so the cells' types were not checked.")
 	}
+	return s
 }
 
 func (c *checker) say(format string, args ...any) {

@@ -19,6 +19,7 @@ import (
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // openSources gives each worker its source. They share one, except that a list is read through a
@@ -90,6 +91,7 @@ func (j *job) jobSpec() claim.JobSpec {
 	return claim.JobSpec{
 		Bot: j.Workers[0].Bot.Name, Config: j.Config.FrameworkValues(),
 		Heartbeat: settings.HeartbeatInterval, HeartbeatTimeout: settings.HeartbeatTimeout,
+		Notify: j.notify,
 		OnStop: func() {
 			j.Log.Warn("An operator asked this job to stop after the items in hand.")
 			j.requestStop()
@@ -149,8 +151,11 @@ func (j *job) openBatch(ctx context.Context, name string, fill func(*batch.Batch
 	if j.store, err = j.Store(ctx); err != nil {
 		return nil, err
 	}
-	name = strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly))
-	spec := batch.Spec{Name: name, Plan: j.plan, Restart: j.Restart, RetryFailed: j.RetryFailed, MayRepeat: j.MayRepeat}
+	spec := batch.Spec{
+		Name:  strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly)),
+		Named: j.Batch != "", Dated: strings.Contains(j.Batch, "{date}"), Plan: j.plan, RetryFailed: j.RetryFailed,
+		Restart: j.Restart, Confirmed: j.Confirmed, Who: workspace.Who(), NewKey: j.NewKey, DefaultName: j.DefaultName,
+	}
 	spec.OnLoad = j.noteChanges
 	b, err := batch.Open(ctx, j.store, spec, j.jobSpec())
 	if err != nil {
@@ -175,7 +180,7 @@ func (j *job) load(ctx context.Context, b *batch.Batch, sheet store.Sheet, n int
 	err = b.Load(ctx, sheet, n, row)
 	repeat, refused := errors.AsType[*batch.RepeatError](err)
 	if refused && j.Restart && !repeat.Running && j.Confirm != nil && j.Confirm(repeat) {
-		b.MayRepeat = true
+		b.Confirmed = true
 		return b.Load(ctx, sheet, n, row)
 	}
 	return err

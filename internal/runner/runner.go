@@ -39,8 +39,8 @@ type Spec struct {
 
 	// Batch, if set, replaces the name that a sheet or list would give its batch.
 	Batch string
-	// Restart, RetryFailed and MayRepeat are those of batch.Spec.
-	Restart, RetryFailed, MayRepeat bool
+	// These are those of batch.Spec.
+	Restart, Confirmed, RetryFailed, NewKey bool
 	// Confirm, if set, is asked whether a restart may repeat Once steps.
 	Confirm func(*batch.RepeatError) bool
 	// ListErr, if set, refuses the job should its source be a list.
@@ -72,6 +72,7 @@ type job struct {
 	Spec
 	plan        retry.Plan
 	counter     counter
+	byLedger    endedItems
 	requestStop func()
 
 	store   *store.Store    // nil until a source needs it

@@ -39,7 +39,7 @@ type Options struct {
 	Wait                     time.Duration
 	Workers, MaxItems        int
 	// Yes lets a Restart repeat Once steps without asking.
-	RetryFailed, Restart, Yes bool
+	RetryFailed, Restart, Yes, NewKey bool
 	// Plugin is true where --name or BotName names the bot, and not its own code.
 	Plugin bool
 	// Given says whether a flag was given, by its name.
@@ -178,7 +178,7 @@ func (s *Setup) chooseSource() error {
 	}
 	var err error
 	if s.Queue != "" {
-		err = s.refuseFlags(s.sourceName(), "sheet", "key", "batch", "output", "write-back", "retry-failed", "restart")
+		err = s.refuseFlags(s.sourceName(), "sheet", "key", "batch", "output", "write-back", "retry-failed", "restart", "new-key")
 	} else if s.Bot.Source == nil {
 		err = s.refuseFlags(s.sourceName(), "wait")
 	}
@@ -195,7 +195,7 @@ func (s *Setup) refuseFlags(source string, flags ...string) error {
 
 // sheetIsKnown says whether the source is a sheet that can be read without any asset.
 func (s *Setup) sheetIsKnown() bool {
-	needed := append([]string{"InputFile", "KeyColumn", "Batch", "DateOrder", "DecimalMark", "MaxRetryNumber"}, batch.LayoutKeys...)
+	needed := append([]string{"InputFile", "KeyColumn", "Batch", "OncePer", "DateOrder", "DecimalMark", "MaxRetryNumber"}, batch.LayoutKeys...)
 	return s.Input != "" && !slices.ContainsFunc(s.Config.Assets(), func(a config.Asset) bool {
 		return slices.ContainsFunc(needed, func(name string) bool { return strings.EqualFold(name, a.Name) })
 	})
@@ -251,9 +251,8 @@ func (s *Setup) Spec() (Spec, error) {
 		Rules: rules, Store: s.openStore, Wait: s.Wait, Files: &s.Files,
 		Paths: s.Paths, AnnounceStore: true, DefaultName: s.DefaultName,
 		Batch: s.Settings.Batch, Restart: s.Restart, RetryFailed: s.RetryFailed,
-		// A person who names a new batch means its rows to be worked.
-		MayRepeat: s.Settings.Batch != "" && !s.Restart || s.Restart && s.Yes,
-		ListErr:   s.refuseFlags("this bot, whose items are a list", "sheet", "key", "write-back", "wait"),
+		Confirmed: s.Restart && s.Yes, NewKey: s.NewKey,
+		ListErr: s.refuseFlags("this bot, whose items are a list", "sheet", "key", "write-back", "wait"),
 	}
 	for i := range s.Workers {
 		bot := s.Bot

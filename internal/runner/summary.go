@@ -20,6 +20,8 @@ type Counts struct {
 	InDoubt   int `json:"in_doubt"`
 	Postponed int `json:"postponed"`
 	Pending   int `json:"pending"`
+	// Continued counts the rows that items of another batch or queue have taken over.
+	Continued int `json:"continued,omitempty"`
 }
 
 func (c *Counts) add(status framework.Status, n int) {
@@ -34,6 +36,8 @@ func (c *Counts) add(status framework.Status, n int) {
 		c.InDoubt += n
 	case framework.Postponed:
 		c.Postponed += n
+	case item.ContinuedElsewhere:
+		c.Continued += n
 	default:
 		c.Pending += n
 	}
@@ -41,7 +45,7 @@ func (c *Counts) add(status framework.Status, n int) {
 
 // Total adds the counts up.
 func (c Counts) Total() int {
-	return c.Success + c.Business + c.System + c.InDoubt + c.Postponed + c.Pending
+	return c.Success + c.Business + c.System + c.InDoubt + c.Postponed + c.Pending + c.Continued
 }
 
 // Summary is how a job ended, and where it left its work.
@@ -60,7 +64,7 @@ type Summary struct {
 	WholeBatch bool
 	Counts     Counts
 	Attempts   int
-	// DoneEarlier counts a batch's rows that succeeded before this job.
+	// DoneEarlier counts the successes that were not this job's work.
 	DoneEarlier int
 	// NeedPerson counts the items that need one. Attention holds some of them, if the store has them.
 	NeedPerson int
@@ -114,6 +118,10 @@ func (j *job) summarize(ctx context.Context) (Summary, error) {
 	for _, status := range j.counter.open {
 		s.Counts.add(status, 1)
 	}
+	for _, status := range j.byLedger.statuses {
+		s.Counts.add(status, 1)
+	}
+	s.DoneEarlier = s.Counts.Success - j.counter.final.Success
 	s.NeedPerson = s.Counts.System + s.Counts.InDoubt
 	if len(j.stored) == 0 {
 		return s, nil

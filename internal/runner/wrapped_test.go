@@ -32,7 +32,7 @@ type office struct {
 	t        *testing.T
 	dir      string
 	store    *store.Store
-	batch    string
+	restart  bool
 	maxItems int
 	// afterPaying, if set, is the step after the payment.
 	afterPaying func(*framework.Transaction) error
@@ -96,9 +96,9 @@ func (o *office) run(source openFunc) (runner.Summary, error) {
 		},
 	}
 	summary, runErr := runner.Run(o.t.Context(), runner.Spec{
-		Job:   states.Job{Config: settings, Workers: []states.Worker{{Bot: bot}}, MaxItems: o.maxItems},
-		Store: func(context.Context) (*store.Store, error) { return o.store, nil },
-		Batch: o.batch, Files: &batch.Files{}, ReportCommand: func(*store.Queue) string { return "report" },
+		Job:     states.Job{Config: settings, Workers: []states.Worker{{Bot: bot}}, MaxItems: o.maxItems},
+		Store:   func(context.Context) (*store.Store, error) { return o.store, nil },
+		Restart: o.restart, Files: &batch.Files{}, ReportCommand: func(*store.Queue) string { return "report" },
 	})
 	require.NoError(o.t, summary.CleanupErr)
 	jobs, err := o.store.Jobs(o.t.Context(), store.JobFilter{Limit: 100})
@@ -185,7 +185,7 @@ func TestAWrappedSheetPaysNoEditedRowAgain(t *testing.T) {
 		assert.Equal(t, 1, summary.NeedPerson, "the edited row")
 		assert.Equal(t, 1, o.opens, "with nothing to do, nothing opens")
 
-		o.batch = "another"
+		o.restart = true
 		_, err = o.run(traced(o.sheet("A,10\nB,20\n", "ID")))
 		require.ErrorContains(t, err, "has already run for 2 of these rows")
 		assert.Equal(t, []string{"A", "B"}, o.paid)

@@ -38,6 +38,9 @@ type DB struct {
 // Fault is an error of the database, and not of the request.
 type Fault struct{ error }
 
+// NewFault marks an error as one of the store, wherever that is.
+func NewFault(err error) error { return &Fault{err} }
+
 func (f *Fault) Unwrap() error { return f.error }
 
 // IsURL says whether location names a PostgreSQL database and not a file.

@@ -47,7 +47,7 @@ func (t *Tx) act(a item.Action, target Target) (*item.Item, error) {
 		return nil, err
 	}
 	detail := a.Describe(it)
-	next, err := it.Apply(a)
+	next, err := it.Apply(a, t.Now)
 	if err == nil {
 		err = t.saveWithCopy(it, next)
 	}

@@ -100,7 +100,7 @@ func (t *Tx) checkReference(q *Queue, it *item.Item, seen bool) error {
 // InsertAll adds fresh items in order, many to a statement, and passes over nil.
 func (t *Tx) InsertAll(items []*item.Item) error {
 	const columns = `queue_id, status, turn, place, guid, chain_key, reference, description, comment, tags, priority, deadline,
-		not_before, postponed, progress, ident, sheet_row, may_repeat, created, updated, data, attempts`
+		not_before, postponed, progress, ident, sheet_row, may_repeat, must_repeat, created, updated, data, attempts`
 	attempts := room
 	if t.Postgres {
 		attempts = ""
@@ -110,7 +110,7 @@ func (t *Tx) InsertAll(items []*item.Item) error {
 		args := make([]any, 0, len(chunk)*strings.Count(columns, ","))
 		for _, it := range chunk {
 			args = append(args, it.QueueID, string(item.New), turn(it, t.Now), place(it), it.GUID, it.Key, it.Reference, it.Description, it.Comment,
-				storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline), sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Ident, it.Row, it.MayRepeat,
+				storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline), sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Ident, it.Row, it.MayRepeat, it.Repeat,
 				sqldb.Millis(t.Now), sqldb.Millis(t.Now), it.Data.Encode())
 		}
 		ids, err := sqldb.All(t, sqldb.ScanOne[int64], `INSERT INTO items (`+columns+`) VALUES `+strings.Repeat(row, len(chunk))[1:]+` RETURNING id`, args...)

@@ -60,11 +60,6 @@ func (t *Tx) Register(b Bot) error {
 	return t.Do(`UPDATE bots SET steps = ?, workflows = ? WHERE name = ?`, sqldb.ToJSON(b.Steps), sqldb.ToJSON(b.Workflows), b.Name)
 }
 
-// Register records the steps and workflows of a bot in another process.
-func (s *Store) Register(ctx context.Context, b Bot) error {
-	return s.Write(ctx, func(t *Tx) error { return t.Register(b) })
-}
-
 // bot returns an empty description of a bot that has never started.
 func (t *Tx) bot(name string) (Bot, error) {
 	b := Bot{Name: name}

@@ -30,18 +30,20 @@ type Job struct {
 
 	// HasOnce is true when its bot has a Once step.
 	HasOnce bool
+	// OncePer is that of its Config.
+	OncePer string
 
 	lockPath string
 	gone     bool
 }
 
 const selectJobs = `SELECT id, queue_id, guid, bot, host, state, reason, message, activity, config, stop, patience,
-	started, heartbeat, ended, lock_path, has_once, gone FROM jobs `
+	started, heartbeat, ended, lock_path, has_once, gone, once_per FROM jobs `
 
 func scanJob(r sqldb.Row) (*Job, error) {
 	j := &Job{}
 	err := r.Scan(&j.ID, &j.QueueID, &j.GUID, &j.Bot, &j.Host, &j.State, &j.Reason, &j.Message, &j.Activity, sqldb.FromJSON(&j.Config),
-		&j.StopRequested, (*int64)(&j.HeartbeatTimeout), sqldb.Time(&j.Started), sqldb.Time(&j.Heartbeat), sqldb.Time(&j.Ended), &j.lockPath, &j.HasOnce, &j.gone)
+		&j.StopRequested, (*int64)(&j.HeartbeatTimeout), sqldb.Time(&j.Started), sqldb.Time(&j.Heartbeat), sqldb.Time(&j.Ended), &j.lockPath, &j.HasOnce, &j.gone, &j.OncePer)
 	j.HeartbeatTimeout *= time.Millisecond
 	return j, err
 }
@@ -61,8 +63,11 @@ func (t *Tx) Job(id int64) (*Job, error) {
 func (t *Tx) InsertJob(j *Job) error {
 	j.GUID, j.State, j.Started, j.Heartbeat = cmp.Or(j.GUID, uuid.NewString()), Running, t.Now, t.Now
 	j.HeartbeatTimeout = cmp.Or(j.HeartbeatTimeout, time.Minute)
-	return t.One(`INSERT INTO jobs (guid, queue_id, bot, host, lock_path, state, config, started, heartbeat, patience) VALUES (`+sqldb.Marks(10)+`) RETURNING id`,
-		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, sqldb.ToJSON(j.Config), sqldb.Millis(t.Now), sqldb.Millis(t.Now), j.HeartbeatTimeout.Milliseconds()}, &j.ID)
+	j.OncePer = OncePerOf(j.Config)
+	return t.One(`INSERT INTO jobs (guid, queue_id, bot, host, lock_path, state, config, started, heartbeat, patience,
+		once_per, in_ledger) VALUES (`+sqldb.Marks(12)+`) RETURNING id`,
+		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, sqldb.ToJSON(j.Config), sqldb.Millis(t.Now), sqldb.Millis(t.Now), j.HeartbeatTimeout.Milliseconds(),
+			j.OncePer, j.OncePer == "key"}, &j.ID)
 }
 
 // StartJob records a job that runs in another process, from its QueueID, Bot, Host, Config and
@@ -127,4 +132,10 @@ func (s *Store) Jobs(ctx context.Context, f JobFilter) ([]*Job, error) {
 	return Reading(ctx, s, func(t *Tx) ([]*Job, error) {
 		return sqldb.All(t, scanJob, selectJobs+w.String()+` ORDER BY id DESC LIMIT ?`, append(w.Args, cmp.Or(f.Limit, 100))...)
 	})
+}
+
+// OncePerOf takes OncePer from a job's Config.
+func OncePerOf(config map[string]any) string {
+	oncePer, _ := config["OncePer"].(string)
+	return oncePer
 }

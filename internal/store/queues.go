@@ -213,7 +213,7 @@ func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force boo
 }
 
 // Purge removes a queue's finished items that have not changed for age, and counts them. Those that
-// wait for a person stay, with their retry chains. A purged reference may be added again.
+// wait for a person stay, with their retry chains.
 func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Duration) (int64, error) {
 	return Writing(ctx, s, func(t *Tx) (int64, error) {
 		q, err := t.QueueByID(id, t.ForUpdate())
@@ -233,8 +233,11 @@ func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Durati
 	})
 }
 
-// RemoveItems deletes items for good, with what belongs to them.
+// RemoveItems deletes items for good, with what belongs to them. The ledger keeps their hashes.
 func (t *Tx) RemoveItems(where string, args ...any) (int64, error) {
+	if err := t.enterAll(where, args...); err != nil {
+		return 0, err
+	}
 	for _, table := range []string{"screenshots", "audit"} {
 		if err := t.Do(`DELETE FROM `+table+` WHERE item_id IN (SELECT id FROM items WHERE `+where+`)`, args...); err != nil {
 			return 0, err

@@ -44,10 +44,10 @@ func (s *Store) Rows(ctx context.Context, batchID int64) iter.Seq2[*item.Item, e
 
 func (t *Tx) rows(ids []int64) (map[int64]*item.Item, error) {
 	page := make(map[int64]*item.Item, len(ids))
-	err := t.Each(`SELECT id, status, outcome, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE id `+sqldb.In(ids)+` AND `+plainRow, nil, func(r sqldb.Row) error {
+	err := t.Each(`SELECT id, status, outcome, message, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE id `+sqldb.In(ids)+` AND `+plainRow, nil, func(r sqldb.Row) error {
 		it := &item.Item{}
 		var data, output string
-		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Ident, &it.Row, &it.Reference, &it.Retry, sqldb.Time(&it.Ended), &data, &output)
+		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Message, &it.Ident, &it.Row, &it.Reference, &it.Retry, sqldb.Time(&it.Ended), &data, &output)
 		var dataErr, outputErr error
 		it.Data, dataErr = value.ParseData(data)
 		it.Output, outputErr = value.ParseData(output)

@@ -24,6 +24,8 @@ var schema = sqldb.Schema{Files: migrations}
 // Store is safe for use by several goroutines, and by several processes.
 type Store struct {
 	*sqldb.DB
+	// ID tells this store, and its copies, from any other. It is empty for a store in memory.
+	ID string
 
 	// Upkeep is for package claim, which notes by queue when this process last applied its time limits.
 	Upkeep sync.Map
@@ -37,7 +39,11 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{DB: db}, nil
+	s := &Store{DB: db}
+	if err := s.identify(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // OpenChecked is Open for a job. It also checks the tables that say what was done for damage.
@@ -46,7 +52,7 @@ func OpenChecked(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.CheckPages(ctx, "queues", "items", "jobs", "bots"); err != nil {
+	if err := s.CheckPages(ctx, "queues", "items", "jobs", "bots", "ledger", "ledger_columns", "facts"); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -71,6 +77,9 @@ type Tx struct {
 	*sqldb.Tx
 	store *Store
 }
+
+// Store is the store that t belongs to.
+func (t *Tx) Store() *Store { return t.store }
 
 // Write runs f in one transaction. It may run f more than once, and commits only once.
 func (s *Store) Write(ctx context.Context, f func(*Tx) error) error {

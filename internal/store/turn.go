@@ -10,11 +10,11 @@ import (
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
-// A New item's turn is its place, or its wake-up time above Asleep, or parked while no robot may
-// take it. Other items have turn 0, so one index serves robots and lists.
+// A New item's turn is its place when it is due, NotDueTurn plus its time when it is not, and heldTurn
+// while no robot may take it. Other items have turn 0, so one index serves robots and lists.
 const (
-	Asleep int64 = 1 << 60
-	parked int64 = 1 << 62
+	NotDueTurn int64 = 1 << 60
+	heldTurn   int64 = 1 << 62
 )
 
 // place puts priority Deadline first, then items with a deadline, then the rest, each by priority.
@@ -38,9 +38,9 @@ func turn(it *item.Item, now time.Time) int64 {
 	case it.Status != item.New:
 		return 0
 	case it.Token != 0, it.NewData != nil:
-		return parked
+		return heldTurn
 	case sqldb.Millis(it.NotBefore) > sqldb.Millis(now):
-		return Asleep + sqldb.Millis(it.NotBefore)
+		return NotDueTurn + sqldb.Millis(it.NotBefore)
 	}
 	return place(it)
 }
@@ -48,11 +48,11 @@ func turn(it *item.Item, now time.Time) int64 {
 // NextDue is when the first sleeping item that meets a condition wakes, or zero.
 func (t *Tx) NextDue(queueID int64, condition string) (time.Time, error) {
 	turns, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT turn FROM items WHERE queue_id = ? AND status = 'New' AND turn >= ? AND turn < ? AND `+
-		condition+` ORDER BY turn LIMIT 1`, queueID, Asleep, parked)
+		condition+` ORDER BY turn LIMIT 1`, queueID, NotDueTurn, heldTurn)
 	if len(turns) == 0 {
 		return time.Time{}, err
 	}
-	return time.UnixMilli(turns[0] - Asleep), err
+	return time.UnixMilli(turns[0] - NotDueTurn), err
 }
 
 // NewToken returns a token for a claim.

@@ -326,7 +326,7 @@ func (b *builder) addAttempt(p *part, n int) {
 		}
 	}
 	last := len(t.Steps) - 1
-	if (t.Code == "TIMEOUT" || t.Code == "CANCELLED") && (last < 0 || t.Steps[last].Name != t.Step) {
+	if (t.Code == item.CodeTimeout || t.Code == item.CodeCancelled) && (last < 0 || t.Steps[last].Name != t.Step) {
 		e := p.fault(n, "", t.Step, format.DoNotDone) // time ran out before the step began
 		e.Code, e.Message = t.Code, b.redactor.message(t.Message)
 		f.Faults = append(f.Faults, e)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/remote"
 	"github.com/reframe/reframe/internal/store"
@@ -30,7 +32,11 @@ func (r *request) startJob(body remote.Job) (any, error) {
 	case strings.TrimSpace(body.Bot) == "" || max(len(body.Bot), len(body.Host)) > 255 || len(r.body) > 4*maxText:
 		return nil, invalid("a job needs a bot; its bot and host may have 255 bytes each, and all of it %d", 4*maxText)
 	}
-	return remote.Reply{}, r.store.StartRemoteJob(r.ctx, r.caller.ID, store.Job{
+	notices, err := ledger.Prepare(r.ctx, r.store, body.Bot, store.OncePerOf(body.Config))
+	if err != nil {
+		return nil, err
+	}
+	return remote.Reply{HasLedger: true, Notices: notices}, r.store.StartRemoteJob(r.ctx, r.caller.ID, store.Job{
 		GUID: r.keys[0], QueueID: q.ID, Bot: body.Bot, Host: body.Host, Config: body.Config,
 		HeartbeatTimeout: time.Duration(min(max(body.HeartbeatTimeout, 0), maxHeartbeatTimeout.Milliseconds())) * time.Millisecond,
 	})
@@ -76,10 +82,10 @@ func jobReply(j *store.RemoteJob, err error) (remote.Reply, error) {
 }
 
 func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error) {
-	var item *framework.Item
+	var held *framework.Item
 	var result *framework.Result
 	if report := body.Report; report != nil {
-		item = &framework.Item{Handle: claimHandle(j, report.Claim), Retry: report.Retry, Workflow: report.Workflow, Checkpoints: report.Checkpoints}
+		held = &framework.Item{Handle: claimHandle(j, report.Claim), Retry: report.Retry, Workflow: report.Workflow, Checkpoints: report.Checkpoints}
 		var err error
 		if result, err = r.resultOfReport(report); err != nil {
 			return nil, err
@@ -99,8 +105,12 @@ func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error
 		}
 		filter, token = claim.Filter{Reference: take.Reference, Prefix: take.Prefix, Tags: take.Tags}, take.Token
 	}
-	next, err := r.jobSource(j, filter).Exchange(r.ctx, item, result, token)
+	var notices []ledger.Notice
+	source := r.jobSource(j, filter)
+	source.Notify = func(n ledger.Notice) { notices = append(notices, n) }
+	next, err := source.Exchange(r.ctx, held, result, token)
 	reply, err := jobReply(j, err)
+	reply.Notices = notices
 	if result != nil && !reply.Lost {
 		reply.Outcome = new(remote.OutcomeOf(result))
 	}
@@ -108,6 +118,7 @@ func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error
 		reply.Next = &remote.Taken{
 			Item: next.Handle.(claim.Handle).ID, Reference: next.Reference, Key: next.Key, Workflow: next.Workflow,
 			Retry: next.Retry, Spent: next.Spent, Data: remote.Data(next.Data), Checkpoints: next.Checkpoints,
+			Unrecorded: next.Unrecorded,
 		}
 	}
 	return reply, err
@@ -142,7 +153,7 @@ func (r *request) resultOfReport(report *remote.Report) (*framework.Result, erro
 		}
 		allowed[f.Queue] = err == nil && r.caller.Can(accounts.CreateItems, q.Folder)
 		if !allowed[f.Queue] {
-			result.Status, result.Final, result.Code, result.FollowUps = framework.SystemException, true, "FOLLOW_UP", nil
+			result.Status, result.Final, result.Code, result.FollowUps = framework.SystemException, true, item.CodeFollowUp, nil
 			result.Message = fmt.Sprintf("all steps succeeded, but a follow-up item was refused: there is no queue %.200q to which the user %q may add items", f.Queue, r.caller.Name)
 			break
 		}
@@ -195,7 +206,7 @@ func (r *request) declareSteps(j *store.RemoteJob, body remote.Steps) (any, erro
 	if len(r.body) > 4*maxText {
 		return nil, invalid("a bot's steps may take up %d bytes", 4*maxText)
 	}
-	return jobReply(j, r.store.Register(r.ctx, store.Bot{Name: j.Bot, Steps: body.Steps, Workflows: body.Workflows}))
+	return jobReply(j, r.jobSource(j, claim.Filter{}).Declare(r.ctx, store.Bot{Steps: body.Steps, Workflows: body.Workflows}, nil))
 }
 
 func (r *request) endJob(j *store.RemoteJob, body remote.End) (any, error) {

@@ -183,6 +183,9 @@ func (r *request) apply(act action, chosen selection, outputs *editor) (next []*
 func (r *request) setValue(chosen selection) error {
 	name := r.Form.Get("field")
 	for i, it := range chosen.items {
+		if it.Version == chosen.targets[i].Version && !it.Allows(item.RetryEdited) {
+			return invalid("%s cannot be retried as it stands; untick it", label(it))
+		}
 		old, has := it.LatestData().Get(name)
 		if !has {
 			return invalid("%s has no value %q", label(it), name)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
@@ -132,8 +133,13 @@ func (r *request) overview(visible visibleQueues) error {
 	if err != nil {
 		return err
 	}
+	behindSince, err := store.Reading(r.ctx, r.store, ledger.BehindSince)
+	if err != nil {
+		return err
+	}
 	groups := mergeGroups(f.groups, item.Waiting, visible.ByID, 0)
 	return r.render("overview", "Overview", vars{
+		"Behind":  !behindSince.IsZero(),
 		"Figures": f, "Empty": len(visible.ByID) == 0, "Jobs": running, "FailedJobs": recentlyFailed(recent, r.store.Now()),
 		"Waiting": total(groups), "Groups": groups[:min(len(groups), shownGroups)], "MoreGroups": max(0, len(groups)-shownGroups),
 		"Queues": f.rows(visible.Queues), "Batches": f.rows(visible.Batches[:min(len(visible.Batches), shownBatches)]), "MoreBatches": len(visible.Batches) > shownBatches,

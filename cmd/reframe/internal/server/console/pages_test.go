@@ -97,7 +97,7 @@ func TestARefusalChangesNoneOfASelection(t *testing.T) {
 	assert.Equal(t, http.StatusConflict, c.post("/items/act", formOf("do", "retry", "item", s.latest("INV-1004").ID)).Code, "no version is not any version")
 	assert.Equal(t, before, s.state())
 
-	require.NoError(t, s.store.Register(s.ctx, store.Bot{Name: "invoices"}))
+	require.NoError(t, s.register(store.Bot{Name: "invoices"}))
 	assert.Contains(t, c.post("/items/act", formOf("do", "workflow", "item", items[0])).text, "declares no recovery workflow")
 
 	c.must("/items/act", formOf("do", "happened", "sure", 1, "item", items[1], "was", "", "value_name", "Receipt", "value_text", "007", "value_kind", "text"))

@@ -300,7 +300,7 @@ func (r *request) defineRule(items []*item.Item) error {
 
 // causeOf is the code that rules see: an item in doubt had another before.
 func causeOf(it *item.Item) string {
-	if it.Code == "IN_DOUBT" {
+	if it.Code == item.CodeInDoubt {
 		return it.Cause
 	}
 	return it.Code

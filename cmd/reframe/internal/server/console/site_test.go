@@ -248,3 +248,7 @@ func (s *site) sql(statements ...string) {
 		require.NoError(s, err)
 	}
 }
+
+func (s *site) register(bot store.Bot) error {
+	return s.store.Write(s.ctx, func(t *store.Tx) error { return t.Register(bot) })
+}

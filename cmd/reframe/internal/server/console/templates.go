@@ -142,6 +142,8 @@ func itemBadges(it *item.Item) []badge {
 	switch {
 	case it.Status == item.New && it.Postponed && it.Fallout() == "" && it.NotBefore.After(time.Now()):
 		first = badge{"Postponed", "info"}
+	case it.Resolution == item.Continued:
+		first.Text = "Continued"
 	case it.Status == item.InProgress:
 		first.Tone = "info"
 	case it.Status == item.Successful:
@@ -163,6 +165,7 @@ func itemBadges(it *item.Item) []badge {
 	}
 	waiting := it.Fallout() == item.Waiting
 	add(it.Unreadable != "", "Unreadable", "bad")
+	add(it.RelatedID != 0 && it.Status == item.Successful, "Done already", "plain")
 	add(it.NewData != nil, "Row changed", "warn")
 	add(it.Retry > 0, fmt.Sprintf("Retry %d", it.Retry), "plain")
 	add(waiting && it.Exhausted, "Exhausted", "bad")

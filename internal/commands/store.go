@@ -1,0 +1,27 @@
+package commands
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/reframe/reframe/internal/ledger"
+	"github.com/reframe/reframe/internal/workspace"
+)
+
+// storeCommand holds what concerns the store as a whole.
+func storeCommand() *cobra.Command {
+	var flags StoreFlags
+	caughtUp := New("caught-up", "Say that a store which had gone back in time knows of all that was done", cobra.NoArgs, flags.Opening(func(s *Session) error {
+		wasBehind, err := ledger.CatchUp(s.Ctx, s.Store, workspace.Who())
+		if err != nil {
+			return err
+		}
+		text := "The store was not behind, so nothing was changed."
+		if wasBehind {
+			text = "Once steps of which the store has no record will run without a check. Items that are in doubt still wait for `items settle`."
+		}
+		return s.Tell(map[string]bool{"was_behind": wasBehind}, "%s", text)
+	}))
+	caughtUp.Long = caughtUp.Short + ".\n\nFirst run every file and queue that was worked since the copy was made, and settle what is in doubt.\n" +
+		"Work that the store does not know of after this will be done again if it comes again."
+	return flags.Group("store", "Look after the store", caughtUp)
+}

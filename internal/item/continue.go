@@ -1,0 +1,55 @@
+package item
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/framework"
+)
+
+// IsDone is true when the work succeeded or a person resolved it by hand, even if the item was deleted since.
+func (it *Item) IsDone() bool {
+	return it.Resolution == Resolved || it.Outcome == framework.Successful && (it.Status == Successful || it.Status == Deleted)
+}
+
+// HeldAsDone is true when the ledger holds the item because another, RelatedID, seems to have done its work.
+func (it *Item) HeldAsDone() bool {
+	return it.RelatedID != 0 && it.Status == Failed && (it.Code == CodeDataChanged || it.Code == CodeKeyChanged)
+}
+
+// Release puts a claimed item back, as if it had not been taken.
+func (it *Item) Release(until time.Time) {
+	it.Status, it.Token, it.NotBefore, it.Postponed = New, 0, until, false
+}
+
+// TakeOver gives the item what an unfinished one with the same key has come to.
+func (it *Item) TakeOver(other *Item, sameData bool) {
+	if sameData {
+		it.Workflow, it.Repeat = other.Workflow, it.Repeat || other.Repeat
+		if other.Data != nil && it.Data.Hash() == other.EditedFrom { // a person's correction stands
+			it.Data, it.EditedFrom = other.Data, other.EditedFrom
+		}
+	}
+	if other.Key != "" && (len(other.Checkpoints) > 0 || it.Repeat) {
+		it.Key = other.Key
+	}
+	if other.Cleared.After(it.Cleared) {
+		it.Cleared = other.Cleared
+	}
+	if len(other.Checkpoints) == 0 {
+		return
+	}
+	it.Checkpoints, it.OnceJob = slices.Clone(other.Checkpoints), other.OnceJob
+	for i := range it.Checkpoints {
+		it.Checkpoints[i].Accepted = it.Checkpoints[i].Accepted && sameData
+	}
+}
+
+// ContinueAs closes an unfinished item, whose work and checkpoints next has taken over. where names next's place.
+func (it *Item) ContinueAs(next *Item, where string) {
+	it.takeNewData()
+	it.Status, it.Resolution, it.RelatedID = Retried, Continued, next.ID
+	it.Message = strings.TrimSpace("Continued in " + where + ". " + it.Message)
+	it.Checkpoints, it.Token, it.Unverified, it.Postponed, it.Repeat = nil, 0, false, false, false
+}

@@ -1,0 +1,214 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// A store cannot tell by itself that it is an old copy. So each machine notes, outside the store, how
+// many Once steps its jobs have started there, and the next job compares the two.
+
+// behindFact holds the time, in milliseconds, at which the store was found to have gone back.
+const behindFact = "behind since"
+
+// BehindWarning is what a person is told for as long as the store is behind.
+const BehindWarning = "The store has gone back in time, as a restored or synced copy does, so it may not know of all that was done. " +
+	"Each Once step of which it has no record counts as in doubt: its Verify is asked first, and without one the item waits. " +
+	"Once all that was done since the copy is back in the store, say so with the command `store caught-up`."
+
+// notesFolder is this machine's folder for the store at one place, or "" if there can be none.
+func notesFolder(t *store.Tx) (string, error) {
+	cache, noCache := os.UserCacheDir()
+	if noCache != nil || t.Store().LockDir == "" {
+		return "", nil //nolint:nilerr // nothing can be noted, so nothing is noticed
+	}
+	var schema string
+	if t.Postgres {
+		if err := t.One(`SELECT current_schema()`, nil, &schema); err != nil {
+			return "", err
+		}
+	}
+	place := sha256.Sum256([]byte(t.Store().String() + "\n" + schema))
+	return filepath.Join(cache, "reframe", "stores", hex.EncodeToString(place[:12])), nil
+}
+
+// CountStart counts a Once step's start for a job. Call note after the commit, and before the step runs.
+func CountStart(t *store.Tx, jobID int64) (note func(), err error) {
+	folder, err := notesFolder(t)
+	if err != nil || folder == "" || jobID == 0 {
+		return func() {}, err
+	}
+	var guid string
+	var starts int64
+	err = t.One(`UPDATE jobs SET once_starts = once_starts + 1, has_once = TRUE WHERE id = ? RETURNING guid, once_starts`, []any{jobID}, &guid, &starts)
+	return func() {
+		// A machine that cannot keep the note must still do its work.
+		_ = os.MkdirAll(folder, 0o700)
+		if f, err := os.OpenFile(filepath.Join(folder, fmt.Sprintf("%d.%s", jobID, guid)), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+			// Every note has one length, so it is written over the last and is never empty in between.
+			_, _ = fmt.Fprintf(f, "%019d %s", starts, t.Store().ID)
+			_ = f.Close()
+		}
+	}, err
+}
+
+// startsNote is what this machine noted of one job.
+type startsNote struct {
+	path, storeID string
+	starts        int64
+	written       time.Time
+	// missing is true when the store knows of fewer starts, and running while the job may add more.
+	missing, running bool
+}
+
+func (n startsNote) fact() string {
+	return fmt.Sprintf("missed %s %d", filepath.Base(n.path), n.starts)
+}
+
+// readNotes compares this machine's notes with the store.
+func readNotes(t *store.Tx) ([]startsNote, error) {
+	folder, err := notesFolder(t)
+	if err != nil || folder == "" {
+		return nil, err
+	}
+	files, _ := os.ReadDir(folder)
+	var notes []startsNote
+	for _, file := range files {
+		n := startsNote{path: filepath.Join(folder, file.Name()), storeID: t.Store().ID, starts: 1}
+		number, guid, _ := strings.Cut(file.Name(), ".")
+		id, notNumber := strconv.ParseInt(number, 10, 64)
+		info, gone := file.Info()
+		if notNumber != nil || gone != nil {
+			continue
+		}
+		n.written = info.ModTime()
+		if text, err := os.ReadFile(n.path); err == nil && len(text) > 20 {
+			n.starts, _ = strconv.ParseInt(string(text[:19]), 10, 64)
+			n.storeID = string(text[20:])
+		}
+		var stored int64
+		err := t.Each(`SELECT once_starts, state = 'Running' FROM jobs WHERE id = ? AND guid = ?`, []any{id, guid}, func(r sqldb.Row) error {
+			return r.Scan(&stored, &n.running)
+		})
+		noticed, factErr := t.Fact(n.fact())
+		if err := cmp.Or(err, factErr); err != nil {
+			return nil, err
+		}
+		n.missing = stored < n.starts && noticed == ""
+		notes = append(notes, n)
+	}
+	return notes, nil
+}
+
+// sortNotes returns the notes that show the store to have gone back, and those that are no longer needed.
+func sortNotes(t *store.Tx) (missing, needless []startsNote, err error) {
+	notes, err := readNotes(t)
+	if err != nil || len(notes) == 0 {
+		return nil, nil, err
+	}
+	used, err := t.Exists(`SELECT id FROM jobs`)
+	slices.SortFunc(notes, func(a, b startsNote) int { return b.written.Compare(a.written) })
+	for i, n := range notes {
+		switch {
+		case n.storeID != t.Store().ID && !used: // a new store in the old one's place
+			needless = append(needless, n)
+		case n.missing:
+			missing = append(missing, n)
+		case i > 0 && !n.running: // a copy that lacks this job lacks the latest one too
+			needless = append(needless, n)
+		}
+	}
+	return missing, needless, err
+}
+
+// noticeBehind marks a store that lacks Once steps which this machine saw start there.
+func noticeBehind(t *store.Tx) error {
+	missing, needless, err := sortNotes(t)
+	if err != nil {
+		return err
+	}
+	for _, n := range needless {
+		_ = os.Remove(n.path)
+	}
+	for _, n := range missing {
+		if err := t.SetFact(n.fact(), "noticed"); err != nil {
+			return err
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return MarkBehind(t, "It lacks Once steps that this machine saw start.")
+}
+
+// MarkBehind records that the store has gone back in time, and why that is known.
+func MarkBehind(t *store.Tx, why string) error {
+	return cmp.Or(t.SetFact(behindFact, strconv.FormatInt(t.Now.UnixMilli(), 10)), t.Audit(0, 0, "reframe", "store went back", why))
+}
+
+// BehindSince is when the store was found to have gone back, or zero if it has not or has caught up.
+func BehindSince(t *store.Tx) (time.Time, error) {
+	text, err := t.Fact(behindFact)
+	if err != nil || text == "" {
+		return time.Time{}, err
+	}
+	millis, err := strconv.ParseInt(text, 10, 64)
+	return time.UnixMilli(millis), err
+}
+
+// IsBehind says whether the store has gone back, even if no job has noticed yet. It changes nothing.
+func IsBehind(t *store.Tx) (bool, error) {
+	since, err := BehindSince(t)
+	if err != nil || !since.IsZero() {
+		return err == nil, err
+	}
+	missing, _, err := sortNotes(t)
+	return len(missing) > 0, err
+}
+
+// CatchUp records a person's word that the store knows of all that was done. It says whether it was behind.
+func CatchUp(ctx context.Context, db *store.Store, who string) (bool, error) {
+	return store.Writing(ctx, db, func(t *store.Tx) (bool, error) {
+		if err := noticeBehind(t); err != nil {
+			return false, err
+		}
+		since, err := BehindSince(t)
+		if err != nil || since.IsZero() {
+			return false, err
+		}
+		return true, cmp.Or(t.SetFact(behindFact, ""), t.Audit(0, 0, who, "store caught up", ""))
+	})
+}
+
+// Prepare readies the ledger for a job that is about to be recorded, and returns what the job must be told.
+func Prepare(ctx context.Context, db *store.Store, bot, oncePer string) ([]Notice, error) {
+	if db.LockDir == "" && oncePer != PerKey {
+		return nil, nil
+	}
+	return store.Writing(ctx, db, func(t *store.Tx) ([]Notice, error) {
+		err := noticeBehind(t)
+		if err == nil && oncePer == PerKey {
+			err = cmp.Or(t.LockBot(bot), t.FillLedger(bot))
+		}
+		if err != nil {
+			return nil, err
+		}
+		since, err := BehindSince(t)
+		if since.IsZero() {
+			return nil, err
+		}
+		return []Notice{{Text: BehindWarning, Warning: true}}, err
+	})
+}

@@ -1,0 +1,172 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/sqldb"
+)
+
+// LedgerEntry says that a bot has worked an item under a business key. Package ledger decides by them.
+type LedgerEntry struct {
+	item.BusinessKey
+	Bot string
+	// RootID is the first item of the retry chain.
+	RootID int64
+	// Item is the last of that chain. With Removed set the store no longer has it, and it holds only
+	// what the ledger kept: how it stood, and its checkpoints without their values.
+	Item     *item.Item
+	Removed  bool
+	DataHash string
+	// Queue is nil if the queue has been deleted.
+	Queue *Queue
+}
+
+// KeyColumns is Sheet.Key where that names columns of a file, and else empty.
+func (q *Queue) KeyColumns() string {
+	if q == nil || q.Sheet.File == "" {
+		return ""
+	}
+	return q.Sheet.Key
+}
+
+// Enter adds an item to the ledger of its bot, or brings its entry up to date.
+func (t *Tx) Enter(it *item.Item, key item.BusinessKey) error {
+	state := "open"
+	if it.IsDone() {
+		state = "done"
+	} else if it.Resolution == item.Discarded {
+		state = "discarded"
+	}
+	var steps []framework.Checkpoint
+	for _, c := range it.Checkpoints {
+		steps = append(steps, framework.Checkpoint{Step: c.Step, Done: c.Done, Ended: c.Ended, Verifiable: c.Verifiable})
+	}
+	err := t.Do(`INSERT INTO ledger (key_hash, bot, item_id, twin_hash, key_columns, queue_id, is_row, state, data_hash, edited_from, steps)
+		VALUES (`+sqldb.Marks(11)+`) ON CONFLICT (key_hash, bot, item_id) DO UPDATE SET twin_hash = excluded.twin_hash,
+		state = excluded.state, data_hash = excluded.data_hash, edited_from = excluded.edited_from, steps = excluded.steps`,
+		key.Hash, it.Bot, it.Root(), key.Twin, key.Columns, it.QueueID, it.IsRow(), state, it.Data.Hash(), it.EditedFrom,
+		item.EncodeCheckpoints(steps))
+	if err != nil {
+		return err
+	}
+	return t.Do(`INSERT INTO ledger_columns (bot, key_columns) VALUES (?, ?) ON CONFLICT DO NOTHING`, it.Bot, key.Columns)
+}
+
+// DropEntry removes an entry whose work another has taken over.
+func (t *Tx) DropEntry(e *LedgerEntry) error {
+	return t.Do(`DELETE FROM ledger WHERE key_hash = ? AND bot = ? AND item_id = ?`, e.Hash, e.Bot, e.RootID)
+}
+
+// LedgerColumns lists the key columns of a bot's entries. It is empty only if the bot has none.
+func (t *Tx) LedgerColumns(bot string) ([]string, error) {
+	return sqldb.All(t, sqldb.ScanOne[string], `SELECT key_columns FROM ledger_columns WHERE bot = ? ORDER BY 1`, bot)
+}
+
+// FillLedger enters the items of a bot's earlier jobs. A job enters each item as it takes it only
+// under OncePer=key, and otherwise when a Once step starts, so that other work costs nothing.
+func (t *Tx) FillLedger(bot string) error {
+	const behind = `FROM jobs WHERE bot = ? AND NOT in_ledger`
+	queues, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT DISTINCT queue_id `+behind, bot)
+	for _, id := range queues {
+		if err == nil {
+			err = t.enterAll(`queue_id = ? AND job_id IN (SELECT id `+behind+`)`, id, bot)
+		}
+	}
+	if err != nil || len(queues) == 0 {
+		return err
+	}
+	return t.Do(`UPDATE jobs SET in_ledger = TRUE WHERE bot = ? AND NOT in_ledger AND state <> 'Running'`, bot)
+}
+
+// enterAll enters the items that meet a condition, if a robot took them and they hold their own story.
+func (t *Tx) enterAll(condition string, args ...any) error {
+	queues := map[int64]*Queue{}
+	for after := int64(0); ; {
+		items, err := t.ItemsWhere(`(`+condition+`) AND id > ? ORDER BY id LIMIT 500`, append(slices.Clip(args), after)...)
+		if err != nil || len(items) == 0 {
+			return err
+		}
+		for _, it := range items {
+			after = it.ID
+			toldElsewhere := it.RelatedID != 0 && it.Resolution != item.Resolved && it.Resolution != item.Discarded
+			if !it.HasKey() || it.Started.IsZero() && it.AncestorID == 0 || toldElsewhere {
+				continue
+			}
+			if queues[it.QueueID] == nil {
+				if queues[it.QueueID], err = t.QueueByID(it.QueueID, ""); err != nil {
+					return err
+				}
+			}
+			// A retry copy comes after its ancestors, and so has the last word.
+			if err := t.Enter(it, it.BusinessKey(queues[it.QueueID].KeyColumns())); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func scanLedgerEntry(r sqldb.Row) (*LedgerEntry, error) {
+	it := &item.Item{Status: item.Deleted}
+	e := &LedgerEntry{Item: it, Removed: true}
+	var isRow bool
+	var state, steps string
+	err := r.Scan(&e.Hash, &e.Bot, &e.RootID, &e.Twin, &e.Columns, &it.QueueID, &isRow, &state, &e.DataHash, &it.EditedFrom, &steps)
+	if err != nil {
+		return nil, err
+	}
+	it.ID = e.RootID
+	if isRow {
+		it.Ident = "removed"
+	}
+	switch state {
+	case "done":
+		it.Outcome = framework.Successful
+	case "discarded":
+		it.Resolution = item.Discarded
+	}
+	it.Checkpoints, err = item.ParseCheckpoints(steps)
+	return e, err
+}
+
+// LedgerEntries finds every bot's entries that have one of the key hashes or one of the twin hashes,
+// from the oldest item. With lock, their items are locked.
+func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error) {
+	const columns = `SELECT key_hash, bot, item_id, twin_hash, key_columns, queue_id, is_row, state, data_hash, edited_from, steps FROM ledger `
+	entries, err := sqldb.All(t, scanLedgerEntry, columns+`WHERE key_hash IN (`+sqldb.Marks(len(keys))+`) UNION `+
+		columns+`WHERE twin_hash IN (`+sqldb.Marks(len(twins))+`) ORDER BY item_id`, slices.Concat(keys, twins)...)
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	var roots, queueIDs []int64
+	for _, e := range entries {
+		roots, queueIDs = append(roots, e.RootID), append(queueIDs, e.Item.QueueID)
+	}
+	chains := `id IN (SELECT id FROM items WHERE id ` + sqldb.In(roots) +
+		` UNION ALL SELECT id FROM items WHERE root_id <> 0 AND root_id ` + sqldb.In(roots) + `) ORDER BY id`
+	if lock && t.Postgres {
+		// Once these are locked no retry copy can be made of them, so the reading below misses none.
+		if err := t.Do(`SELECT id FROM items WHERE ` + chains + t.ForUpdate()); err != nil {
+			return nil, err
+		}
+		chains += t.ForUpdate()
+	}
+	items, itemsErr := t.ItemsWhere(chains)
+	queues, queuesErr := t.QueuesWhere(`id ` + sqldb.In(slices.Compact(slices.Sorted(slices.Values(queueIDs)))))
+	last := map[int64]*item.Item{}
+	for _, it := range items {
+		last[it.Root()] = it
+	}
+	for _, e := range entries {
+		// Of a damaged item, or a chain whose end was removed, the entry knows more.
+		if it := last[e.RootID]; it != nil && it.Status != item.Retried && it.Unreadable == "" {
+			e.Item, e.Removed, e.DataHash = it, false, it.Data.Hash()
+		}
+		if i := slices.IndexFunc(queues, func(q *Queue) bool { return q.ID == e.Item.QueueID }); i >= 0 {
+			e.Queue = queues[i]
+		}
+	}
+	return entries, cmp.Or(itemsErr, queuesErr)
+}
