@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/zone"
 )
 
 // Framework holds the keys that the runtime itself reads, checked and with
@@ -46,6 +47,7 @@ type Framework struct {
 	Delimiter     string
 	Encoding      string
 	StruckRows    string // "", "skip" or "include"
+	TimeZone      string // of the data's times that have no offset; a name such as Europe/Berlin, or ""
 
 	RetryInterval             time.Duration
 	RetryBackoffMultiplier    float64       // at least 1
@@ -107,6 +109,7 @@ var keys = []key{
 	{"StruckRows", nil, asChoice("skip", "include")},
 	{"DateOrder", nil, asChoice("DMY", "MDY")},
 	{"DecimalMark", nil, asChoice(".", ",")},
+	{"TimeZone", nil, asZone},
 	{"RetryInterval", 0, asDuration},
 	{"RetryBackoffMultiplier", 1, asMultiplier},
 	{"RetryMaxDelay", 0, asLimit},
@@ -228,6 +231,11 @@ func asTyped(v value.Value) (any, error) { return v.Text, nil }
 func asName(v value.Value) (any, error) {
 	s, err := decode[string](v)
 	return strings.TrimSpace(s), err
+}
+
+func asZone(v value.Value) (any, error) {
+	_, err := zone.Parse(v.Text)
+	return strings.TrimSpace(v.Text), err
 }
 
 func asPath(v value.Value) (any, error) {

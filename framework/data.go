@@ -27,6 +27,13 @@ func (d Data) Text(name string) string {
 	return v.String()
 }
 
+// Link returns the address that a value's cell links to, such as "https://erp.example.com/invoices/7".
+// It is "" for a cell without a link, and for an unknown name.
+func (d Data) Link(name string) string {
+	v, _ := value.Data(d).Get(name)
+	return value.Link(v)
+}
+
 // Map returns the values in their JSON form, with numbers as json.Number.
 func (d Data) Map() map[string]any { return value.Data(d).Map() }
 

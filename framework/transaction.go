@@ -49,13 +49,15 @@ func NewTransaction(env Env, item *Item) *Transaction {
 	if env.Config == nil {
 		env.Config = &config.Config{}
 	}
+	data := value.InZone(value.Data(item.Data), env.Config.Framework().TimeZone)
 	return &Transaction{
 		Env: env, Reference: item.Reference, Key: item.Key, Retry: item.Retry,
-		Workflow: item.Workflow, Data: item.Data, item: item,
+		Workflow: item.Workflow, Data: Data(data), item: item,
 	}
 }
 
-// Decode is [Data.Decode] on the item's data, with errors that name the cell.
+// Decode is [Data.Decode] on the item's data, with errors that name the cell. A date or time
+// without an offset is in Config's TimeZone, or in UTC if that is empty.
 func (tx *Transaction) Decode(target any) error {
 	if tx.item != nil && tx.item.Decode != nil {
 		return invalidData(tx.item.Decode(tx.Data, target))

@@ -92,7 +92,7 @@ func (a *attempt) verifyDoubt() bool {
 
 	before := *a.tx
 	if c.Data != nil {
-		a.tx.Data = c.Data
+		a.tx.Data = framework.Data(value.InZone(value.Data(c.Data), a.settings.TimeZone))
 	}
 	a.restore(*c)
 	var done bool

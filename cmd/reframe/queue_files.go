@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/workspace"
+	"github.com/reframe/reframe/internal/zone"
 )
 
 // queueInput holds the flags of `queue add`.
@@ -72,7 +73,7 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 	}
 	f := cmd.Flags()
 	f.SortFlags = false
-	f.Var(commands.InputFlag{Path: &o.input}, "input", "an xlsx, xlsm, CSV, TSV, .json or .jsonl `file`, or - for JSON on standard input")
+	f.Var(commands.InputFlag{Path: &o.input}, "input", "a workbook, CSV, TSV, .json or .jsonl `file`, or - for JSON on standard input")
 	f.StringVar(&o.data, "data", "", "one item's data, as a JSON object")
 	f.StringVar(&o.Key, "key", "", "the `column` that gives each item's reference; those that the queue already has are skipped")
 	f.StringVar(&o.sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
@@ -88,6 +89,9 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 }
 
 func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Input, error) {
+	if err := o.readZone(configPath); err != nil {
+		return nil, err
+	}
 	switch {
 	case (o.sheet != "" || len(o.set) > 0) && (o.input == "" || o.input == "-" || transfer.IsJSON(o.input)):
 		return nil, errors.New("--sheet and --set say how to read a sheet, and do not apply to JSON; give an item's values in --data")
@@ -107,6 +111,19 @@ func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Inpu
 	reading := batch.ReadOptions(c.Framework(), nil)
 	reading.Sheet, reading.Key = o.sheet, o.Key
 	return transfer.Read(o.input, reading, o.Options)
+}
+
+// readZone takes the zone of the deadline and postpone columns from Config.
+func (o *queueInput) readZone(configPath string) error {
+	if o.DeadlineColumn == "" && o.PostponeColumn == "" {
+		return nil
+	}
+	c, err := config.Load(configPath, config.Overrides{Environ: os.Environ(), Set: o.set})
+	if err != nil {
+		return err
+	}
+	o.Zone, err = zone.Parse(c.Framework().TimeZone)
+	return err
 }
 
 func (t *storeCommands) queueExport() *cobra.Command {

@@ -217,6 +217,9 @@ func (o Results) writeBack(ctx context.Context) (kept []string, err error) {
 // match gives each row of s its result, or nil if the store has none that may be written there.
 func (o Results) match(ctx context.Context, s *Sheet) ([]*report.Row, error) {
 	position := make(map[string]int, len(s.Rows))
+	for i, former := range s.formerIdents() { // for a batch that no job has loaded since the first release
+		position[former] = i
+	}
 	for i := range s.Rows {
 		position[s.Ident(i)] = i
 	}

@@ -33,6 +33,7 @@ func ReadSheet(path string, o table.Options, key string) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.Warnings = append(t.Warnings, t.SpoiltCells()...)
 	s := &Sheet{Table: t, status: position(t.Columns, report.BotColumns[0])}
 	if strings.TrimSpace(key) != "" {
 		s.keys, s.key, err = t.Keys(key)

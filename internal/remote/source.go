@@ -211,6 +211,9 @@ func (s *source) exchange(ctx context.Context, item *framework.Item, result *fra
 		return nil, err
 	}
 	s.idle.Reset()
+	if reply.Next.NotedData != nil {
+		reply.Next.Data = reply.Next.NotedData
+	}
 	t, claim := reply.Next, Claim{Item: reply.Next.Item, Token: e.Take.Token}
 	return &framework.Item{
 		Reference: t.Reference, Key: t.Key, Workflow: t.Workflow, Data: framework.Data(t.Data), Retry: t.Retry, Spent: t.Spent,

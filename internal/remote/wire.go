@@ -150,6 +150,17 @@ type Taken struct {
 	Data        Data        `json:"data,omitempty"`
 	Checkpoints Checkpoints `json:"checkpoints,omitempty"`
 	Unrecorded  bool        `json:"unrecorded,omitempty"`
+	// NotedData is Data with its links and other notes, if it has any. Robots of the first release cannot read those.
+	NotedData Data `json:"noted_data,omitempty"`
+}
+
+// SetData gives t an item's data, in a form for every release.
+func (t *Taken) SetData(d framework.Data) {
+	bare, differs := value.WithoutNotes(value.Data(d))
+	t.Data = Data(bare)
+	if differs {
+		t.NotedData = Data(d)
+	}
 }
 
 // Save stores a held item's checkpoints.

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,12 +10,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
-
-	"github.com/natefinch/atomic"
 )
 
-// replaceFile writes a file beside path, syncs it, and renames it over path,
-// whose mode it keeps. If check is not nil it may refuse the finished file.
+// replaceFile writes a file beside path, syncs it, and moves it over path, whose
+// owner and permissions it keeps. If check is not nil it may refuse the finished file.
 func replaceFile(path string, write func(io.Writer) error, check func(written string) error) error {
 	if err := replace(path, write, check); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
@@ -43,15 +40,21 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	name := filepath.Join(dir, ".reframe-"+rand.Text()[:10]+filepath.Ext(path))
+	clearTemporaries(dir)
+	name := temporaryBeside(path)
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("no file can be made in its folder: %w", errors.Unwrap(err))
 	}
 	defer os.Remove(name)
 	defer f.Close()
+	held, err := hold(name)
+	if err != nil {
+		return err
+	}
+	defer held.Close()
 	if statErr == nil {
-		_ = f.Chmod(mode) // undoes the umask; some shares have no modes
+		inherit(f, path, old)
 	}
 	w := bufio.NewWriterSize(f, 64<<10)
 	if err = write(w); err == nil {
@@ -67,11 +70,11 @@ func replace(path string, write func(io.Writer) error, check func(string) error)
 			return err
 		}
 	}
-	if err := atomic.ReplaceFile(name, path); err != nil {
+	if err := moveOver(held, path); err != nil {
 		return explainLocked(err)
 	}
 	if d, err := os.Open(dir); err == nil {
-		_ = d.Sync() // Windows cannot sync a folder, and its rename writes through
+		_ = d.Sync() // Windows cannot sync a folder
 		_ = d.Close()
 	}
 	return nil

@@ -21,6 +21,9 @@ var errChanged = errors.New("the file changed while the results were being writt
 // to clear that row's result cells. r.Columns are the input's own columns,
 // which are never written to, and r.Rows is not used.
 func WriteBack(t *table.Table, r Results, lookup func(i int) (Row, bool)) error {
+	if err := t.CheckWritable(); err != nil {
+		return err
+	}
 	l, err := newLayout(t, r, lookup)
 	var data []byte
 	if err == nil {

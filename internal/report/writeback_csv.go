@@ -7,6 +7,7 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -21,7 +22,9 @@ var preamble = regexp.MustCompile(`^\x{FEFF}?(?:"?(?i:sep)=[\t,;|:^~]"?[,;]*(?:\
 // Every other field keeps its bytes, quotes included.
 func patchCSV(w io.Writer, data []byte, l *layout) error {
 	enc := encoding.Nop
-	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) {
+	if l.table.Encoding != nil {
+		enc = l.table.Encoding
+	} else if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) {
 		enc = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	} else if bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
 		enc = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
@@ -37,6 +40,8 @@ func patchCSV(w io.Writer, data []byte, l *layout) error {
 	if !strings.Contains(whole, "\n") {
 		newline = '\r'
 	}
+
+	form := textForm{separator, newline, t.DecimalMark(l.own), enc.NewEncoder()}
 
 	used := 0
 	for number, r := range records(text, separator[0], newline) {
@@ -57,14 +62,14 @@ func patchCSV(w io.Writer, data []byte, l *layout) error {
 		case len(r.fields) < width:
 		case number == t.HeaderRow:
 			for _, c := range l.added() {
-				r.fields[c.number-1] = csvField(value.TextValue(c.header), separator, newline)
+				r.fields[c.number-1] = form.field(value.TextValue(c.header))
 			}
 		case next < len(t.Rows) && t.Rows[next].Number == number && l.keeps(next):
 			next++
 		case next < len(t.Rows) && t.Rows[next].Number == number:
 			values := l.values(next)
 			for _, c := range l.columns {
-				r.fields[c.number-1] = csvField(values[c.index], separator, newline)
+				r.fields[c.number-1] = form.field(values[c.index])
 			}
 			next++
 		}
@@ -80,16 +85,40 @@ func patchCSV(w io.Writer, data []byte, l *layout) error {
 	return errors.Join(err, writeErr)
 }
 
-func csvField(v value.Value, separator string, newline byte) string {
-	s := strings.ReplaceAll(strings.ToValidUTF8(csvText(v), "\uFFFD"), "\x00", "\uFFFD")
-	if newline == '\r' {
+// textForm is how a text file spells its values.
+type textForm struct {
+	separator   string
+	newline     byte
+	decimalMark string
+	encoder     *encoding.Encoder
+}
+
+func (f textForm) field(v value.Value) string {
+	s := f.encodable(strings.ReplaceAll(strings.ToValidUTF8(csvText(v), "\uFFFD"), "\x00", "\uFFFD"))
+	if f.newline == '\r' {
 		s = strings.ReplaceAll(s, "\n", "\r")
 	}
-	// Any likely separator is quoted, so that the file's own stays the obvious one.
-	if strings.ContainsAny(s, "\"\r\n,;\t|"+separator) || strings.HasPrefix(s, " ") {
+	// Any likely separator in a text is quoted, so that the file's own stays the obvious one.
+	special := "\"\r\n,;\t|" + f.separator
+	if v.Kind == value.Number {
+		s, special = strings.Replace(s, ".", f.decimalMark, 1), f.separator
+	}
+	if strings.ContainsAny(s, special) || strings.HasPrefix(s, " ") {
 		return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	}
 	return s
+}
+
+// encodable puts a question mark for each letter that the file's encoding lacks.
+func (f textForm) encodable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf {
+			if _, err := f.encoder.String(string(r)); err != nil {
+				return '?'
+			}
+		}
+		return r
+	}, s)
 }
 
 // record is a row of a text file as it was typed. encoding/csv would lose its

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reframe/reframe/internal/duration"
 	"github.com/reframe/reframe/internal/wording"
+	"github.com/reframe/reframe/internal/zone"
 )
 
 // MaxRetries is the highest allowance that a named policy may give.
@@ -69,7 +70,7 @@ func (p Policy) problems() []fieldProblem {
 	if _, err := parseHours(p.Hours); err != nil {
 		add(colHours, "%v", err)
 	}
-	if _, err := parseZone(p.TimeZone); err != nil {
+	if _, err := zone.Parse(p.TimeZone); err != nil {
 		add(colTimeZone, "%v", err)
 	}
 	return out
@@ -127,11 +128,11 @@ func (p Policy) Due(n int, now time.Time) time.Time {
 	}
 	days, err1 := parseDays(p.Days)
 	hours, err2 := parseHours(p.Hours)
-	zone, err3 := parseZone(p.TimeZone)
+	location, err3 := zone.Parse(p.TimeZone)
 	if errors.Join(err1, err2, err3) != nil {
 		return at
 	}
-	return window{days, hours, zone}.next(at).In(now.Location())
+	return window{days, hours, location}.next(at).In(now.Location())
 }
 
 // Preview gives the time of each retry, if an item fails at now and every

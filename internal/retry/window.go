@@ -5,9 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-	_ "time/tzdata"
 
 	"github.com/reframe/reframe/internal/duration"
 )
@@ -160,26 +158,4 @@ func parseTimeOfDay(text string) (time.Duration, bool) {
 	}
 	d := time.Duration(hour)*time.Hour + time.Duration(minute)*time.Minute
 	return d, minute < 60 && d <= duration.Day
-}
-
-// zones caches locations by name, so that Due does not read a zone file on each call.
-var zones sync.Map
-
-func parseZone(name string) (*time.Location, error) {
-	name = strings.TrimSpace(name)
-	switch strings.ToLower(name) {
-	case "", "local":
-		return time.Local, nil
-	case "utc":
-		return time.UTC, nil
-	}
-	if zone, ok := zones.Load(name); ok {
-		return zone.(*time.Location), nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil, fmt.Errorf("the time zone %q is not known; write it like Europe/Berlin, America/New_York or UTC", name)
-	}
-	zones.Store(name, zone)
-	return zone, nil
 }

@@ -200,6 +200,11 @@ func (j *job) OpenSheet(ctx context.Context, env *framework.Env, path, sheetName
 	if err != nil {
 		return nil, err
 	}
+	if j.Files != nil && j.Files.WriteBack {
+		if err := s.CheckWritable(); err != nil {
+			return nil, err
+		}
+	}
 	// A bad cell is its row's business exception. Only a bad column stops the job.
 	if err, _ := s.Check(bot.Row); err != nil {
 		return nil, err
@@ -215,6 +220,9 @@ func (j *job) OpenSheet(ctx context.Context, env *framework.Env, path, sheetName
 		s.Identify(known.Outputs, b.Source.Queue().Sheet.Columns)
 		description, err := s.Describe(reading.Sheet != "")
 		if err != nil {
+			return err
+		}
+		if err := b.AdoptFormer(ctx, s); err != nil {
 			return err
 		}
 		if bot.Row == nil {

@@ -2,13 +2,13 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,9 +37,10 @@ type Book struct {
 	text     string
 
 	encoding encoding.Encoding // see Table.Encoding
+	readOnly string            // see Table.readOnly
 }
 
-// Open reads an xlsx, xlsm, CSV, TSV or txt file.
+// Open reads a workbook or a text file, whatever its name. Other formats are converted by LibreOffice.
 func Open(path string) (*Book, error) { return OpenWith(path, Options{}) }
 
 // OpenWith is Open for a file that may need o's Encoding or Password.
@@ -101,44 +102,6 @@ func readFile(path string) ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
-var (
-	markup   = regexp.MustCompile(`(?i)^\s*(?:<(?:\?xml|!doctype|!--|html|head|body|meta|style|table|div)|MIME-Version:)`)
-	jsonText = regexp.MustCompile(`^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:`)
-)
-
-// load tells the kind of file by its content, and refuses one whose name says otherwise.
-func (b *Book) load(raw []byte, o Options) (err error) {
-	starts := func(prefix string) bool { return bytes.HasPrefix(raw, []byte(prefix)) }
-	switch {
-	case len(raw) == 0:
-		return errors.New("the file is empty (0 bytes). Save or download it again")
-	case starts("PK\x03\x04") || starts("PK\x05\x06"):
-		b.workbook, err = openWorkbook(raw)
-		return err
-	case starts("\xD0\xCF\x11\xE0"):
-		return errors.New("this is an old Excel 97-2003 (.xls) file. " + xlsx.SaveAs)
-	case strings.HasPrefix(filepath.Base(b.path), "~$"):
-		return errors.New("this is the lock file that Excel keeps beside an open workbook. Name the workbook itself, without ~$")
-	case starts("%PDF-"):
-		return errors.New("this is a PDF document. Export the data as a workbook (.xlsx) or CSV file")
-	}
-	err = b.decodeText(raw, o.Encoding)
-	head := b.text[:min(len(b.text), 1024)]
-	ext := strings.ToLower(filepath.Ext(b.path))
-	switch {
-	case markup.MatchString(head):
-		return errors.New("this is a web page (HTML) or XML file, not a workbook or CSV file. If it shows the data: " +
-			xlsx.SaveAs + ". If not, download it again")
-	case jsonText.MatchString(head):
-		return errors.New("this is JSON, not a workbook or CSV file. Export the data as one of those")
-	case !strings.HasPrefix(ext, ".xl") && ext != ".ods":
-		return err
-	case err == nil:
-		return fmt.Errorf("this is a text file, although its name ends in %s. If it holds CSV, rename it to end in .csv", ext)
-	}
-	return errors.New("this is not a workbook, or it is damaged. Save or download it again")
-}
-
 // Sheets returns the worksheets' names in order, hidden ones included.
 // A text file has none.
 func (b *Book) Sheets() []string {
@@ -195,6 +158,7 @@ func (b *Book) Table(o Options) (*Table, error) {
 		return nil, err
 	}
 	g.options, g.Encoding = o, b.encoding
+	g.readOnly = cmp.Or(b.readOnly, g.readOnly)
 	return g.table(o)
 }
 

@@ -38,7 +38,7 @@ func (p position) area() xlsx.Area {
 type uncachedCell struct {
 	position
 	formula string // "" if it is shared from another cell
-	format  numberFormat
+	format  cellFormat
 	spills  bool
 }
 
@@ -74,6 +74,9 @@ func (s *sheetReader) calculate() error {
 	}()
 	for _, cell := range s.uncached {
 		v, err := c.value(s.Sheet, cell)
+		if err == nil && v.Kind == value.Number {
+			v, err = s.valueWithFormer("n", v.Text, cell.format)
+		}
 		if err != nil {
 			formula := "the formula"
 			if cell.formula != "" {
@@ -109,11 +112,7 @@ func (c *calculator) value(sheet string, cell uncachedCell) (v value.Value, err 
 	if err := c.calculateArea(at); err != nil {
 		return v, err
 	}
-	v = c.results[at]
-	if v.Kind == value.Number {
-		return cell.format.value(v.Text, c.book.Date1904)
-	}
-	return v, nil
+	return c.results[at], nil
 }
 
 // calculateArea calculates every formula in an area, after those that it depends on.

@@ -161,7 +161,7 @@ func (g *grid) checkSize() error {
 	for _, r := range g.rows {
 		size := 0
 		for _, v := range r.Values {
-			size += len(v.Text)
+			size += len(v.Text) + len(value.Link(v))
 		}
 		if size > maxRowBytes {
 			return g.errorf(r.Number, "the row holds more than the limit of %d KB. "+

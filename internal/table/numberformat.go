@@ -13,10 +13,10 @@ import (
 	"github.com/reframe/reframe/internal/wording"
 )
 
-// numberFormat is what a cell's format says about the meaning of its number.
+// numberFormat is what one section of a cell's format says about the meaning of its number.
 type numberFormat struct {
 	date, clock, elapsed, fraction bool
-	padding                        string // of a code: zeros as NUL, among literals
+	padding                        string // of a code: zeroDigit and optionalDigit, among literals
 }
 
 // builtInFormat knows the formats that files refer to by number alone
@@ -31,8 +31,12 @@ func builtInFormat(id int) numberFormat {
 	}
 }
 
+const maxFormatBytes = 255 // Excel's limit
+
+// parseFormat reads the first section of code, and takes any of its letters that can be part of a date for one.
+// Stored identities depend on the result: correct it in parseSection.
 func parseFormat(code string) (f numberFormat) {
-	if len(code) > 255 { // Excel's limit
+	if len(code) > maxFormatBytes {
 		return f
 	}
 	parser := nfp.NumberFormatParser()
@@ -53,7 +57,7 @@ func parseFormat(code string) (f numberFormat) {
 		case nfp.TokenTypeDecimalPoint:
 			f.fraction, isCode = true, false
 		case nfp.TokenTypeZeroPlaceHolder:
-			f.padding += strings.Repeat("\x00", len(text))
+			f.padding += strings.Repeat(zeroDigit, len(text))
 		case nfp.TokenTypeLiteral:
 			f.padding += token.TValue
 		case nfp.TokenTypeColor, nfp.TokenTypeAlignment:
@@ -64,7 +68,7 @@ func parseFormat(code string) (f numberFormat) {
 	f.date = f.date || months && !f.clock && !f.elapsed
 	f.fraction = f.fraction && strings.Contains(strings.ToLower(code), "s.0")
 	f.padding = strings.TrimSpace(f.padding)
-	if !isCode || strings.Count(f.padding, "\x00") < 2 || !strings.HasSuffix(f.padding, "\x00") {
+	if !isCode || strings.Count(f.padding, zeroDigit) < 2 || !strings.HasSuffix(f.padding, zeroDigit) {
 		f.padding = ""
 	}
 	return f
@@ -107,17 +111,6 @@ func (f numberFormat) value(text string, date1904 bool) (value.Value, error) {
 func isCanonical(s string) bool {
 	return len(s) <= 15 && value.IsJSONNumber(s) && !strings.ContainsAny(s, "eE") &&
 		s != "-0" && (s[len(s)-1] != '0' || !strings.Contains(s, "."))
-}
-
-// pad fills the pattern from the right. Its first zero takes what is left over.
-func pad(digits, pattern string) string {
-	digits = strings.Repeat("0", max(0, strings.Count(pattern, "\x00")-len(digits))) + digits
-	literals := strings.Split(pattern, "\x00")
-	out := ""
-	for i := len(literals) - 1; i > 1; i-- {
-		out, digits = digits[len(digits)-1:]+literals[i]+out, digits[:len(digits)-1]
-	}
-	return literals[0] + digits + literals[1] + out
 }
 
 // dateOrTime reads a serial number, unless no date or time has that number.

@@ -23,6 +23,8 @@ type sheetReader struct {
 	extent      int // the cells that excelize would allocate
 	uncached    []uncachedCell
 	formulas    []position
+	links       sheetLinks
+	numbering   numbering
 	limitErr    error // a limit was passed, which is no damage
 }
 
@@ -38,10 +40,13 @@ func (w *workbook) read(file string, index int) (*grid, error) {
 	if err := s.calculate(); err != nil {
 		return nil, err
 	}
+	if err := s.applyLinks(sheet.Part); err != nil {
+		return nil, err
+	}
 	return s.grid, s.spreadMerges()
 }
 
-func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) (err error) {
+func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) error {
 	if len(x.open) < 2 {
 		return nil
 	}
@@ -49,18 +54,14 @@ func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) (err error) {
 	case e.Name.Local == "c" && parent == "row":
 		return s.cell(x, e)
 	case e.Name.Local == "row" && parent == "sheetData":
-		number := s.row + 1
-		if r := xlsx.Attribute(e.Attr, "r"); r != "" {
-			number, err = strconv.Atoi(r)
-			if err != nil || number <= s.row || number > maxRows {
-				return fmt.Errorf("row %s is out of order", wording.Quote(r))
-			}
+		if err := s.locateRow(xlsx.Attribute(e.Attr, "r")); err != nil {
+			return err
 		}
-		s.extent += s.column + number - s.row
-		s.row, s.column = number, 0
 		height, err := strconv.ParseFloat(xlsx.Attribute(e.Attr, "ht"), 64)
 		s.hidden = xlsx.IsTrue(xlsx.Attribute(e.Attr, "hidden")) ||
 			err == nil && height == 0 && xlsx.IsTrue(xlsx.Attribute(e.Attr, "customHeight"))
+	case e.Name.Local == "hyperlink":
+		s.links.noteInserted(e)
 	case e.Name.Local == "mergeCell":
 		a, err := xlsx.ParseArea(xlsx.Attribute(e.Attr, "ref"))
 		if err != nil {
@@ -75,30 +76,12 @@ func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) (err error) {
 	return nil
 }
 
-// locate moves to the cell called ref, or to the next one for "".
-func (s *sheetReader) locate(ref string) error {
-	if ref == "" {
-		s.column++
-		return nil
-	}
-	column, i := 0, 0
-	for ; i < len(ref) && i < 3 && ref[i]|0x20 >= 'a' && ref[i]|0x20 <= 'z'; i++ {
-		column = column*26 + int(ref[i]|0x20-'a') + 1
-	}
-	row, err := strconv.Atoi(ref[i:])
-	if err != nil || column == 0 || row < s.row || row > s.row && s.column > 0 {
-		return fmt.Errorf("cell %s is out of place", wording.Quote(ref))
-	}
-	s.row, s.column = row, column // a row without a number takes its first cell's
-	return nil
-}
-
 func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	if err := s.locate(xlsx.Attribute(e.Attr, "r")); err != nil {
 		return err
 	}
 	kind := xlsx.Attribute(e.Attr, "t")
-	var format numberFormat
+	var format cellFormat
 	if style := xlsx.Attribute(e.Attr, "s"); style != "" {
 		if i, _ := strconv.Atoi(style); i >= 0 && i < len(s.book.formats) {
 			format = s.book.formats[i]
@@ -121,14 +104,16 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 			case "f":
 				isFormula = true
 				spills = xlsx.Attribute(child.Attr, "t") == "array" && strings.Contains(xlsx.Attribute(child.Attr, "ref"), ":")
+				sharedAs := xlsx.Attribute(child.Attr, "si")
 				formula, err = x.text()
+				s.links.noteFormula(position{s.column, s.row}, formula, sharedAs)
 			}
 		}
 		if err != nil {
 			return err
 		}
 	}
-	v, err := s.value(kind, text, format)
+	v, err := s.valueWithFormer(kind, text, format)
 	if err != nil {
 		return fmt.Errorf("cell %s %w", value.CellName(s.column, s.row), err)
 	}
@@ -144,6 +129,9 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	} else if v.Kind == value.Empty {
 		return nil
 	}
+	if v.Kind == value.Text && (kind == "" || kind == "n") {
+		s.links.noteCode(position{s.column, s.row}, text)
+	}
 	s.limitErr = s.put(s.column, s.row, v)
 	if s.limitErr != nil {
 		return s.limitErr
@@ -154,7 +142,7 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	return nil
 }
 
-func (s *sheetReader) value(kind, text string, format numberFormat) (value.Value, error) {
+func (s *sheetReader) value(kind, text string, format cellFormat) (value.Value, error) {
 	if text == "" {
 		return value.Value{}, nil
 	}
@@ -176,11 +164,8 @@ func (s *sheetReader) value(kind, text string, format numberFormat) (value.Value
 	case "e":
 		return value.Value{Kind: value.Error, Text: text}, nil
 	case "d":
-		if d, ok := value.ParseClock(strings.TrimSuffix(strings.TrimPrefix(text, "T"), "Z")); ok {
-			return value.ValueOf(d)
-		}
-		if t, same := value.ParseDate(text); !t.IsZero() && t.Equal(same) {
-			return value.OfTime(t), nil
+		if v, ok := isoTime(text); ok {
+			return v, nil
 		}
 	}
 	return value.Value{}, fmt.Errorf("holds %s, which is not of its type %s", wording.Quote(text), wording.Quote(kind))

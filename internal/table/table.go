@@ -33,6 +33,7 @@ type Table struct {
 	Encoding encoding.Encoding
 
 	options    Options        // as it was read
+	readOnly   string         // why results cannot be written into the file, if so
 	numbers    map[string]int // ColumnNumbers by name, shared by every Origin
 	repeatedAt map[int]int    // a column whose header is repeated, to the sheet column that repeats it
 }

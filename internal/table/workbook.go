@@ -14,7 +14,7 @@ type workbook struct {
 	*xlsx.Archive
 	raw     []byte
 	strings []string
-	formats []numberFormat // by style index
+	formats []cellFormat // by style index
 }
 
 func damaged(cause error) error {
@@ -71,14 +71,14 @@ func (w *workbook) readStyles(part string) error {
 	if err := w.Unmarshal(part, &styles); err != nil {
 		return err
 	}
-	custom := map[int]numberFormat{}
+	custom := map[int]cellFormat{}
 	for _, f := range styles.Custom {
-		custom[f.ID] = parseFormat(f.Code)
+		custom[f.ID] = parseCellFormat(f.Code)
 	}
 	for _, cell := range styles.Cells {
 		f, ok := custom[cell.ID]
 		if !ok {
-			f = builtInFormat(cell.ID)
+			f = simpleFormat(builtInFormat(cell.ID))
 		}
 		w.formats = append(w.formats, f)
 	}

@@ -147,6 +147,7 @@ func TestFormulasThatCannotBeTrustedAreRefused(t *testing.T) {
 
 func TestBadFilesAreRefused(t *testing.T) {
 	rows := `<row>` + inline("Id", "Name") + `</row><row><c><v>1</v></c></row>`
+	t.Setenv("PATH", "") // no LibreOffice
 	good := rawBook{rows: rows}.bytes(t)
 	sheet := func(xml string) string {
 		return rawBook{parts: map[string]string{"xl/worksheets/sheet1.xml": xml}}.bytes(t)
@@ -163,14 +164,20 @@ func TestBadFilesAreRefused(t *testing.T) {
 		{"a.xlsx", rawBook{rows: rows, parts: map[string]string{"xl/sharedStrings.xml": "<sst><si><t>a</t></si>"}}.bytes(t), "cut off"},
 		{"a.xlsx", rawBook{rows: rows + `<row><c t="s"><v>9</v></c></row>`}.bytes(t), "cell A3 refers to a text that is missing"},
 		{"a.xlsx", rawBook{rows: rows + `<row><c s="9"><v>9</v></c></row>`}.bytes(t), "style of cell A3"},
-		{"a.xlsx", rawBook{rows: rows + `<row r="2"/>`}.bytes(t), "out of order"},
+		{"a.xlsx", rawBook{rows: rows + `<row r="1"/>`}.bytes(t), "out of order"},
+		{"a.xlsx", rawBook{rows: rows + `<row r="2"><c r="A2"><v>9</v></c></row>`}.bytes(t), "out of place"},
+		{"a.xlsx", rawBook{rows: rows + `<row r="2"><c><v>9</v></c></row>`}.bytes(t), "out of place"},
 		{"a.xlsx", string(encrypted), "password"},
 		{"a.xls", "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", "old Excel"},
 		{"a.xlsb", zipped(t, map[string]string{"xl/workbook.bin": ""}), "binary workbook"},
 		{"a.ods", zipped(t, map[string]string{"content.xml": ""}), "OpenDocument"},
 		{"a.zip", zipped(t, map[string]string{"a.csv": ""}), "zip archive"},
 		{"a.xlsx", "<!DOCTYPE html><p>Sign in", "web page"},
-		{"a.xlsx", "Id,Name\n1,a\n", "rename it to end in .csv"},
+		{"a.xls", "Error 403, access denied\n", "not a workbook"},
+		{"a.xls", "Id\tName\n1\tM\xfcller\n", "Set Encoding"},
+		{"a.xls", "<html><table><tr><td>Id<tr><td>1", "cut off"},
+		{"a.xlsx", "<html><table><tr><td>Sign in</td></tr></table>", "download it again"},
+		{"a.xls", "<table><tr><td>Id</td></tr></table>", "(.xlsx), or install LibreOffice"},
 		{"a.xlsx", "\x01\x00\xff", "not a workbook"},
 		{"~$a.xlsx", "\x05user", "lock file"},
 		{"a.csv", `[{"Id": 1}]`, "JSON"},

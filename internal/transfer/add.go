@@ -68,8 +68,17 @@ func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[
 	for i, d := range in.Drafts {
 		byIdentity[identity(d.Reference)] = i
 	}
+	byFormer := map[string][]int{}
+	for i, former := range in.formerReferences {
+		byFormer[identity(former)] = append(byFormer[identity(former)], i)
+	}
 	known, spelt := map[int]bool{}, map[int]string{}
 	err := s.EachReference(ctx, queueID, func(reference string) {
+		for _, i := range byFormer[identity(reference)] {
+			if !known[i] {
+				known[i], spelt[i] = true, reference
+			}
+		}
 		if i, ok := byIdentity[identity(reference)]; ok {
 			known[i] = true
 			if spelt[i] != in.Drafts[i].Reference {

@@ -50,6 +50,8 @@ type Input struct {
 	fromSheet bool
 	// worked holds the drafts whose own result column says that they were done.
 	worked map[int]bool
+	// formerReferences are those that the first release would have given the drafts, where they differ.
+	formerReferences map[int]string
 	// resultColumn caches isResultColumn, and warnedAmbiguous holds the columns that were warned of.
 	resultColumn, warnedAmbiguous map[string]bool
 	// place names a draft's row or line, or with a column its cell.
@@ -85,7 +87,8 @@ func IsJSON(name string) bool {
 // FromTable makes a draft of each row. The error names every bad cell, up to a limit.
 func FromTable(t *table.Table, o Options) (*Input, error) {
 	in := newInput(o)
-	in.Warnings, in.fromSheet = slices.Clone(t.Warnings), true
+	in.formerReferences = map[int]string{}
+	in.Warnings, in.fromSheet = slices.Concat(t.Warnings, t.SpoiltCells()), true
 	in.place = func(i int, column string) string {
 		if c, err := t.Column(column); column != "" && err == nil {
 			return t.Origin(i).Cell(t.Columns[c])
@@ -109,6 +112,9 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 		reference := ""
 		if in.keyed {
 			reference = keys[i].Reference
+			if former := t.FormerKey(i, o.Key); former.ID != "" && former.ID != keys[i].ID {
+				in.formerReferences[i] = former.Reference
+			}
 			if keys[i].ID == "" {
 				bad.add(in.place(i, o.Key), errors.New("the key is blank or holds an error; give the row a key, or remove it"))
 			}

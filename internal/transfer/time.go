@@ -11,10 +11,7 @@ import (
 	"github.com/reframe/reframe/internal/value"
 )
 
-var (
-	unclearAge = regexp.MustCompile(`^[\d. ]+M *$|\d +\d`)
-	inUTC      = regexp.MustCompile(`(?i):\d\d.*(?:Z|UTC|GMT|[-+]00(?::?00)?)$`)
-)
+var unclearAge = regexp.MustCompile(`^[\d. ]+M *$|\d +\d`)
 
 // ParseAge reads a length of time such as 90s, 45m, 12h or 30d. A bare number other than 0 is
 // refused, since its unit would be a guess, and so is 6M, which is often six months.
@@ -56,8 +53,8 @@ func timeOf(v value.Value, zone *time.Location) (time.Time, error) {
 	if t.Year() < 1971 {
 		return t, errors.New(v.Text + " is not a day after 1970; write a date such as 2026-03-04")
 	}
-	if _, offset := t.Zone(); offset != 0 || inUTC.MatchString(strings.TrimSpace(v.Text)) {
+	if value.HasOffset(v) {
 		return t, nil
 	}
-	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone), nil
+	return value.WallClockIn(t, zone), nil
 }

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Field is a named value.
@@ -52,7 +53,7 @@ func DataOf(v any) (Data, error) {
 			}
 		}
 	}
-	one, err := ValueOf(v)
+	one, err := FieldValue(v)
 	switch {
 	case err != nil:
 		return nil, err
@@ -66,6 +67,18 @@ func DataOf(v any) (Data, error) {
 		return Data{{"Text", one}}, nil
 	}
 	return Data{{"Value", one}}, nil
+}
+
+// FieldValue is ValueOf for what may become an item's data. A time in UTC must say so, or the bot
+// that takes the item would read it in its own TimeZone.
+func FieldValue(v any) (Value, error) {
+	if t, ok := v.(*time.Time); ok && t != nil {
+		v = *t
+	}
+	if t, ok := v.(time.Time); ok {
+		return OfMoment(t), nil
+	}
+	return ValueOf(v)
 }
 
 func isRow(t reflect.Type) bool {
@@ -94,7 +107,7 @@ func dataOfMap(rv reflect.Value) (Data, error) {
 	var d Data
 	for it := rv.MapRange(); it.Next(); {
 		name := fmt.Sprint(it.Key().Interface())
-		value, err := ValueOf(it.Value().Interface())
+		value, err := FieldValue(it.Value().Interface())
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -111,7 +124,7 @@ func dataOfStruct(rv reflect.Value) (Data, error) {
 		if err != nil {
 			continue // behind a nil embedded pointer
 		}
-		value, err := ValueOf(fv.Interface())
+		value, err := FieldValue(fv.Interface())
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.name, err)
 		}

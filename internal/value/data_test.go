@@ -85,7 +85,7 @@ func TestStoredFormAndHashAreFixed(t *testing.T) {
 	const stored = `{"Id":7,"a\u0000\"":"\udcff\n\\é","E":null,"B":true,"D":{"date":"2026-03-04"},"N":{"text":"1.234","read":","},"J":{"json":"[1]"}}`
 	d := Data{
 		{"Id", Value{Kind: Number, Text: "7"}}, {"a\x00\"", TextValue("\xff\n\\é")}, {"E", Value{}}, {"B", Value{Kind: Bool, Text: "true"}},
-		{"D", Value{Kind: Date, Text: "2026-03-04"}}, {"N", Value{Text, DecimalComma, "1.234"}}, {"J", Value{Kind: Nested, Text: "[1]"}},
+		{"D", Value{Kind: Date, Text: "2026-03-04"}}, {"N", WithHint(TextValue("1.234"), DecimalComma)}, {"J", Value{Kind: Nested, Text: "[1]"}},
 	}
 	assert.Equal(t, stored, d.Encode())
 	back, err := ParseData(stored)
@@ -117,7 +117,7 @@ func FuzzStoredForm(f *testing.F) {
 			require.NoError(t, err)
 			require.Equal(t, d, again)
 		}
-		d := Data{{name, Value{Kind(1 + kind%8), Hint(read % 6), text}}}
+		d := Data{{name, Value{Kind: Kind(1 + kind%8), hint: Hint(read % 6), Text: text}}}
 		stored := d.Encode()
 		require.True(t, utf8.ValidString(stored) && json.Valid([]byte(stored)) && !strings.Contains(stored, "\x00"), stored)
 		back, err := ParseData(stored)

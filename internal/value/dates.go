@@ -160,7 +160,7 @@ func (v Value) date() (time.Time, error) {
 	case Text, Number:
 		if s := Trim(v.Text); len(s) == 8 && (s[:2] == "19" || s[:2] == "20") {
 			if t, err := time.Parse("20060102", s); err == nil {
-				return t, nil
+				return v.placed(t), nil
 			}
 		}
 		if IsJSONNumber(v.Text) {
@@ -169,9 +169,9 @@ func (v Value) date() (time.Time, error) {
 		switch dmy, mdy := ParseDate(v.Text); {
 		case dmy.IsZero() && mdy.IsZero():
 		case mdy.IsZero() || dmy.Equal(mdy) || !dmy.IsZero() && v.hint == DayFirst:
-			return dmy, nil
+			return v.placed(dmy), nil
 		case dmy.IsZero() || v.hint == MonthFirst:
-			return mdy, nil
+			return v.placed(mdy), nil
 		default:
 			const long = "2 January 2006"
 			return time.Time{}, CellError{Ambiguous: true, Problem: wording.Quote(v.Text) + " could be " + dmy.Format(long) + " or " +

@@ -179,8 +179,20 @@ var ErrorTexts = []string{"#N/A", "#DIV/0!", "#REF!", "#NUM!", "#NULL!", "#VALUE
 
 // IsError reports an error cell, or the text that one becomes in a CSV file. A cell too narrow to show counts too.
 func IsError(v Value) bool {
-	return v.Kind == Error || v.Kind == Text && strings.HasPrefix(v.Text, "#") &&
-		(slices.Contains(ErrorTexts, v.Text) || len(v.Text) > 4 && strings.Trim(v.Text, "#") == "")
+	s := Trim(v.Text)
+	return v.Kind == Error || v.Kind == Text && strings.HasPrefix(s, "#") &&
+		(slices.Contains(ErrorTexts, s) || len(s) > 4 && strings.Trim(s, "#") == "")
+}
+
+// Spoilt says what is wrong with an error cell or with a number that Excel has cut, and is nil for any other value.
+func Spoilt(v Value) error {
+	switch {
+	case IsError(v):
+		return badCell("it holds the error %s. Correct the formula or enter a value", v.Text)
+	case v.lostDigits():
+		return v.lostDigitsError()
+	}
+	return nil
 }
 
 func (v Value) describe() string {
@@ -200,7 +212,7 @@ func (v Value) decode(rv reflect.Value) error {
 		rv.Set(reflect.ValueOf(v))
 		return nil
 	case IsError(v):
-		return badCell("it holds the error %s. Correct the formula or enter a value", v.Text)
+		return Spoilt(v)
 	case v.Blank():
 		return v.decodeBlank(rv)
 	case t.Kind() == reflect.Pointer:
@@ -342,7 +354,7 @@ func (v Value) decodeNested(rv reflect.Value) error {
 	}
 	out := reflect.MakeSlice(t, len(rows), len(rows))
 	for i, row := range rows {
-		if err := row.Decode(out.Index(i).Addr().Interface(), Origin{}); err != nil {
+		if err := InZone(row, v.notes().zone).Decode(out.Index(i).Addr().Interface(), Origin{}); err != nil {
 			return badCell("entry %d: %v", i+1, err)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 // and boolean. Any other value is an object that names its kind (date,
 // datetime, time, error or json) and holds its text as a string. So is a text
 // or number with a hint, which follows as "read": DMY, MDY, "." or "," (the
-// decimal mark), or rounded.
+// decimal mark), or rounded. So is any value with an "offset" that its text does
+// not show, a "former" reading or a "link"; they follow in that order.
 //
 //	{"Id":7,"Due":{"date":"2026-03-04"},"Net":{"text":"1.234","read":","}}
 //
@@ -31,18 +32,29 @@ func (d Data) Encode() string {
 	for _, f := range d {
 		b = append(appendString(append(b, sep), f.Name), ':')
 		sep = ','
-		switch v := f.Value; {
+		v, n := f.Value, f.Value.notes()
+		bare := v.hint == noHint && n.link == "" && n.offset == "" && n.former == ""
+		switch {
 		case v.Kind == Empty:
 			b = append(b, "null"...)
-		case v.Kind == Text && v.hint == noHint:
+		case v.Kind == Text && bare:
 			b = appendString(b, v.Text)
-		case v.Kind == Number && v.hint == noHint && IsJSONNumber(v.Text),
-			v.Kind == Bool && (v.Text == "true" || v.Text == "false"):
+		case v.Kind == Number && bare && IsJSONNumber(v.Text),
+			v.Kind == Bool && bare && (v.Text == "true" || v.Text == "false"):
 			b = append(b, v.Text...)
 		default:
 			b = appendString(append(appendString(append(b, '{'), v.Kind.String()), ':'), v.Text)
 			if v.hint != noHint {
 				b = appendString(append(b, `,"read":`...), hintNames[v.hint])
+			}
+			if n.offset != "" {
+				b = appendString(append(b, `,"offset":`...), n.offset)
+			}
+			if n.former != "" {
+				b = appendString(append(b, `,"former":`...), n.former)
+			}
+			if n.link != "" {
+				b = appendString(append(b, `,"link":`...), n.link)
 			}
 			b = append(b, '}')
 		}
@@ -137,8 +149,18 @@ func (p *storedParser) value() Value {
 		if p.take(`,"read":`) {
 			v.hint = Hint(p.oneOf(hintNames[:]))
 		}
+		var n notes
+		if p.take(`,"offset":`) {
+			n.offset = p.text()
+		}
+		if p.take(`,"former":`) {
+			n.former = p.text()
+		}
+		if p.take(`,"link":`) {
+			n.link = p.text()
+		}
 		p.need("}")
-		return v
+		return v.withNotes(n)
 	}
 	end := max(strings.IndexAny(p.rest, ",}"), 0)
 	v := Value{Kind: Number, Text: p.rest[:end]}

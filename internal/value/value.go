@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/shopspring/decimal"
 )
@@ -67,9 +68,10 @@ func WithHint(v Value, h Hint) Value {
 
 // Value is one cell or named value. It is comparable, and the zero Value is Empty.
 type Value struct {
-	Kind Kind
-	hint Hint
-	Text string // canonical for the Kind
+	Kind  Kind
+	hint  Hint
+	Text  string               // canonical for the Kind
+	noted unique.Handle[notes] // zero for most values
 }
 
 const (
@@ -85,8 +87,8 @@ func TextValue(s string) Value {
 	return Value{Kind: Text, Text: s}
 }
 
-// ValueOf converts a Go value. Midnight gives a Date and the zero time is
-// Empty. Unlike in a cell, "" stays Text. A type that is not a scalar goes
+// ValueOf converts a Go value. Midnight gives a Date, which remembers its offset, and the zero
+// time is Empty. Unlike in a cell, "" stays Text. A type that is not a scalar goes
 // through encoding/json. NaN and infinities are errors.
 func ValueOf(v any) (Value, error) {
 	switch x := v.(type) {
@@ -109,6 +111,9 @@ func ValueOf(v any) (Value, error) {
 		}
 		return ValueOf(x.Decimal)
 	case time.Time:
+		if _, offset := x.Zone(); offset != 0 {
+			return OfMoment(x), nil
+		}
 		return OfTime(x), nil
 	case time.Duration:
 		return OfDuration(x), nil
@@ -184,7 +189,8 @@ func valueOfJSON(raw []byte) (Value, error) {
 	return Value{Kind: Number, Text: string(raw)}, nil
 }
 
-// OfTime returns a Date for midnight, Empty for the zero time, and otherwise a DateTime.
+// OfTime returns a Date for midnight, Empty for the zero time, and otherwise a DateTime. A time in UTC
+// stands for a cell's, which has no zone.
 func OfTime(t time.Time) Value {
 	h, m, s := t.Clock()
 	_, offset := t.Zone()
@@ -305,19 +311,19 @@ func (v Value) Plain() any {
 	return v.Text
 }
 
-// Time returns a Date or DateTime, in UTC unless it has an offset. A Time is
-// counted from midnight of 30 December 1899, Excel's day zero.
+// Time returns a Date or DateTime. One without an offset is in the job's TimeZone, or else in UTC.
+// A Time is counted from midnight of 30 December 1899, Excel's day zero.
 func (v Value) Time() (time.Time, bool) {
 	switch v.Kind {
 	case Date:
 		t, err := time.Parse(dateLayout, v.Text)
-		return t, err == nil
+		return v.placed(t), err == nil
 	case DateTime:
 		t, err := time.Parse(dateTimeLayout, v.Text)
 		if err != nil {
 			t, err = time.Parse(time.RFC3339Nano, v.Text)
 		}
-		return t, err == nil
+		return v.placed(t), err == nil
 	case Time:
 		d, ok := ParseClock(v.Text)
 		return DayZero.Add(d), ok

@@ -50,6 +50,7 @@ var constants = [][]constant{{
 	{"StruckRows", "What to do with rows that are struck through: skip or include. Empty works them, with a warning."},
 	{"DateOrder", "How to read a date typed as text, such as 03/04/2026: DMY or MDY. Needed only when the column does not show it."},
 	{"DecimalMark", "The decimal mark of numbers typed as text: a full stop or a comma. Needed only when the column does not show it."},
+	{"TimeZone", "The zone of the input's dates and times, such as America/New_York, or Local for this machine's. Set it if a step postpones until one of them."},
 }, {
 	{"OrchestratorQueueName", "The queue to take items from, when there is no input file."},
 	{"OrchestratorQueueFolder", "The folder of that queue, if it has one."},

@@ -22,6 +22,12 @@ const maxIndexBytes = 32 << 20
 // SaveAs is the advice for a file in another format.
 const SaveAs = "Open it in Excel and save it as an Excel Workbook (.xlsx)"
 
+// Open returns these for the other kinds of spreadsheet that are zip files.
+var (
+	ErrBinary       = errors.New("this is a binary workbook (.xlsb). " + SaveAs)
+	ErrOpenDocument = errors.New("this is an OpenDocument file (.ods). " + SaveAs)
+)
+
 // Archive is the zip file that an xlsx or xlsm workbook is. A part is named by its lower-case path.
 // It exists because excelize unzips every part on opening, and does not say where a sheet is.
 type Archive struct {
@@ -66,9 +72,9 @@ func Open(raw []byte) (*Archive, error) {
 	}
 	switch {
 	case a.Has("xl/workbook.bin"):
-		return nil, errors.New("this is a binary workbook (.xlsb). " + SaveAs)
+		return nil, ErrBinary
 	case a.Has("content.xml"):
-		return nil, errors.New("this is an OpenDocument file (.ods). Save it as an Excel workbook (.xlsx)")
+		return nil, ErrOpenDocument
 	case !a.Has("_rels/.rels") || a.Has("word/document.xml") || a.Has("ppt/presentation.xml"):
 		return nil, errors.New("this is a zip archive or another kind of document, not a workbook. " +
 			"Unpack it, or export the data as .xlsx or CSV")
@@ -128,11 +134,17 @@ type Link struct {
 	Part string `xml:"Target,attr"`
 }
 
+// LinksPart names the part that lists what another refers to.
+func LinksPart(part string) string {
+	dir, base := path.Split(part)
+	return dir + "_rels/" + base + ".rels"
+}
+
 // Links lists what a part refers to. The part "" is the archive itself.
 func (a *Archive) Links(part string) ([]Link, error) {
-	dir, base := path.Split(part)
+	dir, _ := path.Split(part)
 	var doc struct{ Relationship []Link }
-	err := a.Unmarshal(dir+"_rels/"+base+".rels", &doc)
+	err := a.Unmarshal(LinksPart(part), &doc)
 	for i, link := range doc.Relationship {
 		if !strings.HasPrefix(link.Part, "/") {
 			link.Part = path.Join(dir, link.Part)

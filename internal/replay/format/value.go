@@ -95,7 +95,10 @@ func ValueOf(n *yaml.Node) (value.Value, error) {
 		if err := n.Decode(&t); err != nil {
 			return value.Value{}, errorAt(n, "%q is not a date", n.Value)
 		}
-		return value.ValueOf(t)
+		if value.HasOffset(asText) {
+			return value.OfMoment(t), nil
+		}
+		return value.OfTime(t), nil
 	case "!stored":
 		return fromStored(n, n.Value)
 	default:
@@ -147,12 +150,15 @@ func nodeOf(v value.Value) *yaml.Node {
 	case value.DateTime:
 		forms = append(forms, yamlnode.Plain(strings.Replace(v.Text, "T", " ", 1)))
 	}
+	if t, ok := v.Time(); ok && value.HasOffset(v) {
+		forms = append(forms, yamlnode.Plain(t.Format(time.RFC3339Nano)))
+	}
 	for _, t := range taggedForms {
 		forms = append(forms, &yaml.Node{Kind: yaml.ScalarNode, Tag: t.tag, Value: v.Text, Style: yaml.DoubleQuotedStyle})
 	}
 	for _, n := range forms {
 		if back, err := ValueOf(n); err == nil && back == v && utf8.ValidString(v.Text) {
-			if v.Kind == value.DateTime {
+			if v.Kind == value.DateTime || v.Kind == value.Date && value.HasOffset(v) {
 				n.Tag, n.Style = "!!timestamp", yaml.TaggedStyle // its colons may call for quotes
 			}
 			return n

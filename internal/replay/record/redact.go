@@ -128,6 +128,10 @@ func (r *redactor) reference(s string) string { return r.replace(s, 1, value.Val
 // data gives stand-ins. Another column is changed only where it quotes a hidden value of some length.
 func (r *redactor) data(d value.Data) format.Data {
 	return format.Data(secret.MapValues(d, func(name string, v value.Value) value.Value {
+		v = value.WithFormer(v, "") // a replay has no earlier store
+		if link := value.Link(v); link != "" {
+			v = value.WithLink(v, r.replace(link, 4, value.Value.String))
+		}
 		switch _, chosen := r.chosen[value.Fold(name)]; {
 		case secret.IsField(name, v):
 			return value.TextValue(secret.Mask)
@@ -150,6 +154,6 @@ func (r *redactor) outputs(d value.Data) format.Data {
 		if _, chosen := r.chosen[value.Fold(name)]; chosen || secret.IsField(name, v) {
 			return value.TextValue(secret.Mask)
 		}
-		return secret.EditText(v, r.message)
+		return secret.EditText(value.WithLink(v, ""), r.message)
 	}))
 }

@@ -176,6 +176,7 @@ func (s *session) runStep(ctx context.Context, tx *framework.Transaction, req re
 			return nil, framework.NotDone(err)
 		}
 	}
+	data, dayStarts := withOffsets(data, tx.Config.Framework().TimeZone)
 	output := value.Data(tx.Output)
 	if s.declared.Dates {
 		data, output = tagDates(data), tagDates(output)
@@ -184,6 +185,7 @@ func (s *session) runStep(ctx context.Context, tx *framework.Transaction, req re
 	req.Transaction = &transaction{
 		Number: tx.Number, Reference: tx.Reference, Key: tx.Key, Retry: tx.Retry,
 		Worker: tx.Worker, Workflow: tx.Workflow, Data: data, Output: output,
+		Links: linksOf(value.Data(tx.Data), data), DayStarts: dayStarts,
 	}
 	r, err := s.send(ctx, &tx.Env, tx, req)
 	if err != nil {

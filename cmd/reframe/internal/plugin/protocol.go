@@ -56,6 +56,9 @@ type transaction struct {
 	Workflow  string     `json:"workflow,omitempty"`
 	Data      value.Data `json:"data"`
 	Output    value.Data `json:"output"`
+	// Links and DayStarts go by the names in Data.
+	Links     map[string]string `json:"links,omitempty"`
+	DayStarts map[string]string `json:"day_starts,omitempty"`
 }
 
 // encode returns the request as a line of ASCII, which reads the same in every Windows code page.
@@ -129,7 +132,7 @@ func parseReply(c *call, raw []byte) (*reply, error) {
 		err = fmt.Errorf("%q cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "declaration."), wrong.Value)
 	}
 	if err == nil {
-		err = r.check(c.Op)
+		err = r.check(c)
 	}
 	if err != nil {
 		return nil, badReply(c, err.Error(), raw)
@@ -151,17 +154,17 @@ func tooLarge(c *call) error {
 		"the reply to %s is over %d MiB; put large results in a file, and reply with its path", c.label(), maxReply>>20)
 }
 
-func (r *reply) check(op string) (err error) {
+func (r *reply) check(c *call) (err error) {
 	switch r.Status {
 	case "ok":
-		if op == "verify" && r.Done == nil {
+		if c.Op == "verify" && r.Done == nil {
 			return errors.New(`it needs "done", true or false`)
 		}
 	case "business", "system":
 	case "postpone":
-		r.until, err = time.Parse(time.RFC3339, r.Until)
+		r.until, err = parseUntil(r.Until, c.env.Config.Framework().TimeZone)
 		if err != nil {
-			return errors.New(`"until" must be a time with its zone, such as 2026-03-04T14:30:00Z`)
+			return err
 		}
 	default:
 		return errors.New(`"status" must be ok, business, system or postpone`)
@@ -192,10 +195,10 @@ func (r *reply) outcome(env *framework.Env) error {
 
 func (r *reply) apply(tx *framework.Transaction) {
 	if len(r.Output) > 0 {
-		tx.Output = framework.Data(merge(value.Data(tx.Output), untagDates(r.Output)))
+		tx.Output = framework.Data(merge(value.Data(tx.Output), untagDates(r.Output, value.ValueOf)))
 	}
 	for _, f := range r.FollowUps {
-		f.Data = framework.Data(untagDates(value.Data(f.Data)))
+		f.Data = framework.Data(untagDates(value.Data(f.Data), value.FieldValue))
 		tx.FollowUps = append(tx.FollowUps, f)
 	}
 	if r.Field1 != nil {
@@ -240,8 +243,8 @@ func tagDates(data value.Data) value.Data {
 }
 
 // untagDates makes true dates of {"$date":"2026-03-04"}. What is no date stays as it is, since
-// failing here could put a finished payment in doubt.
-func untagDates(data value.Data) value.Data {
+// failing here could put a finished payment in doubt. convert takes the times that have an offset.
+func untagDates(data value.Data, convert func(any) (value.Value, error)) value.Data {
 	for i, f := range data {
 		var tagged map[string]string
 		if f.Value.Kind != value.Nested || !strings.HasPrefix(f.Value.Text, dateTag) ||
@@ -249,8 +252,11 @@ func untagDates(data value.Data) value.Data {
 			continue
 		}
 		for _, kind := range []value.Kind{value.Date, value.DateTime} {
-			if t, ok := (value.Value{Kind: kind, Text: tagged["$date"]}).Time(); ok {
-				data[i].Value, _ = value.ValueOf(t) // a time always converts
+			given := value.Value{Kind: kind, Text: tagged["$date"]}
+			if t, ok := given.Time(); ok && value.HasOffset(given) {
+				data[i].Value, _ = convert(t) // a time always converts
+			} else if ok {
+				data[i].Value = value.OfTime(t)
 			}
 		}
 	}

@@ -52,13 +52,17 @@ class NotDone(System):
 
 
 class Postpone(Exception):
-    """Puts the item aside, and costs no retry. A time without a zone is local."""
+    """Puts the item aside, and costs no retry.
+
+    A date, or a time without a zone, is in Config's TimeZone. If that is empty, it is local.
+    """
 
     def __init__(self, until: datetime | date | timedelta) -> None:
         if isinstance(until, timedelta):
             until = datetime.now(timezone.utc) + until
         elif not isinstance(until, datetime):
             until = datetime.combine(until, time())
+        self.given = until
         self.until = until.astimezone(timezone.utc)
         super().__init__(f"postponed until {self.until}")
 
@@ -117,6 +121,8 @@ class Transaction(Env):
         self.key: str = given["key"]
         self.idempotency_key: str = request["idempotency_key"]
         self.data = Values(given["data"])
+        self._links = Values(given.get("links", {}))
+        self._day_starts = Values(given.get("day_starts", {}))
         #: Values for later steps and for the results. They are kept even if the step raises.
         self.output = Values(given["output"])
         #: Logged with the outcome.
@@ -127,6 +133,10 @@ class Transaction(Env):
 
     def __getitem__(self, name: str) -> Any:
         return self.data[name]
+
+    def link(self, name: str) -> str:
+        """The address that a value's cell links to, or "" if it has no link."""
+        return str(self._links.get(name, ""))
 
     def add_follow_up(self, queue: str, data: Mapping[str, object], reference: str = "") -> None:
         """Adds an item to a queue, if and when this item succeeds."""
@@ -264,7 +274,7 @@ class Bot:
             try:
                 reply = {"status": "ok", **self._handle(request, tx or Env(wire, opened))}
             except Exception as error:
-                reply = _failure(error)
+                reply = _failure(error, opened["config"])
             wire.send({"reply": request["id"], **reply, **(tx._changes() if tx else {})})
             if request["op"] == "close":
                 return
@@ -276,6 +286,8 @@ class Bot:
                 self._call(self._hooks[op], env, *([request["path"]] if op == "screenshot" else []))
             return self._declaration() if op == "open" else {}
         for name, (kind, _) in self._columns.items():
+            if kind is datetime and name in env._day_starts:
+                env.data[name] = datetime.fromisoformat(env._day_starts[name])
             env.data[name] = _convert(env.data[name], kind)
         if op == "step":
             run, _ = self._steps[request.get("workflow", "")][request["step"]]
@@ -321,9 +333,12 @@ class Bot:
         }
 
 
-def _failure(error: Exception) -> dict[str, object]:
+def _failure(error: Exception, config: Values) -> dict[str, object]:
     if isinstance(error, Postpone):
-        return {"status": "postpone", "until": error.until.isoformat()}
+        # The runtime places a time without a zone, since Python on Windows has no zone database.
+        in_zone = error.given.tzinfo is None and str(config.get("TimeZone") or "").strip()
+        until = error.given if in_zone else error.until
+        return {"status": "postpone", "until": until.isoformat()}
     if isinstance(error, Business):
         return {"status": "business", "code": error.code, "message": str(error)}
     if isinstance(error, System):

@@ -117,9 +117,10 @@ func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error
 	if next != nil {
 		reply.Next = &remote.Taken{
 			Item: next.Handle.(claim.Handle).ID, Reference: next.Reference, Key: next.Key, Workflow: next.Workflow,
-			Retry: next.Retry, Spent: next.Spent, Data: remote.Data(next.Data), Checkpoints: next.Checkpoints,
+			Retry: next.Retry, Spent: next.Spent, Checkpoints: next.Checkpoints,
 			Unrecorded: next.Unrecorded,
 		}
+		reply.Next.SetData(next.Data)
 	}
 	return reply, err
 }

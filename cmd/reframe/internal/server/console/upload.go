@@ -19,6 +19,7 @@ import (
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
+	"github.com/reframe/reframe/internal/zone"
 )
 
 const (
@@ -29,7 +30,7 @@ const (
 	previewRows = 10
 )
 
-var sheetTypes = []string{".xlsx", ".xlsm", ".csv", ".tsv", ".txt"}
+var sheetTypes = []string{".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt"}
 
 // upload is a file that waits for its owner to accept its preview.
 type upload struct {
@@ -178,7 +179,9 @@ func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 		Key: strings.Trim(r.text("key")+","+r.text("key2"), ","), Defaults: item.Draft{Tags: split(r.text("tags"), ",")},
 		PriorityColumn: r.text("priority_column"), DeadlineColumn: r.text("deadline_column"), PostponeColumn: r.text("postpone_column"),
 	}
-	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{how, what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn}), Choices: options("", "None")}
+	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{how, what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn, r.text("time_zone")}), Choices: options("", "None")}
+	var zoneErr error
+	what.Zone, zoneErr = zone.Parse(r.text("time_zone"))
 
 	r.uploads.reading.Lock()
 	defer r.uploads.reading.Unlock()
@@ -204,6 +207,7 @@ func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 	if problem == nil {
 		t.File = u.Name
 		p.Input, problem = transfer.FromTable(t, what)
+		problem = errors.Join(zoneErr, problem)
 		if problem == nil && len(t.Rows) == 0 {
 			problem = errors.New("This sheet has a header and no rows.") //nolint:staticcheck // it is shown as it stands
 		}
@@ -227,7 +231,7 @@ func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 	return p, nil
 }
 
-// addRows takes the first rows, and some with an error cell or with a problem in a column that was chosen.
+// addRows takes the first rows, and some with a spoilt cell or with a problem in a column that was chosen.
 func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 	const maxBad = 20
 	p.Columns, p.Count = t.Columns, len(t.Rows)
@@ -239,24 +243,19 @@ func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 		cell := t.Origin(i).Cell(column) + ":"
 		return slices.ContainsFunc(p.Problems, func(line string) bool { return strings.HasPrefix(line, cell) })
 	}
-	errorCells := 0
+	spoiltCells := 0
 	for i, row := range t.Rows {
 		cells, bad := make([]previewCell, len(row.Values)), false
 		for c, v := range row.Values {
-			if v.Kind == value.Error {
-				errorCells++
-				if errorCells <= maxBad {
-					p.Warnings = append(p.Warnings, fmt.Sprintf("%s: it holds the error %s, which a bot cannot use.", t.Origin(i).Cell(t.Columns[c]), v.Text))
-				}
+			spoilt := value.Spoilt(v) != nil
+			if spoilt {
+				spoiltCells++
 			}
-			cells[c] = previewCell{displayText(v), v.Kind == value.Error && errorCells <= maxBad || named(i, t.Columns[c])}
+			cells[c] = previewCell{displayText(v), spoilt && spoiltCells <= maxBad || named(i, t.Columns[c])}
 			bad = bad || cells[c].Bad
 		}
 		if i < previewRows || bad {
 			p.Rows = append(p.Rows, previewRow{row.Number, cells})
 		}
-	}
-	if errorCells > maxBad {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("And %s with an error.", wording.Count(errorCells-maxBad, "more cell", "more cells")))
 	}
 }
