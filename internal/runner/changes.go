@@ -27,7 +27,7 @@ func (j *job) noteChanges(c batch.Changes) {
 	for i, row := range c.Left {
 		references[i] = row.Reference
 	}
-	j.Log.Warn(fmt.Sprintf("%s left the sheet unfinished: %s. `items list --status left` lists a batch's such rows.",
+	j.Log.Warn(fmt.Sprintf("%s left the sheet unfinished: %s. `items list --status left` lists them.",
 		wording.Count(len(references), "row", "rows"), wording.List(references, 20, ", ")))
 }
 

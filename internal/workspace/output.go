@@ -31,7 +31,7 @@ func (p Paths) CheckOutput(path string, inputs ...string) error {
 	}
 	for _, input := range append([]string{p.Input}, inputs...) {
 		if SamePlace(path, input) {
-			return refuse("an input")
+			return fmt.Errorf("%w, or have `run` or `report` add the results to it with --write-back", refuse("an input"))
 		}
 	}
 	return nil
