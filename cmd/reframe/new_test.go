@@ -47,6 +47,7 @@ func TestNewPythonProjectWorks(t *testing.T) {
 	succeedIn(t, dir, tool, "check", "--", python, "bot.py")
 	assert.Equal(t, map[string]int{"success": 2, "business": 1}, jobCounts(t, succeedIn(t, dir, tool, "run", "--json", "--", python, "bot.py")))
 	assert.Contains(t, succeedIn(t, dir, tool, "items", "list"), `of the bot "invoices"`)
+	assert.Contains(t, succeedIn(t, dir, tool, "config", "show", "--json"), `"OncePer":"key"`)
 	replay := []string{tool, "replay", "scenarios", "--", python, "bot.py"}
 	succeedIn(t, dir, replay...)
 	assertTestCanFail(t, dir, "scenarios/invoices.yaml", replay...)

@@ -34,7 +34,7 @@ func writeWorkbooks(root string) error {
 		},
 		Values: map[string]any{
 			"InputFile": "testdata/invoices.xlsx", "KeyColumn": "Invoice No", "logF_BusinessProcessName": "Invoices",
-			"MaxRetryNumber": 2, "MaxConsecutiveSystemExceptions": 5,
+			"OncePer": "key", "MaxRetryNumber": 2, "MaxConsecutiveSystemExceptions": 5,
 		},
 		RulesExample: true,
 	}

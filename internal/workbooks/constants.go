@@ -31,6 +31,7 @@ var choices = map[string][]string{
 	"HiddenRows": {"skip", "include"},
 	"TotalsRows": {"skip", "include"},
 	"StruckRows": {"skip", "include"},
+	"OncePer":    {"key", "batch"},
 	"DateOrder":  {"DMY", "MDY"},
 }
 
@@ -44,6 +45,8 @@ var constants = [][]constant{{
 	{"Delimiter", "What separates the values of a text file: one character, tab, space, or none for one column. Empty has it worked out."},
 	{"Encoding", "The encoding of a text file, such as windows-1252. Empty reads UTF-8, or UTF-16 with a byte order mark."},
 	{"KeyColumn", "The column that tells rows apart, such as an invoice number. With one, the sheet may be sorted or edited between runs."},
+	{"OncePer", "What a key means that comes again in another file or queue. " +
+		"key: the same work, as an invoice is, so it is done once. batch: new work, as this month's rent is."},
 	{"Batch", "The name under which finished rows are remembered. Empty uses the file and sheet. Put {date} in it for a list that is worked every day."},
 	{"HiddenRows", "What to do with hidden or filtered rows: skip or include. Empty refuses a sheet that has any."},
 	{"TotalsRows", "What to do with a row that looks like totals: skip or include. Empty refuses a sheet that has one."},

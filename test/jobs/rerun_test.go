@@ -247,7 +247,7 @@ func TestTheSampleBot(t *testing.T) {
 	use(bot)
 	assert.Contains(t, o.expect(0, o.command("check", "--queue", "invoices")).out, "no effect with a queue")
 	assert.Equal(t, runner.Counts{Success: 10, Business: 2}, o.expect(0, o.command("--queue", "invoices", "--json")).Counts)
-	assert.Equal(t, 20, entries())
+	assert.Equal(t, 10, entries(), "what was posted from the sheet is not posted again")
 	o.expect(2, o.command("--queue", "unknown"))
 }
 

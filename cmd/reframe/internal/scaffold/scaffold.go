@@ -100,7 +100,7 @@ func (p Project) Write() error {
 	if err != nil {
 		return err
 	}
-	values := map[string]any{"MaxRetryNumber": 2}
+	values := map[string]any{"OncePer": "key", "MaxRetryNumber": 2}
 	if p.Lang != "go" {
 		values["BotName"] = name
 	}
