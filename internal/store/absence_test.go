@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"sync"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
@@ -114,4 +116,36 @@ func TestOnlyAServerJudgesTheSilenceOfItsRobots(t *testing.T) {
 	r.expect("a InProgress")
 	require.NoError(t, claim.Sweep(t.Context(), r.s))
 	r.expect("a Failed")
+}
+
+// A run that starts just after an outage has not seen it, and finds only a job whose heartbeat is overdue.
+func TestANewRunWatchesASilentJobBeforeTakingItsSheet(t *testing.T) {
+	t.Parallel()
+	r := newQueueRig(t, storetest.SQLite(t))
+	open := func() (*batch.Batch, error) {
+		b, err := batch.Open(t.Context(), storetest.Open(t, r.location), batch.Spec{Name: "invoices"},
+			claim.JobSpec{Bot: "payer", Heartbeat: time.Hour})
+		if err == nil {
+			t.Cleanup(func() { assert.NoError(t, b.Source.End(context.Background(), "Stopped", "stop", "")) })
+		}
+		return b, err
+	}
+	first, err := open()
+	require.NoError(t, err)
+	r.sql(`UPDATE jobs SET lock_path = ''`) // as on another machine
+	r.pass(time.Hour)
+
+	var heartbeat sync.WaitGroup
+	heartbeat.Go(func() {
+		time.Sleep(time.Second / 2)
+		_, err := r.s.Heartbeat(t.Context(), first.Source.JobID(), "")
+		assert.NoError(t, err)
+	})
+	_, err = open()
+	heartbeat.Wait()
+	require.ErrorContains(t, err, "is being worked by job")
+
+	r.pass(time.Hour)
+	_, err = open()
+	assert.NoError(t, err, "a job that stays silent is taken over")
 }

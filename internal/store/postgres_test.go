@@ -256,3 +256,12 @@ func anUpgradeKeepsItsLock(t *testing.T, d database, address string) {
 	require.NoError(t, s.Close())
 	assert.Equal(t, []string{"true 10min"}, d.ask(`SELECT DISTINCT locked || ' ' || idle FROM public.seen`))
 }
+
+func TestSendNeedsNoTransactionOfItsOwnOnADirectConnection(t *testing.T) {
+	t.Parallel()
+	proxy := newCuttingProxy(t, storetest.Postgres(t))
+	s := storetest.Open(t, proxy.URL)
+	proxy.cue.Store(&cutCue{text: "BEGIN", request: true})
+	require.NoError(t, s.Send(t.Context(), sqldb.Statement{SQL: `UPDATE jobs SET stop = TRUE`}))
+	assert.NotNil(t, proxy.cue.Load(), "a BEGIN and a COMMIT would be two more round trips")
+}
