@@ -62,7 +62,7 @@ func emptySteps(steps []format.Step) (made []framework.Step) {
 // wrap puts the scenario between the machine and a bot.
 func (j *job) wrap(own framework.Bot) framework.Bot {
 	bot := framework.Bot{
-		Name: own.Name, Row: own.Row,
+		Name: own.Name, Row: own.Row, Alive: own.Alive,
 		Open:  j.wrapHook(format.AtOpen, own.Open),
 		Close: j.wrapHook(format.AtClose, own.Close), Kill: j.wrapHook(format.AtKill, own.Kill),
 	}
