@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/reframe/reframe/internal/value"
-	"github.com/reframe/reframe/internal/wording"
 	"github.com/reframe/reframe/internal/xlsx"
 )
 
@@ -144,7 +143,9 @@ func (b *Book) Table(o Options) (*Table, error) {
 	var g *grid
 	switch {
 	case b.workbook == nil:
-		g, err = readDelimited(b.path, b.text)
+		g, err = readDelimited(b.path, b.text, o.Delimiter)
+	case o.Table != "":
+		g, err = b.readRange(o)
 	case value.Trim(o.Sheet) == "":
 		g, err = b.defaultSheet(o.Expect)
 	default:
@@ -159,54 +160,14 @@ func (b *Book) Table(o Options) (*Table, error) {
 	}
 	g.options, g.Encoding = o, b.encoding
 	g.readOnly = cmp.Or(b.readOnly, g.readOnly)
-	return g.table(o)
-}
-
-// defaultSheet passes over hidden sheets, empty ones and cover notes, and over
-// tables with none of the expected columns if a later one has most of them.
-func (b *Book) defaultSheet(expect []string) (*grid, error) {
-	var table, notes *grid
-	var passed []string
-	for i, sheet := range b.workbook.Sheets {
-		if sheet.Hidden {
-			continue
-		}
-		g, err := b.workbook.read(b.path, i)
-		if err != nil && table != nil {
-			break
-		} else if err != nil {
+	if b.workbook != nil && o.Table == "" && !o.wholeSheet {
+		if g.excelTables, err = b.tablesOn(g.Sheet); err != nil {
 			return nil, err
 		}
-		if len(g.rows) == 0 {
-			continue
-		}
-		header, hits := g.findHeader(expect)
-		isTable := hits > 0 || !g.isNotes(header)
-		if table == nil && isTable && (hits > 0 || len(expect) == 0) || hits > 0 && 2*hits > len(expect) {
-			if passed != nil {
-				g.warnf(0, "this sheet was read, and %s passed over. Set InputSheet or --sheet to choose", wording.QuoteAll(passed))
-			}
-			if others := b.Sheets()[i+1:]; header == len(g.rows)-1 && len(others) > 0 {
-				g.warnf(0, "this sheet has no rows under its header. To read another (%s), set InputSheet or --sheet",
-					wording.QuoteAll(others))
-			}
-			return g, nil
-		}
-		passed = append(passed, sheet.Name)
-		if isTable && table == nil {
-			table = g
-		} else if notes == nil {
-			notes = g
-		}
 	}
-	switch {
-	case table != nil:
-		return table, nil
-	case notes != nil:
-		return notes, nil
-	case slices.ContainsFunc(b.workbook.Sheets, func(s xlsx.Sheet) bool { return s.Hidden }):
-		return nil, fmt.Errorf("%s: %w, but for hidden sheets. Name one of %s with InputSheet or --sheet",
-			b.path, ErrEmpty, wording.QuoteAll(b.Sheets()))
+	t, err := g.table(o)
+	if err == nil && b.workbook != nil && o.Table == "" && value.Trim(o.Sheet) == "" {
+		b.warnOfLikeSheets(t)
 	}
-	return nil, fmt.Errorf("%s: %w. Put column names in the first row of a sheet, and the data below them", b.path, ErrEmpty)
+	return t, err
 }

@@ -18,52 +18,6 @@ func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 	return r
 }
 
-// findSeparator picks the one that splits the first lines most evenly.
-func findSeparator(text string) rune {
-	best, bestScore, bestWidth := ',', 0, 0
-	for _, separator := range "\t;|," {
-		r := newCSVReader(strings.NewReader(text[:min(len(text), 1<<18)]), separator)
-		var widths []int
-		count, usual := map[int]int{}, 0
-		for range headerWindow {
-			record, err := r.Read()
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			if err != nil && !errors.Is(err, csv.ErrBareQuote) {
-				record = nil
-			} else if err != nil {
-				continue
-			}
-			n := len(record)
-			widths = append(widths, n)
-			count[n]++
-			if n > 1 && count[n] > count[usual] || n > 1 && usual == 0 {
-				usual = n
-			}
-		}
-		// A character that is on one line only, and not the first, is part of a value.
-		first := slices.Index(widths, usual)
-		if usual == 0 || len(widths)-count[0]-count[1] == 1 && first > 0 && len(widths) > 2 {
-			continue
-		}
-		score := 1000
-		for _, n := range widths[first:] {
-			if n == usual {
-				score += 3
-			} else if n > 1 {
-				score++
-			} else {
-				score -= 4
-			}
-		}
-		if score > bestScore || score == bestScore && usual > bestWidth && separator != ',' {
-			best, bestScore, bestWidth = separator, score, usual
-		}
-	}
-	return best
-}
-
 var (
 	sepLine    = regexp.MustCompile(`^"?(?i:sep)=([\t,;|:^~])"?[,;]*\r?\n`)
 	forcedText = regexp.MustCompile(`^="([^"]*)"$`) // how exports stop Excel from dropping zeros
@@ -74,13 +28,14 @@ const maxLineBytes = 1 << 20
 
 // readDelimited numbers rows as a spreadsheet would show them: a blank line
 // counts, and a line break within quotes or a sep= line does not.
-func readDelimited(path, text string) (*grid, error) {
+func readDelimited(path, text, delimiter string) (*grid, error) {
 	g := newGrid(path, "")
 	skipped := 0
 	if m := sepLine.FindStringSubmatch(text[:min(len(text), 200)]); m != nil {
 		g.Separator, text, skipped = rune(m[1][0]), text[len(m[0]):], 1
-	} else {
-		g.Separator = findSeparator(text)
+	}
+	if err := g.chooseSeparator(delimiter, text); err != nil {
+		return nil, err
 	}
 	g.unterminated = !strings.HasSuffix(text, "\n")
 	number := skipped
@@ -166,7 +121,8 @@ func (g *grid) checkLines(want int) error {
 			last, named := g.slots[want]
 			if shifted || !alike && (!named || columns[last].filled < columns[last].rows) {
 				return g.errorf(r.Number, "the line has %d values and the header has %d. "+
-					"If a value contains %q, put it in double quotes; if a column has no name, add one",
+					"If a value contains %q, put it in double quotes; if a column has no name, add one; "+
+					"if that is not the separator, set Delimiter (to none for a file of one column)",
 					r.fields, want, string(g.Separator))
 			}
 			continue

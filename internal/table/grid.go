@@ -20,12 +20,19 @@ type grid struct {
 	rows         []gridRow
 	merges       []xlsx.Area
 	unterminated bool // a text file's last line has no line end
+	spaced       bool // in a text file's first lines, a space follows each separator
+	framed       bool // a text file's lines begin and end with a bar
+
+	excelTables []xlsx.Table // those on the sheet; or, once it is cut to the one that is named, that one
+	titles      []gridRow    // the rows above the header
+	unnamed     []bool       // by column: the header leaves its name blank, or repeats it
 }
 
 type gridRow struct {
-	Row             // with a value for each slot
-	fields     int  // on the line of a text file
-	sumsColumn bool // a formula adds up its own column
+	Row              // with a value for each slot
+	fields     int   // on the line of a text file
+	sumsColumn bool  // a formula adds up its own column
+	struck     []int // the sheet columns whose text is struck through
 }
 
 func newGrid(file, sheet string) *grid {
@@ -191,65 +198,6 @@ func countFunc[T any](list []T, test func(T) bool) int {
 		}
 	}
 	return n
-}
-
-// table finds the header and keeps the rows that are transactions.
-func (g *grid) table(o Options) (*Table, error) {
-	if len(g.rows) == 0 {
-		return nil, fmt.Errorf("%s: %w. Put column names in the first row, and the data below them", g.at(0), ErrEmpty)
-	}
-	header, hits := g.findHeader(o.Expect)
-	if hits == 0 && g.isData(header) {
-		return nil, g.errorf(g.rows[header].Number,
-			"this looks like data (%s), and no row above it names the columns. Add a header row of text",
-			quoteRow(g.rows[header].Values))
-	}
-	fields := g.rows[header].fields
-	g.takeHeader(header)
-	if own := g.inputColumns(); own < len(g.Columns) {
-		// A row that was cleared but for a bot's results is blank.
-		g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return filled(r.Values[:own]) == 0 && !r.Values[own].Blank() })
-	}
-	if err := g.applyHiddenRows(o.HiddenRows); err != nil {
-		return nil, err
-	}
-	if err := g.applyTotalsRows(o.TotalsRows); err != nil {
-		return nil, err
-	}
-	if err := g.checkLines(fields); err != nil {
-		return nil, err
-	}
-	g.Rows = make([]Row, len(g.rows))
-	for i, r := range g.rows {
-		g.Rows[i] = r.Row
-	}
-	g.numbers = g.columnNumbers()
-	for c := range g.Columns {
-		g.addHints(c, o)
-	}
-	return g.Table, nil
-}
-
-func (g *grid) applyHiddenRows(setting string) error {
-	var hidden []gridRow
-	for _, r := range g.rows {
-		if r.Hidden {
-			hidden = append(hidden, r)
-		}
-	}
-	if hidden == nil || setting == "include" {
-		return nil
-	}
-	which := "row " + rowNumbers(hidden) + " is"
-	if len(hidden) > 1 {
-		which = "rows " + rowNumbers(hidden) + " are"
-	}
-	if setting == "" {
-		return g.errorf(0, "%s hidden or filtered out. Show all rows, or set HiddenRows to skip or include", which)
-	}
-	g.warnf(0, "%s hidden or filtered out, and passed over because HiddenRows is skip", which)
-	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return r.Hidden })
-	return nil
 }
 
 func quoteRow(values []value.Value) string {

@@ -15,7 +15,7 @@ import (
 const headerWindow = 50
 
 var (
-	dashedLine = regexp.MustCompile(`^\s*[-=_]{3,}\s*$`)
+	dashedLine = regexp.MustCompile(`^[\s|+:]*[-=_]{3,}[-=_+|:\s]*$`)
 	notesName  = regexp.MustCompile(`(?i)^(?:read ?me|notes?|cover|instructions?|info|about|help|title|contents)\b`)
 	address    = regexp.MustCompile(`\w@\w|://`)
 	yearText   = regexp.MustCompile(`^(?:19|20)\d\d$`)
@@ -64,6 +64,38 @@ func (g *grid) below(i int) []gridRow { return g.rows[i+1 : min(len(g.rows), i+1
 
 func (g *grid) gapAbove(i int) bool { return i > 0 && g.rows[i-1].Number+1 < g.rows[i].Number }
 
+// guessHeader returns the position of the header, or refuses a file that does not show it.
+func (g *grid) guessHeader(o Options) (int, error) {
+	header, hits := g.findHeader(o.Expect)
+	row := g.rows[header]
+	switch {
+	case hits > 0:
+	case g.isData(header):
+		return 0, g.errorf(row.Number, "this looks like data (%s), and no row above it names the columns. "+
+			"Add a header row of text or, if this is the header, set HeaderRow to %d", quoteRow(row.Values), row.Number)
+	case g.mayBeOneColumn(header, o):
+		return 0, g.errorf(row.Number, "this (%s) could be the header, under a title, or a value with %q in it, "+
+			"in a file of one column. For the first, set HeaderRow to %d; for the second, set Delimiter to none",
+			quoteRow(row.Values), string(g.Separator), row.Number)
+	}
+	return header, nil
+}
+
+// mayBeOneColumn reports a text file whose first line is one value, and in which nothing shows that row h is a
+// header rather than a value that the separator has cut up.
+func (g *grid) mayBeOneColumn(h int, o Options) bool {
+	if h == 0 || g.rows[0].fields != 1 || g.framed || g.Separator == '\t' || o.Delimiter != "" ||
+		isCaption(g.rows[0].Values) {
+		return false
+	}
+	if g.spaced { // as in a sentence, or "Smith, John"
+		return !g.hasLabelOver(h, isTyped)
+	}
+	title := g.rows[0].Values[firstFilled(g.rows[0].Values)]
+	mayBeName := len(strings.Fields(title.Text)) <= 2 && !hasDigits(title)
+	return mayBeName && g.rows[h].Number-g.rows[0].Number == h && !g.hasLabelOver(h, hasDigits)
+}
+
 // findHeader returns the position of the header among the rows, and how many
 // expected names it holds.
 func (g *grid) findHeader(expect []string) (header, hits int) {
@@ -92,6 +124,18 @@ func (g *grid) findHeader(expect []string) (header, hits int) {
 		if n := count(r); n > hits && (n > 1 || i < header ||
 			len(wanted) == 1 && labels(r.Values) == filled(r.Values) && g.hasLabelOver(i, isTyped)) {
 			header, hits = i, n
+		}
+	}
+	// The bot's columns may show that the header has a second row, whose cells were never merged.
+	if next := header + 1; hits > 0 && next < len(window) && !g.gapAbove(next) {
+		both := gridRow{Row: Row{Values: slices.Clone(window[next].Values)}}
+		for c, v := range both.Values {
+			if v.Blank() {
+				both.Values[c] = window[header].Values[c]
+			}
+		}
+		if n := count(both); n > hits && labels(both.Values) == filled(both.Values) {
+			header, hits = next, n
 		}
 	}
 	return header, hits
@@ -201,21 +245,28 @@ func (g *grid) isNotes(header int) bool {
 }
 
 // takeHeader names the columns after row h, and drops it and all above it.
-func (g *grid) takeHeader(h int) {
+func (g *grid) takeHeader(h int, guessed bool) {
 	g.HeaderRow = g.rows[h].Number
 	names := make([]string, len(g.columns))
 	for c, v := range g.rows[h].Values {
 		names[c] = value.CollapseSpaces(v.Text)
 	}
-	above := g.rows[:h]
+	g.titles = slices.Clone(g.rows[:h])
+	above := g.titles
 	if h > 0 && !g.gapAbove(h) && filled(g.rows[h-1].Values) > 1 && !isCaption(g.rows[h-1].Values) {
-		addGroups(names, g.rows[h-1].Values)
+		own := slices.Clone(names)
+		addGroups(names, g.rows[h-1].Values, !guessed)
+		if !slices.Equal(own, names) || g.isGroupRow(g.rows[h-1], h) {
+			above = above[:h-1] // it is part of the header
+		}
 	}
-	if len(above) > 0 {
-		// A plain title needs no warning; more than that could be someone's data.
-		if len(above) > 3 || !g.gapAbove(h) && !g.hasLabelOver(h, isTyped) ||
-			slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }) {
-			g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over", rowNumbers(above))
+	// A plain title needs no word; more than that could be someone's data.
+	if guessed && len(above) > 0 && (len(above) > 3 || !g.gapAbove(h) && !g.hasLabelOver(h, isTyped) ||
+		slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 })) {
+		g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over. "+
+			"Set HeaderRow to confirm or correct that", rowNumbers(above))
+		for _, r := range above {
+			g.notePassed(r.Row, "it is above the header")
 		}
 	}
 	g.rows = g.rows[h+1:]
@@ -234,6 +285,7 @@ func (g *grid) takeHeader(h int) {
 	for i, c := range slots {
 		name := names[c]
 		first, seen := taken[value.Fold(name)]
+		g.unnamed = append(g.unnamed, name == "" || first >= 0 && seen)
 		if name == "" {
 			name = "Column " + value.ColumnLetters(g.columns[c])
 		} else if first >= 0 && seen {
@@ -254,7 +306,9 @@ func (g *grid) takeHeader(h int) {
 
 // addGroups completes names from the upper row of a two-row header: a blank
 // name takes the text above it, and a repeated one is prefixed by its group's.
-func addGroups(names []string, upper []value.Value) {
+func addGroups(names []string, upper []value.Value, declared bool) {
+	// A row of groups has gaps, or a group's name over each of its columns.
+	isGroups := declared || filled(upper) < len(upper) || len(slices.Compact(slices.Clone(upper))) < len(upper)
 	count := map[string]int{}
 	for _, name := range names {
 		count[value.Fold(name)]++
@@ -264,7 +318,7 @@ func addGroups(names []string, upper []value.Value) {
 		if !upper[c].Blank() {
 			group = value.CollapseSpaces(upper[c].Text)
 		}
-		if name == "" && isLabel(upper[c]) && filled(upper) < len(upper) {
+		if name == "" && isLabel(upper[c]) && isGroups {
 			names[c] = group
 		} else if name != "" && count[value.Fold(name)] > 1 && group != "" && group != name {
 			names[c] = group + " " + name

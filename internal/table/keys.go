@@ -23,22 +23,9 @@ type Key struct {
 // A repeated key is an error, and so is one that could turn into another
 // between runs: a long number that Excel has cut, or a date whose order is ambiguous.
 func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
-	names := []string{keyColumn}
-	if value.Match(value.Trim(keyColumn), t.Columns) == nil {
-		names = strings.Split(keyColumn, ",")
-	}
-	var given []int
-	for _, name := range names {
-		if value.Trim(name) == "" {
-			continue
-		}
-		c, err := t.Column(value.Trim(name))
-		if err != nil {
-			return nil, "", fmt.Errorf("%w (the key column)", err)
-		}
-		if !slices.Contains(given, c) {
-			given = append(given, c)
-		}
+	given, err := t.keyColumns(keyColumn)
+	if err != nil {
+		return nil, "", err
 	}
 	if given == nil {
 		return nil, "", errors.New("no key column is named. Set KeyColumn to a header, or to several separated by commas")
@@ -87,6 +74,28 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 			value.Trim(keyColumn), wording.List(repeats, 5, "; "))
 	}
 	return keys, columns, nil
+}
+
+// keyColumns returns the positions in Columns of what Keys takes.
+func (t *Table) keyColumns(keyColumn string) ([]int, error) {
+	names := []string{keyColumn}
+	if value.Match(value.Trim(keyColumn), t.Columns) == nil {
+		names = strings.Split(keyColumn, ",")
+	}
+	var given []int
+	for _, name := range names {
+		if value.Trim(name) == "" {
+			continue
+		}
+		c, err := t.Column(value.Trim(name))
+		if err != nil {
+			return nil, fmt.Errorf("%w (the key column)", err)
+		}
+		if !slices.Contains(given, c) {
+			given = append(given, c)
+		}
+	}
+	return given, nil
 }
 
 var keyEscaper = strings.NewReplacer(`\`, `\\`, `|`, `\|`, "\x00", `\0`)

@@ -28,11 +28,17 @@ type Options struct {
 
 	Expect []string // column names that help to find the sheet and its header; by default, the key's
 	Key    string   // the key's columns, as Keys takes them, which help to tell totals from transactions
+
+	wholeSheet bool // Excel tables on the sheet mean nothing
+	rereading  bool // the lines were checked by an earlier reading
 }
 
 // EveryRow returns the options that read a sheet whole: hidden rows, struck ones and those that look like totals.
 func EveryRow(sheet string, expect ...string) Options {
-	return Options{Sheet: sheet, HiddenRows: "include", TotalsRows: "include", StruckRows: "include", Expect: expect}
+	return Options{
+		Sheet: sheet, Expect: expect, wholeSheet: true,
+		HiddenRows: "include", TotalsRows: "include", StruckRows: "include",
+	}
 }
 
 // checked returns o with its settings spelt canonically.

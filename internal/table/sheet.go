@@ -82,9 +82,10 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	}
 	kind := xlsx.Attribute(e.Attr, "t")
 	var format cellFormat
+	var struck bool
 	if style := xlsx.Attribute(e.Attr, "s"); style != "" {
 		if i, _ := strconv.Atoi(style); i >= 0 && i < len(s.book.formats) {
-			format = s.book.formats[i]
+			format, struck = s.book.formats[i], s.book.struck[i]
 		} else if i != 0 {
 			return fmt.Errorf("the style of cell %s is missing", value.CellName(s.column, s.row))
 		}
@@ -138,6 +139,9 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	}
 	r := &s.rows[len(s.rows)-1]
 	r.Hidden = s.hidden
+	if struck {
+		r.struck = append(r.struck, s.column)
+	}
 	r.sumsColumn = r.sumsColumn || isFormula && s.sumsOwnColumn(formula)
 	return nil
 }

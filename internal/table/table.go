@@ -22,12 +22,14 @@ type Row struct {
 type Table struct {
 	File          string // the path as given
 	Sheet         string // "" for a text file
+	Range         string // the Excel table or range that the setting named, or ""
 	HeaderRow     int
 	Columns       []string // trimmed and distinct
 	ColumnNumbers []int    // 1-based, in the sheet
 	Rows          []Row
-	Warnings      []string // each names its place
-	Separator     rune     // of a text file
+	PassedOver    []PassedRow // in order
+	Warnings      []string    // each names its place
+	Separator     rune        // of a text file
 	// Encoding is the one that the setting named and the text was read in. It is nil for a workbook, for UTF-8,
 	// and for text with a byte order mark, which says its own.
 	Encoding encoding.Encoding
@@ -53,6 +55,7 @@ func (t *Table) Reread(path string) (*Table, error) {
 	o := t.options
 	o.Sheet, o.Expect = t.Sheet, t.Columns
 	o.HiddenRows, o.TotalsRows, o.StruckRows = "include", "include", "include"
+	o.rereading = true
 	return Read(path, o)
 }
 

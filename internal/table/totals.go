@@ -1,348 +1,341 @@
 package table
 
 import (
-	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/reframe/reframe/internal/value"
-	"github.com/reframe/reframe/internal/wording"
 )
 
-const totalWords = `(?:(?:grand|sub|overall|net|sous)[- ]?)?(?:totals?|sum|summe|gesamt(?:summe|betrag|ergebnis)?|zwischensumme|` +
-	`totale?s?|totaal|eindtotaal|totalt|summa|suma|somme|soma|razem|celkem|toplam|итого|всего|合計|合计|总计|総計|小計|小计|합계|average)`
+// verdict is what a row's own signs say of it.
+type verdict int
 
-var (
-	totalLabel = regexp.MustCompile(`(?i)^[*\s]*` + totalWords +
-		`(?: (?:amount|due|value|général|general|geral|invoices|rows|items|(?:for|of) .*))?(?: ?\(.*\))?[*:\s]*$`)
-	totalMention = regexp.MustCompile(`(?i)(?:^|\s)` + totalWords + `(?:[\s:]|$)`)
-	unitText     = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|in .{1,12}|%|#|[^\d]{0,4}000s?|units?|pcs|qty|k?g|t|lbs?|[kcm]?m[²³23]?|m?l|k?wh?|°[cf]|m?s|sec|min|h|hrs|hours|days|` +
-		`date|text|number|string|int|integer|decimal|float|currency|[dmyjt]{1,4}[-./][dmyjt]{1,4}[-./][dmyjt]{1,4})$`)
-	noteStart = regexp.MustCompile(`(?i)^(?:[#*]+ |//|notes?\b|source:|end of\b|page \d|\(?\d+ (?:rows?|records?)\b)`)
-
-	totalStems   = []string{"tota", "sum", "som", "gesamt", "razem", "celkem", "toplam", "average"}
-	placeholders = []string{"n/a", "na", "nan", "null", "none", "tbd", "tbc", "unknown", "pending", "-", "--", "?"}
+const (
+	isTransaction verdict = iota
+	isPossible            // it is a total if the rows like it are sums too
+	isTotal
 )
 
-// isPlaceholder reports what people type for a value that they do not have.
-func isPlaceholder(v value.Value) bool {
-	return value.IsError(v) || slices.Contains(placeholders, strings.ToLower(value.Trim(v.Text)))
+// likeness is what possible totals may share: a blank column, or a label in a column.
+type likeness struct {
+	column int
+	label  string // "" for a blank
 }
 
-// isBlankOrDash reports a cell that is blank, or struck out with a dash.
-func isBlankOrDash(v value.Value) bool {
-	return v.Blank() || v.Kind == value.Text && strings.Trim(v.Text, "-–— ") == ""
+// tally counts the rows of one likeness.
+type tally struct {
+	sums, longSums int // those that add up other rows, and two or more
+	rows           int
 }
 
-// columnProfile is what a column usually holds, judged from a sample of rows.
-type columnProfile struct {
-	rows, filled int
-	typed        int // cells with a number, date or time
-	digits       int // cells with a digit or an @
-	words        int // the most in one cell
+// totalsPass goes once through the rows, down or up, and judges each by the transactions before it.
+type totalsPass struct {
+	*nonDataRows
+	sums
+	step      int // 1 is down, and -1 up
+	hasHidden bool
+	starts    []int       // the positions in sums.terms at which a run may begin
+	last      []lastValue // by column
+	budget    int         // see findRun
+
+	// alike is nil in a trial, which takes possible totals for such. It then holds the trial's seen.
+	alike, seen map[likeness]tally
+	totals      map[int]run // by position in the grid
+	possible    bool        // some row was only possibly a total
+	doubtful    []int       // rows that are kept though they equal all those above
 }
 
-func (p columnProfile) usuallyFilled() bool { return 4*p.filled >= 3*p.rows && p.rows > 0 }
-func (p columnProfile) isTyped() bool       { return 2*p.typed > p.filled }
-func (p columnProfile) holdsCodes() bool    { return 10*p.digits >= 9*p.filled && p.filled > 0 }
+// lastValue is the last that a column held, and the transaction since which it has held no other.
+type lastValue struct {
+	text  string
+	since int
+}
 
-// inputColumns counts the columns before those that a bot wrote.
-func (g *grid) inputColumns() int {
-	if i := slices.IndexFunc(g.Columns, func(name string) bool { return value.Fold(name) == "botstatus" }); i > 0 {
-		return i
+// findTotals finds the totals that stand under their rows, and then those that stand above them.
+func (s *nonDataRows) findTotals() {
+	for _, step := range []int{1, -1} {
+		p := s.passTotals(step, nil)
+		if p.possible {
+			p = s.passTotals(step, p.countAlike())
+		}
+		for i := range p.totals {
+			s.found[i] = totalsRow
+		}
+		if step == 1 {
+			p.findFooter()
+		}
+		for _, i := range p.doubtful {
+			s.warnf(s.rows[i].Number, "this row (%s) equals the sum of those above it, and is read as a transaction. "+
+				"If it is a total, delete it, or label it Total and set TotalsRows to skip", quoteRow(s.cells(i)))
+		}
 	}
-	return len(g.Columns)
 }
 
-// profiles samples the rows that pass the test, from all over the table.
-func (g *grid) profiles(width int, use func(gridRow) bool) []columnProfile {
-	ps := make([]columnProfile, width)
-	for i := 0; i < len(g.rows); i += 1 + len(g.rows)/200 {
-		if !use(g.rows[i]) {
+func (s *nonDataRows) passTotals(step int, alike map[likeness]tally) *totalsPass {
+	all := s.rows
+	p := &totalsPass{
+		nonDataRows: s, sums: sums{running: map[series][]partialSum{}}, step: step, alike: alike,
+		hasHidden: slices.ContainsFunc(all, func(r gridRow) bool { return r.Hidden }),
+		last:      make([]lastValue, s.width), budget: 20*len(all) + 10_000,
+		seen: map[likeness]tally{}, totals: map[int]run{},
+	}
+	for n := range all {
+		i, gap := n, s.gapAbove(n)
+		if step < 0 {
+			i = len(all) - 1 - n
+			gap = n > 0 && s.gapAbove(i+1)
+		}
+		if gap || s.found[i] != "" {
+			p.beginRun()
+		}
+		if s.found[i] != "" || filled(s.cells(i)) == 0 {
 			continue
 		}
-		for c, v := range g.rows[i].Values[:width] {
-			p := &ps[c]
-			p.rows++
-			if v.Blank() {
-				continue
-			}
-			p.filled++
-			p.words = max(p.words, len(strings.Fields(v.Text)))
-			if isTyped(v) {
-				p.typed++
-			}
-			if hasDigits(v) {
-				p.digits++
-			}
+		if r, total := p.judge(i); total {
+			p.totals[i] = r
+			p.beginRun()
+		} else {
+			p.add(i)
 		}
 	}
-	return ps
+	return p
 }
 
-// nonDataRows finds rows that are not transactions: totals, units, notes and repeated headers.
-type nonDataRows struct {
-	*grid
-	width   int
-	columns []columnProfile
-	since   int // the first row after the last one that was found
-	budget  int // of cells to add up, which keeps the search linear
-}
-
-func (g *grid) applyTotalsRows(setting string) error {
-	if setting == "include" {
-		return nil
+func (p *totalsPass) beginRun() {
+	if len(p.starts) == 0 || p.starts[len(p.starts)-1] != len(p.terms) {
+		p.starts = append(p.starts, len(p.terms))
 	}
-	s := nonDataRows{grid: g, width: g.inputColumns(), budget: 20*len(g.rows) + 10_000}
-	var found []string
-	drop := map[int]bool{}
-	for i, r := range g.rows {
-		// In a short table, the row that is judged would sway the profiles, so it is left out of them.
-		if i < 2 || len(g.rows) <= 30 {
-			s.columns = g.profiles(s.width, func(other gridRow) bool { return other.Number != r.Number && s.isOrdinary(other) })
-		}
-		if what := s.classify(i); what != "" {
-			found = append(found, fmt.Sprintf("row %d looks like %s (%s)", r.Number, what, quoteRow(r.Values[:s.width])))
-			drop[r.Number], s.since = true, i+1
+}
+
+// add takes row i as a transaction.
+func (p *totalsPass) add(i int) {
+	for c, v := range p.cells(i) {
+		if text := value.Trim(v.Text); text != "" && text != p.last[c].text {
+			p.last[c] = lastValue{text, len(p.terms)}
 		}
 	}
-	if found == nil {
-		return nil
+	p.terms = append(p.terms, &p.rows[i])
+	if filled(p.cells(i)) == 1 { // perhaps the heading of a group
+		p.beginRun()
 	}
-	if setting == "" {
-		return g.errorf(0, "%s. Delete such rows, or set TotalsRows to skip to pass over them, "+
-			"or to include if they are transactions", wording.List(found, 5, "; "))
-	}
-	g.warnf(0, "passed over because TotalsRows is skip: %s", wording.List(found, 20, "; "))
-	g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool { return drop[r.Number] })
-	return nil
 }
 
-// isOrdinary reports a row that may be sampled for the profiles.
-func (s *nonDataRows) isOrdinary(r gridRow) bool {
-	row := r.Values[:s.width]
-	if filled(row) == 1 && s.width > 1 && (isCaption(row) || strings.Contains(value.Trim(row[firstFilled(row)].Text), " ")) {
+// judge reports whether row i is a total, and of what.
+func (p *totalsPass) judge(i int) (run, bool) {
+	if p.rows[i].sumsColumn {
+		return run{}, true
+	}
+	row := p.cells(i)
+	// A total above its rows always leaves something blank, or it would have been found by its word.
+	if p.step < 0 && !slices.ContainsFunc(row, isBlankOrDash) {
+		return run{}, false
+	}
+	p.focus(i)
+	if p.hasOwnCode(row) {
+		return run{}, false
+	}
+	s := p.signsOf(row)
+	v := isTransaction
+	if s.mark != noMark && p.isMarkedTotal(i, s) {
+		v = isTotal
+	} else if s.codes == 0 && s.terms > 0 {
+		v = p.judgeSum(i, s)
+	}
+	if v == isTransaction {
+		return run{}, false
+	}
+	likenesses := p.likenessesOf(row, s)
+	for _, l := range likenesses {
+		t := p.seen[l]
+		t.sums++
+		if s.terms > 1 {
+			t.longSums++
+		}
+		p.seen[l] = t
+	}
+	if v == isTotal {
+		return s.run, true
+	}
+	p.possible = true
+	if p.alike == nil {
+		// A row with a name of its own that equals one other is too common to take out of the sums on trial.
+		return s.run, s.terms > 1 || len(s.others) == 0 || p.namesGroup(value.Trim(row[s.others[0]].Text)) != "" ||
+			p.isUnlikeColumn(s.others[0], row[s.others[0]])
+	}
+	return s.run, slices.ContainsFunc(likenesses, func(l likeness) bool { return p.isPattern(l, s) })
+}
+
+// isLast reports whether nothing but notes follows row i, on the way down.
+func (p *totalsPass) isLast(i int) bool {
+	rest := p.rows[i+1:]
+	return p.step > 0 && len(rest) <= 5 && !slices.ContainsFunc(rest, func(r gridRow) bool {
+		return filled(r.Values[:p.width]) > 1 && !isCaption(r.Values)
+	})
+}
+
+// isMarkedTotal judges a row with a word or star. It needs a second sign, since a vendor may be called Total.
+func (p *totalsPass) isMarkedTotal(i int, s signs) bool {
+	row := p.cells(i)
+	cell := row[s.markedAt]
+	leads, bare := s.markedAt == firstFilled(row), len(s.others) == 0
+	lacks, lacksUsual := len(s.lacks) > 0, p.lacksUsual(row)
+	unlike := p.isUnlikeColumn(s.markedAt, cell)
+	switch {
+	case s.codes > 0:
+		return s.mark >= labelled && s.keyCodes == 0 && s.terms > 1 && (lacks || unlike && leads && bare && p.isLast(i))
+	case s.mark == starred:
+		return s.terms > 1 || s.terms == 1 && (lacks || bare) || lacksUsual && (bare || p.lacksMost(row))
+	case s.terms < 2 && alsoAName.MatchString(cell.Text) && !unlike && !lacks && !s.repeats:
 		return false
+	case s.mark == labelled && s.terms > 1:
+		return leads || lacks || bare
+	case s.mark == labelled:
+		return leads && unlike && (bare || lacksUsual) || onlyATotal.MatchString(cell.Text) && (bare || lacksUsual) ||
+			bare && (lacksUsual || unlike && s.repeats || s.terms == 1 && (lacks || s.repeats || len(p.terms)-s.start == 1 && p.isLast(i)) ||
+				leads && p.isLast(i) && p.exceedsAll(row))
 	}
-	return !r.sumsColumn && !s.repeatsHeader(row) && !slices.ContainsFunc(row, isTotalLabel)
+	return lacksUsual && p.columns[s.markedAt].isTyped() || // such as "Sum: 30.5"
+		leads && unlike && (bare || s.terms > 1) ||
+		bare && (s.terms > 0 && (lacks || s.repeats) || s.repeats && lacksUsual && p.namesGroup(cell.Text) != "") ||
+		bare && leads && s.terms > 2 && p.isLast(i)
 }
 
-func (s *nonDataRows) classify(i int) string {
-	row := s.rows[i].Values[:s.width]
-	switch {
-	case filled(row) == 0:
-		return ""
-	case s.rows[i].sumsColumn || s.isTotal(i, row):
-		return "a totals row"
-	case s.repeatsHeader(row):
-		return "the header again"
+// exceedsAll reports whether a number in row is greater than each one above it, as even a stale total is.
+func (p *totalsPass) exceedsAll(row []value.Value) bool {
+	return len(p.terms) > 1 && slices.ContainsFunc(numbersIn(row), func(n number) bool {
+		sum := p.from(0, series{column: n.column, mark: n.mark})
+		return sum.terms > 1 && math.Abs(n.value) > math.Abs(sum.sum)/2 && !slices.ContainsFunc(p.terms, func(r *gridRow) bool {
+			above, _ := toFloat(r.Values[n.column], n.mark)
+			return math.Abs(above) >= math.Abs(n.value) && above*n.value > 0
+		})
+	})
+}
+
+// judgeSum judges a row that has no code of its own and equals a sum, by what else it lacks or holds.
+func (p *totalsPass) judgeSum(i int, s signs) verdict {
+	row := p.cells(i)
+	long, lacks := s.terms > 1, len(s.lacks) > 0
+	if len(s.others) > 1 || !long && s.loose {
+		return isTransaction
 	}
-	if i == 0 {
-		if what := s.units(row); what != "" {
-			return what
+	lacksKey := slices.ContainsFunc(s.lacks, func(c int) bool { return p.identifies(s.run, c) })
+	if len(s.others) == 0 {
+		lead := slices.IndexFunc(p.columns, columnProfile.usuallyFilled)
+		switch {
+		case lacksKey && (long || p.step > 0), long && (s.counts || lead >= 0 && isBlankOrDash(row[lead]) && lacks),
+			long && lacks && p.isLast(i) && p.lacksMost(row):
+			return isTotal
+		case lacks:
+			return isPossible
+		}
+		return isTransaction
+	}
+	c := s.others[0]
+	first, last := p.ends(s.run, c)
+	unlike := p.isUnlikeColumn(c, row[c]) || hasDigits(first) && hasDigits(last) && !hasDigits(row[c])
+	whole := s.start == 0 && p.isLast(i)
+	switch {
+	case long && (lacksKey || s.counts || unlike || p.namesGroup(value.Trim(row[c].Text)) != ""),
+		long && lacks && p.isLast(i) && p.lacksMost(row),
+		whole && isLabel(row[c]) && !s.loose && (s.terms > 4 || s.terms > 2 && len(s.run.columns) > 1 && lacks):
+		return isTotal
+	case whole && s.terms > 2 && !s.loose && isLabel(row[c]):
+		p.doubtful = append(p.doubtful, i)
+		return isTransaction
+	case isLabel(row[c]) && (s.repeats || lacks || p.namesGroup(value.Trim(row[c].Text)) != "" || unlike),
+		lacks:
+		return isPossible
+	}
+	return isTransaction
+}
+
+// likenessesOf gives a row's label without its group's name, and the blanks that a transaction would fill.
+func (p *totalsPass) likenessesOf(row []value.Value, s signs) []likeness {
+	var all []likeness
+	for _, c := range s.lacks {
+		if len(s.others) == 0 || p.columns[c].holdsCodes() {
+			all = append(all, likeness{column: c})
 		}
 	}
-	switch {
-	case s.isNote(i, row):
-		return "a note"
-	case s.gapAbove(i) && s.namesTypedColumns(row) > 0 && filled(row) > 1:
-		return "the header of another table"
+	if len(s.others) == 1 && isLabel(row[s.others[0]]) {
+		label := value.Trim(row[s.others[0]].Text)
+		if group := p.namesGroup(label); group != "" {
+			label = strings.Replace(label, group, "", 1)
+		}
+		all = append(all, likeness{s.others[0], label})
 	}
-	return ""
+	return all
 }
 
-func (s *nonDataRows) repeatsHeader(row []value.Value) bool {
-	same := 0
-	for c, v := range row {
-		if v.Blank() {
+// countAlike adds to what a trial has seen how many rows have each likeness at all.
+func (p *totalsPass) countAlike() map[likeness]tally {
+	for i := range p.rows {
+		row := p.cells(i)
+		if p.found[i] != "" || filled(row) < 2 {
 			continue
 		}
-		if v.Kind == value.Text && len(v.Text) < 2*len(s.Columns[c])+4 && value.Fold(v.Text) == value.Fold(s.Columns[c]) {
-			same++
-		} else if !strings.HasPrefix(s.Columns[c], v.Text+" (") && !strings.HasSuffix(s.Columns[c], " "+v.Text) {
+		for c, v := range row {
+			l := likeness{c, value.Trim(v.Text)}
+			if isBlankOrDash(v) {
+				l.label = ""
+			}
+			if t, seen := p.seen[l]; seen {
+				t.rows++
+				p.seen[l] = t
+			}
+		}
+	}
+	return p.seen
+}
+
+// isPattern reports whether the rows of a likeness are sums too often for chance: half of those with the blank,
+// or all of those with the label. A row that merely equals one other needs company.
+func (p *totalsPass) isPattern(l likeness, s signs) bool {
+	t := p.alike[l]
+	if l.label != "" {
+		return t.sums > 1 && t.longSums > 0 && t.sums >= t.rows
+	}
+	return t.sums > 0 && 2*t.sums >= t.rows && (s.terms > 1 || t.sums > 1 && (t.longSums > 0 || p.step > 0 && t.sums >= t.rows))
+}
+
+// findFooter takes in the last rows if they follow a total and lack what identifies a transaction:
+// the tax on a grand total, or a bare number that is out of date.
+func (p *totalsPass) findFooter() {
+	if len(p.totals) == 0 || len(p.terms) < 2 {
+		return
+	}
+	var footer []int
+	for i := len(p.rows) - 1; i >= 0 && len(footer) < 10; i-- {
+		row := p.cells(i)
+		if r, total := p.totals[i]; total {
+			lead := firstFilled(row)
+			isGrand := r.start == 0 && lead >= 0 && row[lead].Text != p.terms[0].Values[lead].Text
+			for _, j := range footer {
+				if isGrand || labels(p.cells(j)) == 0 {
+					p.found[j] = totalsRow
+				}
+			}
+		} else if p.found[i] == "" && len(numbersIn(row)) > 0 {
+			if !p.mayBeFooter(row) {
+				return
+			}
+			footer = append(footer, i)
+		}
+	}
+}
+
+func (p *totalsPass) mayBeFooter(row []value.Value) bool {
+	lacksCode := false
+	for c, v := range row {
+		if isDate(v) {
 			return false
 		}
-	}
-	return same >= min(2, len(row))
-}
-
-// lacksUsual reports whether row is blank in a column that is usually filled.
-func (s *nonDataRows) lacksUsual(row []value.Value) bool {
-	for c, v := range row {
-		if isBlankOrDash(v) && s.columns[c].usuallyFilled() {
-			return true
+		first, second := p.terms[0].Values[c], p.terms[1].Values[c]
+		if hasDigits(v) && !strings.Contains(v.Text, " ") && c < len(row)-1 && (p.key[c] || areCodes(first, second)) {
+			return false
 		}
+		lacksCode = lacksCode || (p.key[c] || areCodes(first, second)) && (v.Blank() || isLabel(v))
 	}
-	return false
-}
-
-// mayMentionTotal is a quick test that saves running the regular expressions on most cells.
-func mayMentionTotal(v value.Value) bool {
-	if v.Kind != value.Text || len(v.Text) > value.MaxTyped {
-		return false
-	}
-	lower := strings.ToLower(v.Text)
-	return strings.ContainsFunc(lower, func(r rune) bool { return r > 0x400 }) ||
-		slices.ContainsFunc(totalStems, func(stem string) bool { return strings.Contains(lower, stem) })
-}
-
-func isTotalLabel(v value.Value) bool { return mayMentionTotal(v) && totalLabel.MatchString(v.Text) }
-
-// isTotal needs two signs, since a vendor may be called Total and an amount
-// may happen to equal those above it.
-func (s *nonDataRows) isTotal(i int, row []value.Value) bool {
-	at := slices.IndexFunc(row, func(v value.Value) bool { return mayMentionTotal(v) && totalMention.MatchString(v.Text) })
-	lacksUsual := s.lacksUsual(row)
-	if at < 0 && !lacksUsual {
-		return false
-	}
-	others := 0 // names and dates, which a totals row has no use for
-	for c, v := range row {
-		if c != at && (isDate(v) || isLabel(v) && !isPlaceholder(v) && !value.IsCurrency(value.Trim(v.Text))) {
-			others++
-		}
-	}
-	if at < 0 {
-		lead := slices.IndexFunc(s.columns, columnProfile.usuallyFilled)
-		if others == 0 && isBlankOrDash(row[lead]) {
-			return s.isSumOfAbove(i, 2)
-		}
-		least := 2
-		if s.columns[lead].holdsCodes() && hasDigits(row[lead]) { // a code like the others, or their count
-			least = 3
-		}
-		return others <= 1 && i == len(s.rows)-1 && s.lacksMost(row) && s.isSumOfAbove(i, least)
-	}
-	leads, p := at == firstFilled(row), s.columns[at]
-	unlikeColumn := p.holdsCodes() && !hasDigits(row[at]) // a word among numbers or codes
-	if isTotalLabel(row[at]) {
-		return leads && (others == 0 || lacksUsual || unlikeColumn) ||
-			others == 0 && lacksUsual || (leads || lacksUsual) && s.isSumOfAbove(i, 2)
-	}
-	if lacksUsual && p.isTyped() || leads && unlikeColumn && s.isSumOfAbove(i, 2) { // such as "Sum: 30.5", or "Batch total"
-		return true
-	}
-	return others == 0 && leads && (unlikeColumn || lacksUsual && s.isSumOfAbove(i, 1) || i == len(s.rows)-1 && s.isSumOfAbove(i, 3))
-}
-
-// lacksMost reports whether row leaves blank about half the usual columns.
-func (s *nonDataRows) lacksMost(row []value.Value) bool {
-	balance := 1
-	for c, v := range row {
-		if s.columns[c].usuallyFilled() {
-			if isBlankOrDash(v) {
-				balance++
-			} else {
-				balance--
-			}
-		}
-	}
-	return balance >= 0
-}
-
-// isSumOfAbove reports whether a number in row i is the sum of at least some rows
-// above it, counted from the last non-data row or from the top.
-func (s *nonDataRows) isSumOfAbove(i, least int) bool {
-	for c, v := range s.rows[i].Values[:s.width] {
-		for mark := range 2 {
-			want, ok := toFloat(v, mark)
-			if !ok || want == 0 {
-				continue
-			}
-			sum, terms := 0.0, 0
-			for j := i - 1; j >= 0 && (s.budget > 0 || i >= len(s.rows)-3); j-- {
-				s.budget--
-				if n, ok := toFloat(s.rows[j].Values[c], mark); ok && !slices.ContainsFunc(s.rows[j].Values[:s.width], isTotalLabel) {
-					sum, terms = sum+n, terms+1
-				}
-				if (j == s.since || j == 0) && terms >= least && math.Abs(sum-want) < 0.006+math.Abs(want)*1e-12 {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// toFloat reads v with a decimal point (mark 0) or comma (mark 1).
-func toFloat(v value.Value, mark int) (float64, bool) {
-	text := v.Text
-	if v.Kind == value.Text {
-		point, comma := value.ParseNumber(text)
-		text = [2]string{point, comma}[mark]
-	} else if v.Kind != value.Number {
-		return 0, false
-	}
-	n, err := strconv.ParseFloat(text, 64)
-	return n, err == nil
-}
-
-// namesTypedColumns counts the words in columns of numbers or dates, in a row
-// of nothing but words.
-func (s *nonDataRows) namesTypedColumns(row []value.Value) int {
-	n := 0
-	for c, v := range row {
-		switch {
-		case v.Blank() || v.Kind == value.Text && isPlaceholder(v):
-		case !isLabel(v) || hasDigits(v) && !unitText.MatchString(value.Trim(v.Text)):
-			return 0
-		case s.columns[c].isTyped():
-			n++
-		}
-	}
-	return n
-}
-
-// units names the row under the header if it holds units or a second header, and is otherwise "".
-func (s *nonDataRows) units(row []value.Value) string {
-	units, other := 0, 0
-	typed, words := 0, 0 // what it has in columns of numbers or dates
-	for c, v := range row {
-		if s.columns[c].isTyped() && !isBlankOrDash(v) {
-			typed++
-			if isLabel(v) && !isPlaceholder(v) {
-				words++
-			}
-		}
-		text := value.Trim(v.Text)
-		isUnit := v.Kind == value.Text && (unitText.MatchString(text) || value.IsCurrency(text))
-		if isUnit && (s.columns[c].isTyped() || strings.ContainsAny(text[:1], "([")) {
-			units++
-		} else if !v.Blank() && !isPlaceholder(v) {
-			other++
-		}
-	}
-	named := s.namesTypedColumns(row)
-	switch {
-	case units > 0 && (named > 0 || other == 0), words > 0 && words == typed && isBlankOrDash(row[0]) && s.columns[0].usuallyFilled():
-		return "a row of units"
-	case named > 1 || named == 1 && filled(row) > 1 && s.lacksUsual(row):
-		return "a second header row"
-	}
-	return ""
-}
-
-// isNote reports a footer or heading: a lone text unlike the rest of its column.
-func (s *nonDataRows) isNote(i int, row []value.Value) bool {
-	c, n := firstFilled(row), filled(row)
-	if n > 2 || row[c].Kind != value.Text || len(row) > 1 && !s.lacksUsual(row) && !isCaption(row) || !isLabel(row[c]) {
-		return false
-	}
-	text, p := value.Trim(row[c].Text), s.columns[c]
-	words := len(strings.Fields(text))
-	setApart := s.gapAbove(i) || i > 0 && s.since == i
-	unlikeColumn := p.isTyped() || p.holdsCodes() && !hasDigits(row[c])
-	switch {
-	case isCaption(row):
-		return n < len(row) || setApart || unlikeColumn
-	case n == 2:
-		return setApart && unlikeColumn && s.lacksMost(row)
-	case len(row) == 1:
-		return setApart && noteStart.MatchString(text) || words > 2 && p.isTyped()
-	}
-	return noteStart.MatchString(text) || unlikeColumn && (words > 1 || setApart) ||
-		words > max(2, p.words) || setApart && words > 1 && i == len(s.rows)-1
+	return lacksCode && labels(row) <= 1 && lacksAny(row, p.terms[0])
 }

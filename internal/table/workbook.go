@@ -15,6 +15,7 @@ type workbook struct {
 	raw     []byte
 	strings []string
 	formats []cellFormat // by style index
+	struck  []bool       // by style index
 }
 
 func damaged(cause error) error {
@@ -63,10 +64,12 @@ func (w *workbook) readStyles(part string) error {
 	type format struct {
 		ID   int    `xml:"numFmtId,attr"`
 		Code string `xml:"formatCode,attr"`
+		Font int    `xml:"fontId,attr"`
 	}
 	var styles struct {
 		Custom []format `xml:"numFmts>numFmt"`
 		Cells  []format `xml:"cellXfs>xf"`
+		Fonts  []font   `xml:"fonts>font"`
 	}
 	if err := w.Unmarshal(part, &styles); err != nil {
 		return err
@@ -81,6 +84,7 @@ func (w *workbook) readStyles(part string) error {
 			f = simpleFormat(builtInFormat(cell.ID))
 		}
 		w.formats = append(w.formats, f)
+		w.struck = append(w.struck, cell.Font >= 0 && cell.Font < len(styles.Fonts) && styles.Fonts[cell.Font].isStruck())
 	}
 	return nil
 }

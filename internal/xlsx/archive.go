@@ -40,6 +40,8 @@ type Archive struct {
 	Date1904              bool
 	RecalculatesOnLoad    bool // so a formula's saved 0 may be a placeholder
 
+	Names []Name // of ranges and formulas
+
 	parts map[string]*zip.File
 }
 
@@ -177,11 +179,13 @@ func (a *Archive) readIndex() error {
 			State string `xml:"state,attr"`
 			Link  string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
+		Names []Name `xml:"definedNames>definedName"`
 	}
 	if err := a.Unmarshal(main, &index); err != nil {
 		return err
 	}
 	a.Dir, _ = path.Split(main)
+	a.Names = index.Names
 	a.Date1904, a.RecalculatesOnLoad = IsTrue(index.Properties.Date1904), IsTrue(index.Calculation.OnLoad)
 	if links, err = a.Links(main); err != nil {
 		return err

@@ -1,0 +1,324 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
+)
+
+var (
+	unitText = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|in .{1,12}|%|#|[^\d]{0,4}000s?|units?|pcs|qty|k?g|t|lbs?|[kcm]?m[²³23]?|m?l|k?wh?|°[cf]|m?s|sec|min|h|hrs|hours|days|` +
+		`date|text|number|string|int|integer|decimal|float|currency|[dmyjt]{1,4}[-./][dmyjt]{1,4}[-./][dmyjt]{1,4})$`)
+	noteStart = regexp.MustCompile(`(?i)^(?:[#*]+ |//|notes?\b|source:|end of\b|page \d|\(?\d+ (?:rows?|records?)\b)`)
+)
+
+// What a row that is no transaction looks like.
+const (
+	totalsRow    = "a totals row"
+	headerAgain  = "the header again"
+	titleAgain   = "the title of a page"
+	unitsRow     = "a row of units"
+	secondHeader = "a second header row"
+	noteRow      = "a note"
+	otherHeader  = "the header of another table"
+)
+
+// nonDataRows finds rows that are not transactions: totals, units, notes and repeated headers.
+type nonDataRows struct {
+	*grid
+	width   int             // of the input's own columns
+	key     []bool          // by column
+	columns []columnProfile // see focus
+	found   []string        // what each row looks like, or ""
+}
+
+// findNonData says what such rows look like, by their numbers. It must see the hidden and struck rows,
+// since a total may add them up.
+func (g *grid) findNonData(key string) map[int]string {
+	s := &nonDataRows{grid: g, width: g.inputColumns(), found: make([]string, len(g.rows))}
+	s.key = make([]bool, len(g.Columns))
+	keyColumns, _ := g.keyColumns(key) // Keys reports a wrong one
+	for _, c := range keyColumns {
+		s.key[c] = true
+	}
+	s.columns = g.profiles(s.width, s.isOrdinary)
+	s.findPageHeads()
+	s.findTotals()
+	found := map[int]string{}
+	for i, r := range g.rows {
+		if s.found[i] == "" && filled(s.cells(i)) > 0 {
+			s.found[i] = s.classifyWords(i)
+		}
+		if s.found[i] != "" {
+			found[r.Number] = s.found[i]
+		}
+	}
+	return found
+}
+
+// applyTotalsRows refuses or passes over the rows that findNonData found.
+func (g *grid) applyTotalsRows(setting string, found map[int]string) error {
+	if setting == "include" || len(found) == 0 {
+		return nil
+	}
+	var list []string
+	advice := ""
+	for i, r := range g.rows {
+		what := found[r.Number]
+		if what == "" {
+			continue
+		}
+		text := fmt.Sprintf("row %d looks like %s (%s)", r.Number, what, quoteRow(r.Values[:g.inputColumns()]))
+		list = append(list, text)
+		if what == secondHeader && advice == "" {
+			advice = fmt.Sprintf(". If row %d names the columns, set HeaderRow to %[1]d", r.Number)
+		}
+		// Passing over another table's header alone would work its rows under the wrong names.
+		if what == otherHeader && slices.ContainsFunc(g.rows[i:], func(r gridRow) bool { return found[r.Number] == "" }) {
+			return g.errorf(0, "%s. %s. If all these rows are transactions, set TotalsRows to include", text, g.oneTableAdvice())
+		}
+	}
+	if list == nil {
+		return nil
+	}
+	if setting == "" {
+		return g.errorf(0, "%s. Delete such rows, or set TotalsRows to skip to pass over them, "+
+			"or to include if they are transactions%s", wording.List(list, 5, "; "), advice)
+	}
+	g.warnf(0, "passed over because TotalsRows is skip: %s%s", wording.List(list, 20, "; "), advice)
+	g.passOver(func(r gridRow) string {
+		if what := found[r.Number]; what != "" {
+			return "it looks like " + what + ", and TotalsRows is skip"
+		}
+		return ""
+	})
+	return nil
+}
+
+func (s *nonDataRows) cells(i int) []value.Value { return s.rows[i].Values[:s.width] }
+
+// focus leaves row i out of the profiles of a short table, where the row that is judged would sway them.
+func (s *nonDataRows) focus(i int) {
+	if len(s.rows) <= 30 {
+		s.columns = s.profiles(s.width, func(r gridRow) bool { return r.Number != s.rows[i].Number && s.isOrdinary(r) })
+	}
+}
+
+// isOrdinary reports a row that may be sampled for the profiles.
+func (s *nonDataRows) isOrdinary(r gridRow) bool {
+	row := r.Values[:s.width]
+	if filled(row) == 1 && s.width > 1 && (isCaption(row) || strings.Contains(value.Trim(row[firstFilled(row)].Text), " ")) {
+		return false
+	}
+	return !r.sumsColumn && !s.repeatsHeader(row) && !slices.ContainsFunc(row, isTotalMark)
+}
+
+// findPageHeads finds what a printed list repeats on each page: its header, and the lines above it.
+func (s *nonDataRows) findPageHeads() {
+	titles := map[string]bool{}
+	for _, title := range s.titles {
+		titles[lettersOf(title.Values)] = true
+	}
+	delete(titles, "")
+	for i, r := range s.rows {
+		switch row := s.cells(i); {
+		case filled(row) == 0:
+		case s.repeatsHeader(row):
+			s.found[i] = headerAgain
+		case s.framed && r.fields == 1:
+			s.found[i] = noteRow // it stands outside the bars
+		case len(titles) > 0 && s.lacksUsual(row) && titles[lettersOf(row)]:
+			s.found[i] = titleAgain
+		}
+	}
+}
+
+// lettersOf leaves out what changes from page to page, such as its number and the time.
+func lettersOf(row []value.Value) string {
+	var letters strings.Builder
+	for _, v := range row {
+		for _, r := range v.Text {
+			if unicode.IsLetter(r) {
+				letters.WriteRune(r)
+			}
+		}
+	}
+	return letters.String()
+}
+
+// classifyWords says what a row of words is, or gives "" for a transaction.
+func (s *nonDataRows) classifyWords(i int) string {
+	s.focus(i)
+	row := s.cells(i)
+	if i == 0 {
+		if what := s.underHeader(row); what != "" {
+			return what
+		}
+	}
+	switch {
+	case s.isNote(i, row):
+		return noteRow
+	case s.gapAbove(i) && s.namesTypedColumns(row) > 0 && filled(row) > 1:
+		return otherHeader
+	case i > 0 && s.found[i-1] == noteRow && s.namesTypedColumns(row) > 0 && filled(row) > 1 && !s.holdsCode(row):
+		return otherHeader // under its title
+	}
+	return ""
+}
+
+// holdsCode reports a cell with digits in a column of such.
+func (s *nonDataRows) holdsCode(row []value.Value) bool {
+	for c, v := range row {
+		if s.columns[c].holdsCodes() && hasDigits(v) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *nonDataRows) repeatsHeader(row []value.Value) bool {
+	same := 0
+	for c, v := range row {
+		if v.Blank() {
+			continue
+		}
+		if v.Kind == value.Text && len(v.Text) < 2*len(s.Columns[c])+4 && value.Fold(v.Text) == value.Fold(s.Columns[c]) {
+			same++
+		} else if !strings.HasPrefix(s.Columns[c], v.Text+" (") && !strings.HasSuffix(s.Columns[c], " "+v.Text) {
+			return false
+		}
+	}
+	return same >= min(2, len(row))
+}
+
+// lacksUsual reports whether row is blank in a column that is usually filled.
+func (s *nonDataRows) lacksUsual(row []value.Value) bool {
+	for c, v := range row {
+		if isBlankOrDash(v) && s.columns[c].usuallyFilled() {
+			return true
+		}
+	}
+	return false
+}
+
+// lacksMost reports whether row leaves blank about half the usual columns.
+func (s *nonDataRows) lacksMost(row []value.Value) bool {
+	balance := 1
+	for c, v := range row {
+		if s.columns[c].usuallyFilled() {
+			if isBlankOrDash(v) {
+				balance++
+			} else {
+				balance--
+			}
+		}
+	}
+	return balance >= 0
+}
+
+// namesTypedColumns counts the words in columns of numbers or dates, in a row
+// of nothing but words.
+func (s *nonDataRows) namesTypedColumns(row []value.Value) int {
+	n := 0
+	for c, v := range row {
+		switch {
+		case v.Blank() || v.Kind == value.Text && isPlaceholder(v):
+		case !isLabel(v) || hasDigits(v) && !unitText.MatchString(value.Trim(v.Text)):
+			return 0
+		case s.columns[c].isTyped():
+			n++
+		}
+	}
+	return n
+}
+
+// underHeader names the row under the header if it holds units or a second header, and is otherwise "".
+func (s *nonDataRows) underHeader(row []value.Value) string {
+	units, other := 0, 0
+	typed, words := 0, 0 // what it has in columns of numbers or dates
+	for c, v := range row {
+		if s.columns[c].isTyped() && !isBlankOrDash(v) {
+			typed++
+			if isLabel(v) && !isPlaceholder(v) {
+				words++
+			}
+		}
+		text := value.Trim(v.Text)
+		isUnit := v.Kind == value.Text && (unitText.MatchString(text) || value.IsCurrency(text))
+		if isUnit && (s.columns[c].isTyped() || strings.ContainsAny(text[:1], "([")) {
+			units++
+		} else if !v.Blank() && !isPlaceholder(v) {
+			other++
+		}
+	}
+	named := s.namesTypedColumns(row)
+	switch {
+	case units == 0 && s.completesHeader(row):
+		return secondHeader
+	case units > 0 && (named > 0 || other == 0), words > 0 && words == typed && isBlankOrDash(row[0]) && s.columns[0].usuallyFilled():
+		return unitsRow
+	case named > 1 || named == 1 && filled(row) > 1 && s.lacksUsual(row):
+		return secondHeader
+	}
+	return ""
+}
+
+// isNote reports a footer or heading: a lone text unlike the rest of its column.
+func (s *nonDataRows) isNote(i int, row []value.Value) bool {
+	c, n := firstFilled(row), filled(row)
+	if n > 2 || row[c].Kind != value.Text || len(row) > 1 && !s.lacksUsual(row) && !isCaption(row) || !isLabel(row[c]) {
+		return false
+	}
+	text, p := value.Trim(row[c].Text), s.columns[c]
+	words := len(strings.Fields(text))
+	setApart := s.gapAbove(i) || i > 0 && s.found[i-1] != ""
+	unlikeColumn := p.isTyped() || p.holdsCodes() && !hasDigits(row[c])
+	switch {
+	case isCaption(row):
+		return n < len(row) || setApart || unlikeColumn
+	case n == 2:
+		return setApart && unlikeColumn && s.lacksMost(row)
+	case len(row) == 1:
+		return setApart && noteStart.MatchString(text) || words > 2 && p.isTyped()
+	}
+	return noteStart.MatchString(text) || unlikeColumn && (words > 1 || setApart) ||
+		words > max(2, p.words) || setApart && words > 1 && i == len(s.rows)-1
+}
+
+// completesHeader reports a row of words that names what the header leaves open, as when the cells of a header
+// of two rows were never merged. It has nothing of its own in the first column, where a transaction would.
+func (s *nonDataRows) completesHeader(row []value.Value) bool {
+	if slices.ContainsFunc(row, func(v value.Value) bool { return !v.Blank() && !isLabel(v) }) || s.holdsCode(row) {
+		return false
+	}
+	open, overCodes, overTyped := 0, 0, 0
+	for c, v := range row {
+		if v.Blank() || isPlaceholder(v) {
+			continue
+		}
+		if s.unnamed[c] {
+			open++
+		}
+		if s.columns[c].isTyped() {
+			overTyped++
+		} else if s.columns[c].holdsCodes() && s.columns[c].filled > 1 {
+			overCodes++
+		}
+	}
+	lead := slices.IndexFunc(s.columns, columnProfile.usuallyFilled)
+	if lead < 0 || filled(row) < 2 {
+		return false
+	}
+	if value.Fold(row[lead].Text) == value.Fold(s.Columns[lead]) {
+		return true
+	}
+	if row[lead].Blank() {
+		return open > 0
+	}
+	return overTyped > 0 && overCodes > 0 && s.columns[lead].holdsCodes()
+}

@@ -1,0 +1,158 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/reframe/reframe/internal/xlsx"
+)
+
+// table finds the header and keeps the rows that are transactions.
+func (g *grid) table(o Options) (*Table, error) {
+	if len(g.rows) == 0 {
+		return nil, fmt.Errorf("%s: %w. Put column names in the first row, and the data below them", g.at(0), ErrEmpty)
+	}
+	header, err := g.declaredHeader(o)
+	guessed := header < 0
+	if guessed {
+		header, err = g.guessHeader(o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	fields := g.rows[header].fields
+	g.takeHeader(header, guessed)
+	if own := g.inputColumns(); own < len(g.Columns) {
+		// A row that was cleared but for a bot's results is blank.
+		g.rows = slices.DeleteFunc(g.rows, func(r gridRow) bool {
+			return filled(r.Values[:own]) == 0 && !r.Values[own].Blank()
+		})
+	}
+	if err := g.keepTransactions(o); err != nil {
+		return nil, err
+	}
+	if !o.rereading {
+		if err := g.checkLines(fields); err != nil {
+			return nil, err
+		}
+	}
+	g.sortPassed()
+	g.Rows = make([]Row, len(g.rows))
+	for i, r := range g.rows {
+		g.Rows[i] = r.Row
+	}
+	g.numbers = g.columnNumbers()
+	for c := range g.Columns {
+		g.addHints(c, o)
+	}
+	return g.Table, nil
+}
+
+// keepTransactions passes over the other rows, or refuses them where no setting says what to do.
+func (g *grid) keepTransactions(o Options) error {
+	g.passOverTableTotals()
+	var nonData map[int]string
+	if o.TotalsRows != "include" {
+		nonData = g.findNonData(o.Key)
+	}
+	if err := g.checkOneTable(o, nonData); err != nil {
+		return err
+	}
+	if err := g.applyHiddenRows(o.HiddenRows); err != nil {
+		return err
+	}
+	g.applyStruckRows(o)
+	return g.applyTotalsRows(o.TotalsRows, nonData)
+}
+
+func (g *grid) rowsWhere(test func(gridRow) bool) []gridRow {
+	var rows []gridRow
+	for _, r := range g.rows {
+		if test(r) {
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+// rowsAre begins a sentence about some rows.
+func rowsAre(rows []gridRow) string {
+	if len(rows) == 1 {
+		return "row " + rowNumbers(rows) + " is"
+	}
+	return "rows " + rowNumbers(rows) + " are"
+}
+
+// passOverWhere passes over the rows that pass the test.
+func (g *grid) passOverWhere(test func(gridRow) bool, reason string) {
+	g.passOver(func(r gridRow) string {
+		if test(r) {
+			return reason
+		}
+		return ""
+	})
+}
+
+func (g *grid) applyHiddenRows(setting string) error {
+	isHidden := func(r gridRow) bool { return r.Hidden }
+	hidden := g.rowsWhere(isHidden)
+	if hidden == nil || setting == "include" {
+		return nil
+	}
+	if setting == "" {
+		return g.errorf(0, "%s hidden or filtered out. Show all rows, or set HiddenRows to skip or include", rowsAre(hidden))
+	}
+	g.warnf(0, "%s hidden or filtered out, and passed over because HiddenRows is skip", rowsAre(hidden))
+	g.passOverWhere(isHidden, "it is hidden or filtered out, and HiddenRows is skip")
+	return nil
+}
+
+// font is a font of the workbook's styles.
+type font struct {
+	Strike *struct {
+		On string `xml:"val,attr"`
+	} `xml:"strike"`
+}
+
+func (f font) isStruck() bool {
+	return f.Strike != nil && (f.Strike.On == "" || xlsx.IsTrue(f.Strike.On))
+}
+
+// applyStruckRows takes a row for struck if its whole key is, or most of its values are.
+// Less than that may be an old price beside a new one, so it gets only a warning.
+func (g *grid) applyStruckRows(o Options) {
+	if o.StruckRows == "include" {
+		return
+	}
+	key, _ := g.keyColumns(o.Key) // Keys reports a wrong one
+	own := g.inputColumns()
+	struckCells := func(r gridRow) (all, inKey int) {
+		for _, column := range r.struck {
+			if c, inUse := g.slots[column]; inUse && c < own && !r.Values[c].Blank() {
+				all++
+				inKey += countFunc(key, func(k int) bool { return k == c })
+			}
+		}
+		return all, inKey
+	}
+	isStruck := func(r gridRow) bool {
+		all, inKey := struckCells(r)
+		return all > 0 && (2*all > filled(r.Values[:own]) || inKey > 0 && inKey == len(key))
+	}
+	partly := g.rowsWhere(func(r gridRow) bool {
+		all, _ := struckCells(r)
+		return all > 0 && !isStruck(r)
+	})
+	if partly != nil {
+		g.warnf(0, "%s struck through only in part, and read whole. To cancel a row, strike all of it and set "+
+			"StruckRows to skip; to have no warning, set it to include", rowsAre(partly))
+	}
+	switch struck := g.rowsWhere(isStruck); {
+	case struck == nil:
+	case o.StruckRows == "":
+		g.warnf(0, "%s struck through, and read like any other. Set StruckRows to skip or include", rowsAre(struck))
+	default:
+		g.warnf(0, "%s struck through, and passed over because StruckRows is skip", rowsAre(struck))
+		g.passOverWhere(isStruck, "it is struck through, and StruckRows is skip")
+	}
+}

@@ -1,0 +1,256 @@
+package table
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reframe/reframe/internal/value"
+)
+
+// A word never makes a totals row by itself: it is one sign, beside a sum or missing values.
+const totalWords = `(?i:(?:grand|sub|sous|zwischen|eind)?[- ]?(?:totaa?l[est]?|s[uo]mm?[ae]|sum|gesamt\pL*|razem|celkem|` +
+	`toplam|average|итого|всего|[合总総小][計计]|합계))`
+
+var (
+	totalLabel   = regexp.MustCompile(`^[*\s]*` + totalWords + `(?: \p{Ll}.*| (?i:amount|due))?(?: ?\(.*\))?[*:\s]*$`)
+	totalMention = regexp.MustCompile(`(?:^|[\s*])` + totalWords + `(?:[\s:]|$)`)
+	// alsoAName are the words for a total that are people's names too, and so count only with a sum.
+	alsoAName = regexp.MustCompile(`(?i)^\s*s[uo]mm?a\b`)
+	// onlyATotal is spelt as no name is.
+	onlyATotal = regexp.MustCompile(`(?i)^\s*(?:grand|sub|sous|zwischen)|:\s*$`)
+	starMark   = regexp.MustCompile(`^\s*\*+(?:\s|$)`)
+)
+
+// mark is how plainly a cell calls its row a total.
+type mark int
+
+const (
+	noMark    mark = iota
+	mentioned      // "North Total", "Total Energies"
+	labelled       // "Total", "Grand total:"
+	starred        // "*" or "** V1", as SAP marks each level
+)
+
+func markOf(v value.Value) mark {
+	switch {
+	case v.Kind != value.Text || len(v.Text) > value.MaxTyped:
+		return noMark
+	case strings.Contains(v.Text, "*") && starMark.MatchString(v.Text):
+		return starred
+	case !totalMention.MatchString(v.Text):
+		return noMark
+	case totalLabel.MatchString(v.Text):
+		return labelled
+	}
+	return mentioned
+}
+
+func isTotalMark(v value.Value) bool { return markOf(v) >= labelled }
+
+// signs are what a row shows of being a total, and of being a transaction.
+type signs struct {
+	run
+	mark     mark
+	markedAt int
+
+	codes    int   // cells that identify a transaction of its own, such as a document number
+	keyCodes int   // those of them that are in the key
+	others   []int // the columns with a name or date of its own, but for the marked one
+	lacks    []int // the blank columns that the rows of its run fill
+	counts   bool  // a cell counts the rows of its run, where those have their codes
+	repeats  bool  // a cell names the group above it
+	loose    bool  // a number is no sum, code or count
+}
+
+// isCode reports a cell that is like the others in a column of codes. Numbers are left to isSerial.
+func (p *totalsPass) isCode(c int, v value.Value) bool {
+	column := p.columns[c]
+	return column.holdsCodes() && !column.isTyped() && v.Kind == value.Text && hasDigits(v) &&
+		(!strings.Contains(v.Text, " ") || len(strings.Fields(v.Text)) <= column.words && markOf(v) == noMark) &&
+		!isInteger(v.Text)
+}
+
+func isInteger(text string) bool {
+	text = value.Trim(text)
+	return text != "" && strings.Trim(text, "0123456789") == ""
+}
+
+// isSerial reports a whole number that goes on from the last in its column, or is as long as that.
+func (p *totalsPass) isSerial(c int, v value.Value) (follows, alike bool) {
+	text, last := value.Trim(v.Text), p.last[c].text
+	if !isInteger(text) || !isInteger(last) || text == last {
+		return false, false
+	}
+	a, _ := strconv.Atoi(last)
+	b, _ := strconv.Atoi(text)
+	return b == a+p.step, len(text) == len(last) && len(text) > 2
+}
+
+// hasOwnCode is the quick test that settles most transactions: a row with a code of its own that lacks nothing.
+func (p *totalsPass) hasOwnCode(row []value.Value) bool {
+	found := false
+	for c, v := range row {
+		if v.Blank() {
+			if p.columns[c].usuallyFilled() {
+				return false
+			}
+		} else if !found && value.Trim(v.Text) != p.last[c].text {
+			follows, alike := p.isSerial(c, v)
+			found = p.isCode(c, v) || (follows || alike) && p.key[c] || follows && c == 0 && len(row) > 2
+		}
+	}
+	return found
+}
+
+func (p *totalsPass) signsOf(row []value.Value) signs {
+	s := signs{markedAt: -1}
+	for c, v := range row {
+		if m := markOf(v); m > s.mark {
+			s.mark, s.markedAt = m, c
+		}
+	}
+	numbers := numbersIn(row)
+	severalNumbers := len(numbers) > 0 && numbers[0].column != numbers[len(numbers)-1].column
+	s.run = p.findRun(row, slices.DeleteFunc(slices.Clone(numbers), func(n number) bool {
+		follows, _ := p.isSerial(n.column, row[n.column])
+		return severalNumbers && (p.key[n.column] || follows && n.column == 0)
+	}))
+	for c, v := range row {
+		text := value.Trim(v.Text)
+		isNumber := slices.ContainsFunc(numbers, func(n number) bool { return n.column == c })
+		follows, alike := p.isSerial(c, v)
+		switch {
+		case isBlankOrDash(v):
+			if first, last := p.ends(s.run, c); !isBlankOrDash(first) || !isBlankOrDash(last) {
+				s.lacks = append(s.lacks, c)
+			}
+		case c == s.markedAt:
+			s.repeats = s.repeats || p.namesGroup(text) != ""
+		case s.columns[c], isPlaceholder(v), value.IsCurrency(text):
+		case s.terms > 1 && text == strconv.Itoa(len(p.terms)-s.start) && !follows &&
+			(len(p.last[c].text) > len(text)+1 || text == p.last[c].text && c == 0):
+			s.counts = true
+		case text == p.last[c].text:
+			s.repeats = s.repeats || !isNumber
+		case p.isCode(c, v), isNumber && severalNumbers && (follows || alike || p.key[c] && isInteger(text)):
+			s.codes++
+			if p.key[c] {
+				s.keyCodes++
+			}
+		case isNumber:
+			s.loose = s.loose || strings.Trim(text, "0.,") != ""
+		default:
+			s.others = append(s.others, c)
+		}
+	}
+	return s
+}
+
+// ends returns what the first and last transactions of a run hold in a column.
+func (p *totalsPass) ends(r run, c int) (first, last value.Value) {
+	if r.terms == 0 {
+		return first, last
+	}
+	return p.terms[r.start].Values[c], p.terms[len(p.terms)-1].Values[c]
+}
+
+// identifies reports a column of the key, or one that gives each row of a run a code of its own.
+func (p *totalsPass) identifies(r run, c int) bool {
+	return p.key[c] || areCodes(p.ends(r, c))
+}
+
+// areCodes reports two different values that could be document numbers.
+func areCodes(a, b value.Value) bool {
+	isCode := func(v value.Value) bool { return len(v.Text) > 2 && (isInteger(v.Text) || isLabel(v) && hasDigits(v)) }
+	return isCode(a) && isCode(b) && a.Text != b.Text
+}
+
+// namesGroup returns the value of the rows above that a label begins or ends with, as "V1 Total" does, or "".
+func (p *totalsPass) namesGroup(label string) string {
+	for _, last := range p.last {
+		if namesValue(label, last.text) {
+			return last.text
+		}
+	}
+	return ""
+}
+
+func namesValue(label, text string) bool {
+	if text == "" || len(label) <= len(text) {
+		return false
+	}
+	return strings.HasPrefix(label, text) && label[len(text)] == ' ' ||
+		strings.HasSuffix(label, text) && label[len(label)-len(text)-1] == ' '
+}
+
+// isUnlikeColumn reports words among numbers or codes.
+func (p *totalsPass) isUnlikeColumn(c int, v value.Value) bool {
+	column := p.columns[c]
+	return isLabel(v) && column.holdsCodes() && (!hasDigits(v) || column.isTyped() || len(strings.Fields(v.Text)) > column.words)
+}
+
+// findRun returns the nearest run of two or more transactions that the numbers add up, or else of one.
+// A run begins at the top, after a total or a blank row, or where the group that the row names does.
+func (p *totalsPass) findRun(row []value.Value, numbers []number) run {
+	if len(numbers) == 0 || len(p.terms) == 0 {
+		return run{}
+	}
+	// Looking far back is rationed, which keeps the search linear.
+	depth := min(len(p.starts), max(4, p.budget))
+	starts := slices.Clone(p.starts[len(p.starts)-min(depth, 4):])
+	slices.Reverse(starts)
+	filters := []filter{{}}
+	for c, v := range row {
+		text := value.Trim(v.Text)
+		if v.Kind == value.Text && value.IsCurrency(text) && len(filters) == 1 {
+			filters = append(filters, filter{currency: text, currencyColumn: c})
+		}
+		for at, last := range p.last {
+			if at == c && text != "" && text == last.text || v.Kind == value.Text && namesValue(text, last.text) {
+				starts = append(starts, last.since)
+			}
+		}
+	}
+	if p.hasHidden {
+		filters = append(filters, filter{visibleOnly: true})
+	}
+	var single run
+	try := func(start int) (run, bool) {
+		for _, f := range filters {
+			r := p.match(start, numbers, f)
+			if r.terms > 1 {
+				return r, true
+			}
+			if r.terms == 1 && single.terms == 0 {
+				single = r
+			}
+		}
+		return run{}, false
+	}
+	for _, start := range append(starts, 0) {
+		if r, ok := try(start); ok {
+			return r
+		}
+	}
+	if single.terms == 0 && lacksAny(row, p.terms[len(p.terms)-1]) {
+		for back := 5; back <= depth; back++ {
+			p.budget--
+			if r, ok := try(p.starts[len(p.starts)-back]); ok {
+				return r
+			}
+		}
+	}
+	return single
+}
+
+// lacksAny reports whether row is blank where a transaction is not.
+func lacksAny(row []value.Value, transaction *gridRow) bool {
+	for c, v := range transaction.Values[:len(row)] {
+		if isBlankOrDash(row[c]) && !isBlankOrDash(v) {
+			return true
+		}
+	}
+	return false
+}
