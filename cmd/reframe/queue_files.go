@@ -13,8 +13,10 @@ import (
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
+	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/workspace"
@@ -42,7 +44,7 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 			if q.Unique && o.Key == "" && o.Defaults.Reference == "" {
 				return fmt.Errorf("the queue %q has unique references, so each item needs one; give --key COLUMN, or with --data give --reference", q.Name)
 			}
-			in, err := o.read(s.Cmd, t.Paths.ConfigPath())
+			in, err := o.read(s.Cmd, t.Paths)
 			if err != nil {
 				return err
 			}
@@ -61,13 +63,15 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 			} else if o.input != "" {
 				more = " Without --key, adding this input again would add them again."
 			}
+			more += table.PassedOverNote(in.PassedOver)
 			result := struct {
-				Added     int      `json:"added"`
-				Queue     string   `json:"queue"`
-				Skipped   int      `json:"skipped"`
-				Differing []string `json:"differing,omitempty"`
-				Failed    []string `json:"failed,omitempty"`
-			}{added, q.Name, skipped, known.Differing, known.Failed}
+				Added      int      `json:"added"`
+				Queue      string   `json:"queue"`
+				Skipped    int      `json:"skipped"`
+				Differing  []string `json:"differing,omitempty"`
+				Failed     []string `json:"failed,omitempty"`
+				PassedOver int      `json:"passed_over"`
+			}{added, q.Name, skipped, known.Differing, known.Failed, in.PassedOver}
 			return s.Tell(result, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
 		}),
 	}
@@ -88,7 +92,8 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 	return cmd
 }
 
-func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Input, error) {
+func (o *queueInput) read(cmd *cobra.Command, paths workspace.Paths) (*transfer.Input, error) {
+	configPath := paths.ConfigPath()
 	if err := o.readZone(configPath); err != nil {
 		return nil, err
 	}
@@ -110,6 +115,10 @@ func (o *queueInput) read(cmd *cobra.Command, configPath string) (*transfer.Inpu
 	}
 	reading := batch.ReadOptions(c.Framework(), nil)
 	reading.Sheet, reading.Key = o.sheet, o.Key
+	reading.Password, err = runner.InputPassword(cmd.Context(), paths, o.set, o.input)
+	if err != nil {
+		return nil, err
+	}
 	return transfer.Read(o.input, reading, o.Options)
 }
 

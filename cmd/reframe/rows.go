@@ -3,16 +3,20 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 func rowsCommand() *cobra.Command {
@@ -30,11 +34,20 @@ func rowsCommand() *cobra.Command {
 			}
 			options := batch.ReadOptions(c.Framework(), nil)
 			options.Sheet = cmp.Or(sheetName, options.Sheet)
+			if configPath != "" {
+				options.Password, err = runner.InputPassword(cmd.Context(), workspace.Paths{Config: configPath}, set, args[0])
+				if err != nil {
+					return err
+				}
+			}
 			s, err := batch.ReadSheet(args[0], options, key)
 			if err != nil {
 				return err
 			}
 			commands.Warn(cmd, s.Warnings...)
+			if len(s.PassedOver) > 0 { // on standard error, since each line of the output is a row
+				fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(table.PassedOverNote(len(s.PassedOver))))
+			}
 			return commands.Fault(printRows(bufio.NewWriter(cmd.OutOrStdout()), s.Table, asJSON))
 		},
 	}

@@ -46,11 +46,14 @@ func position(names []string, name string) int {
 	return slices.IndexFunc(names, func(n string) bool { return value.Fold(n) == name })
 }
 
-// BatchName is the default batch: the file's base name, and its sheet.
+// BatchName is the default batch: the file's base name, its sheet, and the table that InputTable names.
 func (s *Sheet) BatchName() string {
 	name := strings.TrimSuffix(filepath.Base(s.File), filepath.Ext(s.File))
 	if s.Sheet != "" {
 		name += "/" + s.Sheet
+	}
+	if s.Range != "" {
+		name += "/" + s.Range
 	}
 	return name
 }
@@ -114,13 +117,16 @@ func (s *Sheet) Problem(i int) string {
 // Describe is what the batch remembers of the sheet. Its results go beside it.
 func (s *Sheet) Describe(namedSheet bool) (store.Sheet, error) {
 	path, err := filepath.Abs(s.File)
-	d := store.Sheet{File: path, Name: s.Sheet, Key: s.key}
+	d := store.Sheet{File: path, Name: s.Sheet, Key: s.key, PassedOver: groupPassed(s.PassedOver)}
 	for _, column := range s.own {
 		d.Columns, d.ColumnNumbers = append(d.Columns, s.Columns[column]), append(d.ColumnNumbers, s.ColumnNumbers[column])
 	}
 	d.Results = strings.TrimSuffix(path, filepath.Ext(path))
 	if namedSheet && s.Sheet != "" {
 		d.Results += "." + FileName(s.Sheet)
+	}
+	if s.Range != "" {
+		d.Results += "." + FileName(s.Range)
 	}
 	d.Results += ".results.xlsx"
 	return d, err

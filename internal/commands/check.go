@@ -56,6 +56,9 @@ func printFindings(out io.Writer, found runner.Findings, hasRows, asJSON bool) e
 	if hasRows {
 		text += ", " + terminal.Plural(found.Rows, "row")
 	}
+	if found.PassedOver > 0 {
+		text += fmt.Sprintf(", and %d passed over", found.PassedOver)
+	}
 	section := func(heading string, lines []string) {
 		if len(lines) > 0 {
 			text += "\n\n" + heading + ":\n  " + strings.Join(lines, "\n  ")

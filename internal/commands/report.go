@@ -11,6 +11,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/workspace"
@@ -21,6 +22,7 @@ type reportOptions struct {
 	files             batch.Files
 	bot, batch, queue string
 	job               int64
+	set               []string
 }
 
 func reportCommand(bot string) *cobra.Command {
@@ -41,6 +43,7 @@ func reportCommand(bot string) *cobra.Command {
 	f.StringVar(&o.files.Results, "output", "", "the results `file`, .xlsx or .csv (default where the job wrote it)")
 	f.StringVar(&o.files.HTML, "html", "", "write an HTML report to this `file`")
 	f.BoolVar(&o.files.WriteBack, "write-back", false, "put the result columns in the input itself")
+	f.StringArrayVar(&o.set, "set", nil, "give InputPassword, which no job keeps, for --write-back: `Name=Value`")
 	f.BoolVar(&o.JSON, "json", false, "print the files' paths as JSON")
 	if bot == "" {
 		f.StringVar(&o.bot, "name", "", "the bot (default BotName in Config, or any)")
@@ -62,6 +65,12 @@ func (o *reportOptions) run(session *Session) error {
 	}
 	results := batch.Results{Store: s, Queue: q, JobID: job.ID, State: job.State, Reason: job.Reason, Settings: settings.Framework()}
 	results.Paths = o.Paths
+	if o.files.WriteBack {
+		results.Settings.InputPassword, err = runner.InputPassword(ctx, o.Paths, o.set, q.Sheet.File)
+		if err != nil {
+			return err
+		}
+	}
 	switch {
 	case q.IsBatch():
 		tally, err := s.Tally(ctx, q.ID)

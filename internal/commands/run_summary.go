@@ -62,6 +62,7 @@ func (s summary) asJSON() any {
 		Log         string        `json:"log,omitempty"`
 		Error       string        `json:"error,omitempty"`
 
+		PassedOver     int      `json:"passed_over"`
 		LeftUnfinished int      `json:"left_unfinished"`
 		LeftRows       []string `json:"left_rows,omitempty"`
 		PreviousFile   string   `json:"previous_file,omitempty"`
@@ -72,6 +73,7 @@ func (s summary) asJSON() any {
 		State: s.State, Reason: s.Reason, Counts: s.Counts, Attempts: s.Attempts,
 		DoneEarlier: s.DoneEarlier, NeedPerson: s.NeedPerson, Job: s.JobID, Queue: s.Options.Queue,
 		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.pathIfWritten(), Error: s.Message,
+		PassedOver:     s.passedOver(),
 		LeftUnfinished: len(s.Left), PreviousFile: s.PreviousFile, MarksKept: s.Written.MarksKept,
 		NewStore: s.NewStore, PreviousStore: s.PreviousStore,
 	}
@@ -121,6 +123,7 @@ func (s summary) text() string {
 	count(item.Pending, c.Pending)
 	count(item.ContinuedElsewhere, c.Continued)
 	b.WriteString("\n")
+	s.writePassedOver(&b)
 	s.writeChanges(&b)
 	s.writeAttention(&b, noun)
 	s.writeAdvice(&b)

@@ -24,7 +24,7 @@ func writeCSV(w io.Writer, r Results) error {
 		return err
 	}
 	var values []value.Value
-	for row, err := range r.rows() {
+	for row, err := range r.rowsAndPassedOver() {
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/reframe/reframe/internal/duration"
+	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -52,6 +53,8 @@ type page struct {
 	Failures     []failureView
 	MoreFailures int
 	Items        []*item
+	PassedOver   []table.PassedRow
+	PassedCount  int
 }
 
 type total struct {
@@ -127,6 +130,7 @@ func newPage(r Results) (*page, error) {
 	}
 	p := &page{Title: cmp.Or(r.Title, "Bot report"), Facts: r.Facts, Total: counts.total, Items: slices.Concat(ranked[:]...)}
 	p.Items = p.Items[:min(len(p.Items), maxItems)]
+	p.PassedOver, p.PassedCount = r.PassedOver[:min(len(r.PassedOver), maxItems)], len(r.PassedOver)
 	budget := int64(maxImageTotal)
 	for _, it := range p.Items {
 		for i := range it.Tries {

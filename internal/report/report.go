@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -53,6 +54,8 @@ type Results struct {
 	Columns []string    // the input's own columns
 	Outputs []string    // the names of the steps' outputs
 	Rows    iter.Seq2[Row, error]
+	// PassedOver are the input's rows that are no items. They count in no total of Rows.
+	PassedOver []table.PassedRow
 }
 
 // BotColumns follow the input's columns, and the outputs follow them.

@@ -21,6 +21,9 @@ var preamble = regexp.MustCompile(`^\x{FEFF}?(?:"?(?i:sep)=[\t,;|:^~]"?[,;]*(?:\
 // patchCSV writes the CSV or TSV file in data with the result cells set.
 // Every other field keeps its bytes, quotes included.
 func patchCSV(w io.Writer, data []byte, l *layout) error {
+	if l.table.Separator >= utf8.RuneSelf {
+		return errors.New("with this Delimiter no columns can be added to it; use the results file")
+	}
 	enc := encoding.Nop
 	if l.table.Encoding != nil {
 		enc = l.table.Encoding

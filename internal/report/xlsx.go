@@ -43,6 +43,7 @@ func writeXLSX(w io.Writer, r Results) error {
 		return err
 	}
 	b.writeSummary(r, counts)
+	b.writePassedOver(r.PassedOver)
 	if b.Err != nil {
 		return b.Err
 	}
@@ -226,6 +227,9 @@ func (b *workbook) writeSummary(r Results, counts *tally) {
 	total := b.Style(excelize.Style{Font: xlsx.Font("000000", true), Border: rule})
 	totalCount := b.Style(excelize.Style{Font: xlsx.Font("000000", true), Border: rule, NumFmt: 3, Alignment: indent})
 	put(with(total, "Total"), with(totalCount, counts.total), with(total, nil))
+	if len(r.PassedOver) > 0 {
+		put(with(label, passedOver), with(count, len(r.PassedOver)))
+	}
 
 	if failures := counts.failures(); len(failures) > 0 {
 		put()

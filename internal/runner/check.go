@@ -17,11 +17,12 @@ import (
 
 // Findings are what Check found.
 type Findings struct {
-	Source   string   `json:"source"`
-	Rows     int      `json:"rows"`
-	Plan     []string `json:"plan"`
-	Warnings []string `json:"warnings"`
-	Problems []string `json:"problems"`
+	Source     string   `json:"source"`
+	Rows       int      `json:"rows"`
+	PassedOver int      `json:"passed_over"`
+	Plan       []string `json:"plan"`
+	Warnings   []string `json:"warnings"`
+	Problems   []string `json:"problems"`
 }
 
 type checker struct {
@@ -73,6 +74,7 @@ func (c *checker) checkSheet(hasOnce bool) *batch.Sheet {
 		return nil
 	}
 	c.Rows, c.Warnings = len(s.Rows), append(c.Warnings, s.Warnings...)
+	c.PassedOver = len(s.PassedOver)
 	if s.Sheet != "" {
 		c.Source += ", sheet " + s.Sheet
 	}

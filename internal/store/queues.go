@@ -289,6 +289,14 @@ func (s *Store) Batch(ctx context.Context, bot, name string) (*Queue, error) {
 	return found[0], nil
 }
 
+// PassedRows are the rows of a sheet that were passed over for one reason.
+type PassedRows struct {
+	Reason string `json:"reason"`
+	Rows   []int  `json:"rows"`
+	// Holds quotes the first values of the first of Rows.
+	Holds []string `json:"holds,omitempty"`
+}
+
 // Sheet is what a batch remembers of its input. Its JSON is a stored format.
 type Sheet struct {
 	// File is absolute, and empty for a list that is no file. Name is empty for CSV.
@@ -300,6 +308,8 @@ type Sheet struct {
 	ColumnNumbers []int    `json:"column_numbers,omitempty"`
 	// Results is where the results file goes.
 	Results string `json:"results,omitempty"`
+	// PassedOver are the rows that the last reading did not make items of.
+	PassedOver []PassedRows `json:"passed_over,omitempty"`
 	// Rules are those of Config at the last run.
 	Rules retry.Rules `json:"rules,omitzero"`
 }

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/reframe/reframe/internal/value"
-	"github.com/reframe/reframe/internal/xlsx"
 )
 
 // The limits, past which a file is refused. The manual states them.

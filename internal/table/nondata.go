@@ -125,12 +125,12 @@ func (s *nonDataRows) findPageHeads() {
 		titles[lettersOf(title.Values)] = true
 	}
 	delete(titles, "")
-	for i, r := range s.rows {
+	for i := range s.rows {
 		switch row := s.cells(i); {
 		case filled(row) == 0:
 		case s.repeatsHeader(row):
 			s.found[i] = headerAgain
-		case s.framed && r.fields == 1:
+		case s.Separator == '|' && s.ColumnNumbers[0] == 1 && s.unnamed[0] && filled(row) == 1 && !row[0].Blank():
 			s.found[i] = noteRow // it stands outside the bars
 		case len(titles) > 0 && s.lacksUsual(row) && titles[lettersOf(row)]:
 			s.found[i] = titleAgain

@@ -1,6 +1,10 @@
 package table
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/reframe/reframe/internal/wording"
+)
 
 // PassedRow is a row that holds something and is not worked.
 type PassedRow struct {
@@ -13,6 +17,14 @@ type PassedRow struct {
 func (t *Table) PassOver(reason func(Row) string) {
 	t.Rows = slices.DeleteFunc(t.Rows, func(r Row) bool { return t.notePassed(r, reason(r)) })
 	t.sortPassed()
+}
+
+// PassedOverNote is the sentence that counts the rows that were passed over, with a space before it, or "" for none.
+func PassedOverNote(rows int) string {
+	if rows == 0 {
+		return ""
+	}
+	return " Passed over " + wording.Count(rows, "row", "rows") + "."
 }
 
 // passOver is PassOver while the table is being read.

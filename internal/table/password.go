@@ -15,6 +15,12 @@ func isEncrypted(raw []byte) bool {
 		bytes.Contains(raw, []byte("E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00"))
 }
 
+// NeedsPassword reports whether the file at path is an encrypted workbook.
+func NeedsPassword(path string) bool {
+	raw, err := readFile(path)
+	return err == nil && isEncrypted(raw)
+}
+
 var errPassword = errors.New("the workbook is encrypted, and InputPassword does not open it. Check the password; " +
 	"if a sensitivity label protects the workbook, save a copy without it")
 

@@ -44,6 +44,8 @@ type Input struct {
 	Drafts []item.Draft
 	// Warnings are for the person who asked. Add may append to them.
 	Warnings []string
+	// PassedOver counts the rows of a sheet that are no transactions.
+	PassedOver int
 
 	keyed bool
 	// fromSheet is true for a sheet, where people spell one key in several ways.
@@ -89,6 +91,7 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 	in := newInput(o)
 	in.formerReferences = map[int]string{}
 	in.Warnings, in.fromSheet = slices.Concat(t.Warnings, t.SpoiltCells()), true
+	in.PassedOver = len(t.PassedOver)
 	in.place = func(i int, column string) string {
 		if c, err := t.Column(column); column != "" && err == nil {
 			return t.Origin(i).Cell(t.Columns[c])

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -37,6 +39,7 @@ type upload struct {
 	Token, Name string
 	user, queue int64
 	content     []byte
+	password    string // of an encrypted workbook, kept here so that no page holds it
 	at          time.Time
 }
 
@@ -112,6 +115,7 @@ func (r *request) upload(q *store.Queue) error {
 			if skipped > 0 {
 				note = " Skipped " + wording.Count(skipped, "row", "rows") + " whose reference the queue already has."
 			}
+			note += table.PassedOverNote(p.PassedOver)
 			for _, text := range known.Notes(3) {
 				note += " " + text
 			}
@@ -156,11 +160,13 @@ type sheetPreview struct {
 	Input              *transfer.Input
 	Problems, Warnings []string
 	// Seen encodes the choices that this preview shows, so that rows are added only as previewed.
-	Seen            string
-	Sheets, Choices []option
-	Columns         []string
-	Rows            []previewRow
-	Count           int
+	Seen                    string
+	Sheets, Ranges, Choices []option
+	// PassedOver counts the rows that are no transactions.
+	PassedOver int
+	Columns    []string
+	Rows       []previewRow
+	Count      int
 }
 
 type previewRow struct {
@@ -173,13 +179,30 @@ type previewCell struct {
 	Bad  bool
 }
 
+// readingOptions are the form's settings for reading a sheet, but for the password.
+func (r *request) readingOptions(key string) (table.Options, error) {
+	how := table.Options{
+		Sheet: r.Form.Get("sheet"), Table: r.text("table"), Delimiter: r.text("delimiter"), Encoding: r.text("encoding"),
+		HiddenRows: r.text("hidden"), TotalsRows: r.text("totals"), StruckRows: r.text("struck"),
+		DateOrder: r.text("date_order"), DecimalMark: r.text("decimal"), Key: key,
+	}
+	var err error
+	how.HeaderRow, err = strconv.Atoi(cmp.Or(r.text("header_row"), "0"))
+	if err != nil {
+		return how, errors.New("the header row must be a row's number, or empty")
+	}
+	return how, nil
+}
+
 func (r *request) readUpload(u *upload) (*sheetPreview, error) {
-	how := table.Options{Sheet: r.Form.Get("sheet"), HiddenRows: r.text("hidden"), TotalsRows: r.text("totals"), DateOrder: r.text("date_order"), DecimalMark: r.text("decimal")}
 	what := transfer.Options{
 		Key: strings.Trim(r.text("key")+","+r.text("key2"), ","), Defaults: item.Draft{Tags: split(r.text("tags"), ",")},
 		PriorityColumn: r.text("priority_column"), DeadlineColumn: r.text("deadline_column"), PostponeColumn: r.text("postpone_column"),
 	}
-	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{how, what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn, r.text("time_zone")}), Choices: options("", "None")}
+	how, howErr := r.readingOptions(what.Key)
+	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{fmt.Sprint(how), what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn, r.text("time_zone")}), Choices: options("", "None")}
+	u.password = cmp.Or(r.Form.Get("password"), u.password)
+	how.Password = u.password // after Seen, which the page shows
 	var zoneErr error
 	what.Zone, zoneErr = zone.Parse(r.text("time_zone"))
 
@@ -197,10 +220,14 @@ func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 	ownName := strings.NewReplacer(path, u.Name, filepath.Base(path), u.Name)
 
 	var t *table.Table
-	book, problem := table.Open(path)
+	book, problem := table.OpenWith(path, how)
+	problem = cmp.Or(howErr, problem)
 	if problem == nil {
 		if names := book.Sheets(); len(names) > 1 {
 			p.Sheets = append(options("", "The first with a table"), optionsOf(names)...)
+		}
+		if names := book.Ranges(); names != nil {
+			p.Ranges = append(options("", "The whole sheet"), optionsOf(names)...)
 		}
 		t, problem = book.Table(how)
 	}
@@ -234,7 +261,7 @@ func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 // addRows takes the first rows, and some with a spoilt cell or with a problem in a column that was chosen.
 func (p *sheetPreview) addRows(t *table.Table, chosen []string) {
 	const maxBad = 20
-	p.Columns, p.Count = t.Columns, len(t.Rows)
+	p.Columns, p.Count, p.PassedOver = t.Columns, len(t.Rows), len(t.PassedOver)
 	p.Choices = append(p.Choices, optionsOf(t.Columns)...)
 	named := func(i int, column string) bool {
 		if p.Problems == nil || !slices.Contains(chosen, column) {
