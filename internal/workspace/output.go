@@ -63,7 +63,8 @@ func resolve(path string) string {
 	for range maxLinks {
 		// Neither Split nor EvalSymlinks cleans the path first, which would misread "link/..".
 		folder, name := filepath.Split(path)
-		if parent := strings.TrimRight(folder, "/"+string(filepath.Separator)); parent != filepath.VolumeName(path) {
+		parent := strings.TrimRight(filepath.FromSlash(folder), string(filepath.Separator))
+		if parent != filepath.VolumeName(path) {
 			folder = resolveFolder(parent)
 		}
 		path = filepath.Join(folder, name)
