@@ -201,7 +201,7 @@ func (t *storeCommands) queuePurge() *cobra.Command {
 	var older string
 	cmd := &cobra.Command{
 		Use: "purge NAME --older-than AGE", Short: "Remove finished items for good, by age", Args: cobra.ExactArgs(1),
-		Long: "Remove finished items for good, by age.\n\nItems that are unfinished or wait for a person stay. A purged reference can be added, and so done, again.",
+		Long: "Remove finished items for good, by age.\n\nItems that are unfinished or wait for a person stay. \nA purged reference can be added again, and is then done again unless OncePer is key.",
 		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
 			age, err := transfer.ParseAge(older)
 			if err != nil {

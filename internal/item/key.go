@@ -13,8 +13,8 @@ import (
 	"github.com/reframe/reframe/internal/value"
 )
 
-// keySeparator joins the parts of a reference that was made from several columns.
-const keySeparator = " / "
+// KeySeparator joins the parts of a reference that was made from several columns.
+const KeySeparator = " / "
 
 // BusinessKey is what the ledger knows an item by. Its hashes are stored, so they must never change.
 type BusinessKey struct {
@@ -37,7 +37,7 @@ func (it *Item) HasKey() bool {
 // BusinessKey is for an item that HasKey. keyColumns is that of a sheet's batch, or empty where the
 // columns must be told from the reference.
 func (it *Item) BusinessKey(keyColumns string) BusinessKey {
-	parts := strings.Split(it.Reference, keySeparator)
+	parts := strings.Split(it.Reference, KeySeparator)
 	fields := it.fieldsHolding([]string{it.Reference}, keyColumns)
 	if fields == nil {
 		fields = it.fieldsHolding(parts, keyColumns)
@@ -50,7 +50,7 @@ func (it *Item) BusinessKey(keyColumns string) BusinessKey {
 		parts[i] = loosen(value.TextValue(part))
 	}
 	slices.Sort(parts)
-	twin := value.Data{{Value: value.TextValue(strings.Join(parts, keySeparator))}}
+	twin := value.Data{{Value: value.TextValue(strings.Join(parts, KeySeparator))}}
 	for _, f := range it.Data {
 		text := loosen(f.Value)
 		if !slices.Contains(parts, text) && !slices.Contains(fields, f) {
@@ -108,11 +108,11 @@ func foldedNames(d value.Data) []string {
 
 // KeyIdentity is the form of a reference that all its spellings share.
 func KeyIdentity(reference string) string {
-	parts := strings.Split(reference, keySeparator)
+	parts := strings.Split(reference, KeySeparator)
 	for i, part := range parts {
 		parts[i] = partIdentity(value.TextValue(part))
 	}
-	return strings.Join(parts, keySeparator)
+	return strings.Join(parts, KeySeparator)
 }
 
 func partIdentity(v value.Value) string {
@@ -131,7 +131,7 @@ func hashFields(fields value.Data) string {
 	for _, f := range fields {
 		parts = append(parts, partIdentity(f.Value))
 	}
-	return hashKey(strings.Join(parts, keySeparator))
+	return hashKey(strings.Join(parts, KeySeparator))
 }
 
 func hashKey(identity string) string {

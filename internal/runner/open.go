@@ -16,6 +16,7 @@ import (
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
@@ -50,6 +51,9 @@ func (j *job) openSources(ctx context.Context) error {
 		if j.list != nil {
 			j.list.mayJoin = true
 		}
+	}
+	if len(j.opened) == 0 && j.Config.Framework().OncePer == ledger.PerKey {
+		j.Log.Warn("OncePer is key, but has no effect: this bot's source keeps its items outside the store, and so outside its ledger.")
 	}
 	if j.list != nil {
 		return j.ListErr

@@ -4,16 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/value"
 )
-
-// keySeparator joins the parts of a key, as in table.Key.
-const keySeparator = " / "
 
 // Add puts the drafts in a queue in one commit, or refuses and adds none. With a key it passes
 // over the references that the queue already has, so repeating it is safe.
@@ -66,20 +61,20 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[int]bool, error) {
 	byIdentity := make(map[string]int, len(in.Drafts))
 	for i, d := range in.Drafts {
-		byIdentity[identity(d.Reference)] = i
+		byIdentity[item.KeyIdentity(d.Reference)] = i
 	}
 	byFormer := map[string][]int{}
 	for i, former := range in.formerReferences {
-		byFormer[identity(former)] = append(byFormer[identity(former)], i)
+		byFormer[item.KeyIdentity(former)] = append(byFormer[item.KeyIdentity(former)], i)
 	}
 	known, spelt := map[int]bool{}, map[int]string{}
 	err := s.EachReference(ctx, queueID, func(reference string) {
-		for _, i := range byFormer[identity(reference)] {
+		for _, i := range byFormer[item.KeyIdentity(reference)] {
 			if !known[i] {
 				known[i], spelt[i] = true, reference
 			}
 		}
-		if i, ok := byIdentity[identity(reference)]; ok {
+		if i, ok := byIdentity[item.KeyIdentity(reference)]; ok {
 			known[i] = true
 			if spelt[i] != in.Drafts[i].Reference {
 				spelt[i] = reference
@@ -99,18 +94,4 @@ func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[
 			in.place(i, ""), in.Drafts[i].Reference, spelt[i], len(respelt)))
 	}
 	return known, err
-}
-
-// identity is the form of a reference that all its spellings share.
-func identity(reference string) string {
-	parts := strings.Split(reference, keySeparator)
-	for i, part := range parts {
-		v := value.TextValue(part)
-		if value.IsError(v) {
-			parts[i] = "" // as in table.Key
-		} else if id, err := value.Identity(v); err == nil {
-			parts[i] = id
-		}
-	}
-	return strings.Join(parts, keySeparator)
 }

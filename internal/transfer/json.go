@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -160,5 +161,5 @@ func referenceOf(data value.Data, key string) (string, error) {
 	if strings.Join(parts, "") == "" {
 		return "", fmt.Errorf("the key %q is blank", key)
 	}
-	return strings.Join(parts, keySeparator), nil
+	return strings.Join(parts, item.KeySeparator), nil
 }

@@ -19,10 +19,10 @@ type repeat struct {
 
 func findRepeats(ctx context.Context, s *store.Store, drafts []item.Draft) ([]repeat, error) {
 	worked := map[string]string{}
-	err := s.EachOnceRow(ctx, func(batch, reference string) { worked[identity(reference)] = batch })
+	err := s.EachOnceRow(ctx, func(batch, reference string) { worked[item.KeyIdentity(reference)] = batch })
 	var found []repeat
 	for i := 0; i < len(drafts) && len(worked) > 0; i++ {
-		if batch, ok := worked[identity(drafts[i].Reference)]; ok {
+		if batch, ok := worked[item.KeyIdentity(drafts[i].Reference)]; ok {
 			found = append(found, repeat{i, drafts[i].Reference, batch})
 		}
 	}
@@ -32,7 +32,7 @@ func findRepeats(ctx context.Context, s *store.Store, drafts []item.Draft) ([]re
 func (in *Input) warnOf(repeats []repeat, remedy string) {
 	if len(repeats) > 0 {
 		in.Warnings = append(in.Warnings, fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %q in the batch %q. "+
-			"A robot on this queue will do them again: unless you mean that, %s",
+			"A robot on this queue will do them again, unless its OncePer is key. If you mean neither, %s",
 			len(repeats), repeats[0].reference, repeats[0].batch, remedy))
 	}
 }

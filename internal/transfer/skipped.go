@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/value"
@@ -73,7 +74,7 @@ func (in *Input) Compare(ctx context.Context, s *store.Store, queueID int64) (Sk
 // keyOf is what two references share if Add takes them for the same.
 func (in *Input) keyOf(reference string) string {
 	if in.fromSheet {
-		return identity(reference)
+		return item.KeyIdentity(reference)
 	}
 	return strings.TrimSpace(sqldb.Clean(reference))
 }
@@ -89,7 +90,7 @@ func (in *Input) storedSpellings(ctx context.Context, s *store.Store, queueID in
 	}
 	spellings := map[string]bool{}
 	err := s.EachReference(ctx, queueID, func(reference string) {
-		if keys[identity(reference)] {
+		if keys[item.KeyIdentity(reference)] {
 			spellings[reference] = true
 		}
 	})

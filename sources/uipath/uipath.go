@@ -17,9 +17,11 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/opener"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/remote"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // Options say where the work is.
@@ -74,6 +76,9 @@ func connect(ctx context.Context, o Options, job claim.JobSpec, log *zap.Logger)
 		})
 	case len(o.Tags) > 0:
 		return nil, fmt.Errorf("%s cannot choose items by tags; only `reframe serve` can", q.URL)
+	}
+	if store.OncePerOf(job.Config) == ledger.PerKey {
+		log.Warn("OncePer is key, but has no effect: a UiPath tenant keeps no ledger. Make the queue's references unique.")
 	}
 	return &tenantSource{queue: q, options: o, idle: orchestrator.Idle{Wait: o.Wait, Poll: 5 * time.Second}}, nil
 }
