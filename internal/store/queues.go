@@ -310,6 +310,8 @@ type Sheet struct {
 	Results string `json:"results,omitempty"`
 	// PassedOver are the rows that the last reading did not make items of.
 	PassedOver []PassedRows `json:"passed_over,omitempty"`
+	// Arrival is set if the file came through an inbox. File and Results are then in its done folder.
+	Arrival *Arrival `json:"arrival,omitempty"`
 	// Rules are those of Config at the last run.
 	Rules retry.Rules `json:"rules,omitzero"`
 }
