@@ -24,6 +24,8 @@ type BusinessKey struct {
 	Twin string
 	// Columns names the values that the reference is made of, separated by spaces. It may be empty.
 	Columns string
+	// Former is the Hash under the former readings of its values, if that differs. See value.Former.
+	Former string
 }
 
 // HasKey is false for an item with no reference, and for a row that is known only by its content.
@@ -45,6 +47,9 @@ func (it *Item) BusinessKey(keyColumns string) BusinessKey {
 	key := BusinessKey{Hash: hashKey(KeyIdentity(it.Reference))}
 	if fields != nil {
 		key.Hash, key.Columns = hashFields(fields), strings.Join(foldedNames(fields), " ")
+		if former, differs := value.FormerData(fields); differs {
+			key.Former = hashFields(former)
+		}
 	}
 	for i, part := range parts {
 		parts[i] = loosen(value.TextValue(part))

@@ -140,9 +140,12 @@ func (p Policy) lookUp(t *store.Tx, items []*item.Item, lock bool) ([]History, e
 	return histories, nil
 }
 
-// hashes are the item's own key, and the keys that it has in the columns that the bot has used before.
+// hashes are the item's own key, its former reading, and the keys that it has in the columns that the bot has used before.
 func (h *History) hashes(usedColumns []string) []string {
 	hashes := []string{h.Key.Hash}
+	if h.Key.Former != "" {
+		hashes = append(hashes, h.Key.Former)
+	}
 	for _, columns := range usedColumns {
 		if h.Key.Columns == "" || columns == h.Key.Columns {
 			continue
@@ -168,7 +171,7 @@ func (h *History) add(t *store.Tx, bot string, e *store.LedgerEntry) error {
 	hash := it.Data.Hash()
 	found := Earlier{LedgerEntry: e, SameData: hash == e.DataHash || hash == other.EditedFrom}
 	switch {
-	case e.Hash == h.Key.Hash && !inThisBatch:
+	case (e.Hash == h.Key.Hash || e.Hash == h.Key.Former) && !inThisBatch:
 		found.Match = SameKey
 	// A queue's key columns are only inferred, so there the whole of the data must agree.
 	case !inThisBatch && h.Key.Columns != "" && e.Columns != h.Key.Columns && e.Hash == it.KeyHashUnder(e.Columns) &&

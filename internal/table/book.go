@@ -165,6 +165,9 @@ func (b *Book) Table(o Options) (*Table, error) {
 		}
 	}
 	t, err := g.table(o)
+	if err == nil {
+		g.restoreIndents()
+	}
 	if err == nil && b.workbook != nil && o.Table == "" && value.Trim(o.Sheet) == "" {
 		b.warnOfLikeSheets(t)
 	}

@@ -62,11 +62,12 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 			return nil, g.errorf(row, "a quoted value makes the row longer than the limit of %d MB. "+
 				"Check that its quote is closed", maxLineBytes>>20)
 		}
+		used := r
 		var bad *csv.ParseError
 		if errors.As(err, &bad) && errors.Is(err, csv.ErrBareQuote) {
 			// A quote within a value, as in 5" pipe, is only a character.
 			lazy := newCSVReader(strings.NewReader(source), g.Separator)
-			lazy.LazyQuotes = true
+			lazy.LazyQuotes, used = true, lazy
 			record, err = lazy.Read()
 			if err == nil && strings.HasSuffix(record[len(record)-1], "\n") {
 				err = csv.ErrQuote
@@ -75,6 +76,7 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 		if err != nil {
 			return nil, g.errorf(row, `a quoted value on line %d is not closed properly, or the file is cut off. End the value with ", and write a quote within it as ""`, bad.StartLine+skipped)
 		}
+		g.noteIndents(used, record, source[len(blank):], row)
 		for c, field := range record {
 			if strings.HasPrefix(field, `="`) {
 				field = forcedText.ReplaceAllString(field, "$1")

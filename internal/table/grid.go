@@ -22,6 +22,7 @@ type grid struct {
 	unterminated bool // a text file's last line has no line end
 	spaced       bool // in a text file's first lines, a space follows each separator
 	framed       bool // a text file's lines begin and end with a bar
+	indents      []indent
 
 	excelTables []xlsx.Table // those on the sheet; or, once it is cut to the one that is named, that one
 	titles      []gridRow    // the rows above the header

@@ -11,6 +11,7 @@ import (
 // for each of its cells, or they give a cell a number in place of a name such as B7.
 type numbering struct {
 	continued bool // this row element has the number of the one before
+	filled    int  // the last column of this row that holds something
 	counted   bool // a cell had a number
 	fromZero  bool // and the first such was 0
 }
@@ -32,12 +33,12 @@ func (s *sheetReader) locateRow(ref string) (err error) {
 		return nil
 	}
 	s.extent += s.column + number - s.row
-	s.row, s.column = number, 0
+	s.row, s.column, s.numbering.filled = number, 0, 0
 	return nil
 }
 
 // locate moves to the cell called ref, or to the next one for "". In a continued row a cell must stand
-// beyond those before it, or two records with one row number would be read as one.
+// beyond the values before it, or two records with one row number would be read as one.
 func (s *sheetReader) locate(ref string) error {
 	if ref == "" && !s.numbering.continued {
 		s.column++
@@ -52,7 +53,7 @@ func (s *sheetReader) locate(ref string) error {
 	if err == nil && column == 0 {
 		row, column, mustAdvance = s.row, s.countedColumn(row), true
 	}
-	if err != nil || row < s.row || row > s.row && s.column > 0 || mustAdvance && column <= s.column {
+	if err != nil || row < s.row || row > s.row && s.column > 0 || mustAdvance && column <= s.numbering.filled {
 		return fmt.Errorf("cell %s is out of place", wording.Quote(ref))
 	}
 	s.row, s.column = row, column // a row without a number takes its first cell's

@@ -115,7 +115,9 @@ func parseSection(tokens []string) (s formatSection) {
 	if !isNumber {
 		return s
 	}
-	s.numberFormat = numberFormat{padding: s.padding}
+	if s.date || s.clock || s.elapsed {
+		s.numberFormat = numberFormat{}
+	}
 	if shown = strings.TrimSpace(shown); s.padding == "" && isCode(bare, shown) {
 		s.padding = shown
 	}

@@ -133,6 +133,7 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	if v.Kind == value.Text && (kind == "" || kind == "n") {
 		s.links.noteCode(position{s.column, s.row}, text)
 	}
+	s.numbering.filled = max(s.numbering.filled, s.column)
 	s.limitErr = s.put(s.column, s.row, v)
 	if s.limitErr != nil {
 		return s.limitErr
