@@ -39,6 +39,7 @@ func (d Data) Map() map[string]any { return value.Data(d).Map() }
 
 // Decode fills the struct that target points to. Fields match names, or take one from a
 // `col:"Invoice No"` tag. Use decimal.Decimal for money, and a pointer for what may be empty.
+// In a transaction's Data, a date or time without an offset is in Config's TimeZone; otherwise in UTC.
 // Values that do not fit give one business exception, INVALID_DATA, that names them all.
 func (d Data) Decode(target any) error {
 	err := value.Data(d).Decode(target, value.Origin{})

@@ -169,6 +169,7 @@ func ExampleNotDone() {
 	// INV-1: Successful {}
 }
 
+// Config's TimeZone says where the date begins. Without it, that is in UTC.
 func ExamplePostpone() {
 	run(framework.Bot{Name: "invoices", Steps: []framework.Step{{Name: "wait", Run: func(_ context.Context, tx *framework.Transaction) error {
 		var row struct{ Due time.Time }
