@@ -135,7 +135,7 @@ func (s *Source) commit(ctx context.Context, members []*exchange) {
 		}
 		if err != nil {
 			if first.token <= 0 && len(takers) > 0 { // a robot that chose its token asks again with it
-				s.unclaimed.Store(token, true)
+				s.unclaimed.Store(Handle{Token: token}, true)
 			}
 			return
 		}
@@ -147,15 +147,16 @@ func (s *Source) commit(ctx context.Context, members []*exchange) {
 	}
 }
 
-// releaseUnclaimed puts back any items that a failed commit claimed after all, and that no worker got.
+// releaseUnclaimed puts back the items that were claimed, and that a fault kept from reaching a worker.
 func (s *Source) releaseUnclaimed(ctx context.Context) {
-	for token := range s.unclaimed.Range {
+	for key := range s.unclaimed.Range {
+		claim := key.(Handle)
 		err := s.store.Write(ctx, func(t *store.Tx) error {
 			return t.Do(`UPDATE items SET status = 'New', turn = place, token = 0, version = version + 1
-				WHERE queue_id = ? AND token = ?`+inProgress, s.queue.ID, token)
+				WHERE queue_id = ? AND token = ? AND (id = ? OR ?)`+inProgress, s.queue.ID, claim.Token, claim.ID, claim.ID == 0)
 		})
 		if err == nil {
-			s.unclaimed.Delete(token)
+			s.unclaimed.Delete(key)
 		}
 	}
 }
@@ -199,6 +200,11 @@ func (s *Source) claimOnce(t *store.Tx, n int, token int64, lockToken bool) (nex
 // handOut makes a claimed item ready for the robot. It is nil if the ledger has ended it or put it
 // back. One that cannot be read comes with the failure to store for it, so that it blocks no others.
 func (s *Source) handOut(ctx context.Context, c *claimed) (_ *framework.Item, failure *framework.Result, err error) {
+	defer func() {
+		if err != nil {
+			s.unclaimed.Store(Handle{c.ID, c.Token}, true)
+		}
+	}()
 	it, usesLedger, unrecorded := c.Item, s.usesLedger(), false
 	if c.partial || usesLedger {
 		if it, err = s.store.Item(ctx, c.ID); err != nil {

@@ -43,7 +43,7 @@ type Source struct {
 	admitted  string    // the steps that Admit last accepted
 	idleSince time.Time // when the queue first had nothing
 	group     group
-	// unclaimed holds the tokens of commits that failed, and may hold items.
+	// unclaimed holds the Handles of claims that no worker got. With no ID, one stands for a whole commit.
 	unclaimed sync.Map
 }
 
