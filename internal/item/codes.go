@@ -19,4 +19,5 @@ const (
 	CodeUnknownStep     = "UNKNOWN_STEP"     // the bot no longer has a Once step that started for the item
 	CodeUnknownWorkflow = "UNKNOWN_WORKFLOW" // the bot has no recovery workflow of the name chosen
 	CodeUnreadable      = "UNREADABLE"       // the stored item is damaged
+	CodeWithdrawn       = "WITHDRAWN"        // the row that continued a queue's item left its sheet unfinished
 )

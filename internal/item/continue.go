@@ -1,6 +1,7 @@
 package item
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -52,4 +53,12 @@ func (it *Item) ContinueAs(next *Item, where string) {
 	it.Status, it.Resolution, it.RelatedID = Retried, Continued, next.ID
 	it.Message = strings.TrimSpace("Continued in " + where + ". " + it.Message)
 	it.Checkpoints, it.Token, it.Unverified, it.Postponed, it.Repeat = nil, 0, false, false, false
+}
+
+// TakeBack makes a continued item wait for a person, since the row that took it over has left its sheet.
+func (it *Item) TakeBack(row *Item) error {
+	it.Resolution, it.RelatedID = "", 0
+	it.Outcome, it.Step, it.Code, it.Cause = framework.SystemException, "", CodeWithdrawn, ""
+	it.Message = fmt.Sprintf("It was continued as item %d, whose row has left its sheet unfinished. Retry it if it is still to be done.", row.ID)
+	return it.Become(Failed)
 }

@@ -40,6 +40,7 @@ var Changes = []Change{
 	{InProgress, Retried, false, "its robot died, and a later item with its key continues it"},
 	{Failed, Retried, false, "a retry copy is made, or a later item with its key continues it"},
 	{Abandoned, Retried, false, "a retry copy is made, or a later item with its key continues it"},
+	{Retried, Failed, false, "the row that continued it left its sheet unfinished"},
 	{Failed, Deleted, false, "a person deletes it"},
 	{Abandoned, Deleted, false, "a person deletes it"},
 	{Successful, Deleted, false, "a person deletes it"},

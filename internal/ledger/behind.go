@@ -200,7 +200,7 @@ func Prepare(ctx context.Context, db *store.Store, bot, oncePer string) ([]Notic
 	return store.Writing(ctx, db, func(t *store.Tx) ([]Notice, error) {
 		err := noticeBehind(t)
 		if err == nil && oncePer == PerKey {
-			err = cmp.Or(t.LockBot(bot), t.FillLedger(bot))
+			err = cmp.Or(t.LockBot(bot), t.FillLedger(bot), t.TakeBackWithdrawn(bot))
 		}
 		if err != nil {
 			return nil, err

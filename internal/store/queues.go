@@ -224,7 +224,11 @@ func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Durati
 			return 0, refusal.New(refusal.ErrInvalid, "only a queue can be purged, and only by an age of 0 or more")
 		}
 		const open = `(status IN ('New', 'InProgress') OR fallout = 'waiting')`
-		n, err := t.RemoveItems(`queue_id = ? AND updated <= ? AND NOT `+open+` AND CASE WHEN root_id = 0 THEN id ELSE root_id END
+		finished, err := t.outsideOpenContinuations(id)
+		if err != nil {
+			return 0, err
+		}
+		n, err := t.RemoveItems(`queue_id = ? AND updated <= ? AND `+finished+` AND NOT `+open+` AND CASE WHEN root_id = 0 THEN id ELSE root_id END
 			NOT IN (SELECT root_id FROM items WHERE queue_id = ? AND root_id <> 0 AND `+open+`)`, id, sqldb.Millis(t.Now.Add(-age)), id)
 		if err != nil {
 			return 0, err
