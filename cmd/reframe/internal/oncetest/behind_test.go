@@ -1,0 +1,124 @@
+package oncetest
+
+import (
+	"bytes"
+	"os"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/store/storetest"
+)
+
+// backUp copies the store, and returns what puts that copy back.
+func (o *office) backUp() (restore func()) {
+	if o.db.Postgres {
+		return o.backUpTables()
+	}
+	require.NoError(o, o.db.Close())
+	saved, err := os.ReadFile(o.location)
+	require.NoError(o, err)
+	o.openStore()
+	return func() {
+		require.NoError(o, o.db.Close())
+		require.NoError(o, os.WriteFile(o.location, saved, 0o600))
+		o.openStore()
+	}
+}
+
+func (o *office) backUpTables() (restore func()) {
+	// The table commits is left alone, since the commit that restores is noted there.
+	const tables = `SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename !~ '^saved|^commits$'`
+	forEach := func(statements string) {
+		o.exec(`DO $$ DECLARE name text; BEGIN FOR name IN ` + tables + ` LOOP EXECUTE format('` + statements + `', name); END LOOP; END $$`)
+	}
+	forEach(`CREATE TABLE saved_%1$s AS TABLE %1$s`)
+	return func() {
+		o.exec(`DO $$ BEGIN EXECUTE (SELECT 'TRUNCATE ' || string_agg(tablename, ',') FROM (` + tables + `) AS t); END $$`)
+		forEach(`INSERT INTO %1$s OVERRIDING SYSTEM VALUE TABLE saved_%1$s`)
+	}
+}
+
+// sayCaughtUp runs the command `store caught-up`, and returns its JSON.
+func (o *office) sayCaughtUp() string {
+	var out bytes.Buffer
+	root := &cobra.Command{Use: "bot"}
+	root.AddCommand(commands.ForBots(commands.Bots{Name: "payer"})...)
+	root.SetArgs([]string{"store", "caught-up", "--store", o.location, "--json"})
+	root.SetOut(&out)
+	require.NoError(o, root.ExecuteContext(o.Context()))
+	return out.String()
+}
+
+// goBack pays A1 and A2 of three invoices, and restores a copy that knows only of A1.
+func (o *office) goBack(by road, r robot) job {
+	j := by(o, "in", invoices("A1", "A2", "A3")...).with(r)
+	j.MaxItems = 1
+	o.run(j)
+	restore := o.backUp()
+	assert.Empty(o, o.run(j).warnings)
+	restore()
+	j.MaxItems = 0
+	return j
+}
+
+func TestAStoreThatWentBackAsksVerifyFirst(t *testing.T) {
+	test := func(o *office, by road) {
+		out := o.run(o.goBack(by, robot{verify: true}))
+		assert.Contains(o, out.warnings, "store caught-up")
+		assert.Zero(o, out.Exit)
+		assert.Equal(o, "A1 A2 A3", o.paid())
+		assert.Equal(o, "R2", receipt(o.items()[1]))
+	}
+	eachRoad(t, test)
+	t.Run("postgres", func(t *testing.T) { test(newOffice(t, storetest.Postgres(t)), (*office).server) })
+}
+
+func TestAStoreThatWentBackHoldsStepsWithoutVerifyUntilItHasCaughtUp(t *testing.T) {
+	for _, oncePer := range []string{"key", ""} {
+		t.Run("OncePer="+oncePer, func(t *testing.T) {
+			eachRoad(t, func(o *office, by road) {
+				o.oncePer = oncePer
+				j := o.goBack(by, robot{})
+				assert.Contains(o, o.check(o.sheet("any", invoices("C1")...)), "store caught-up")
+				assert.Equal(o, 3, o.run(j).Exit)
+				require.Equal(o, []string{"A1 Successful", "A2 In doubt IN_DOUBT", "A3 In doubt IN_DOUBT"}, o.verdicts())
+				assert.Equal(o, "A1 A2", o.paid())
+
+				items := o.items()
+				o.act(item.SettleDone, items[1])
+				o.act(item.SettleNotDone, items[2])
+				out := o.run(j)
+				assert.Zero(o, out.Exit)
+				assert.Contains(o, out.warnings, "store caught-up")
+				assert.Equal(o, "A1 A2 A3", o.paid())
+
+				assert.JSONEq(o, `{"was_behind": true}`, o.sayCaughtUp())
+				assert.Len(o, o.audited("store caught up"), 1)
+				assert.Empty(o, o.run(by(o, "next", invoices("B1")...)).warnings)
+				assert.Equal(o, "A1 A2 A3 B1", o.paid())
+				assert.JSONEq(o, `{"was_behind": false}`, o.sayCaughtUp())
+			})
+		})
+	}
+}
+
+func TestTheSameOldCopyIsNoticedEachTimeThatItComesBack(t *testing.T) {
+	o := onSQLite(t)
+	j := o.sheet("in", invoices("A1", "A2")...).with(robot{verify: true})
+	j.MaxItems = 1
+	o.run(j)
+	restore := o.backUp()
+	o.run(j)
+	for range 2 {
+		restore()
+		assert.Contains(t, o.run(j).warnings, "store caught-up")
+		o.sayCaughtUp()
+		o.run(j)
+	}
+	assert.Equal(t, "A1 A2", o.paid())
+}
