@@ -34,6 +34,7 @@ type Framework struct {
 	InputFile   string
 	InputSheet  string
 	KeyColumn   string
+	GroupRows   bool
 	Batch       string
 	OncePer     string // "", "key" or "batch"
 	HiddenRows  string // "", "skip" or "include"
@@ -102,6 +103,7 @@ var keys = []key{
 	{delimiter, nil, asName},
 	{"Encoding", nil, asName},
 	{"KeyColumn", nil, asName},
+	{"GroupRows", false, asBool},
 	{"Batch", nil, asName},
 	{"OncePer", nil, asChoice("key", "batch")},
 	{"HiddenRows", nil, asChoice("skip", "include")},

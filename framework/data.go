@@ -12,7 +12,7 @@ import (
 type Data value.Data
 
 // NewData takes named values from a struct or a map. A string becomes the value "Text", and a slice
-// the value "Table".
+// the value "Table". A struct's slice that is tagged `col:",lines"` gives an item its lines.
 func NewData(v any) (Data, error) {
 	if d, ok := v.(Data); ok {
 		return d, nil

@@ -40,7 +40,8 @@ const (
 type Item struct {
 	// Reference, Key and Workflow become those of the [Transaction].
 	Reference, Key, Workflow string
-	Data                     Data
+	// Data has one more value if the item has several lines, which holds them. Steps do not see it.
+	Data Data
 	// Retry counts the earlier attempts, and Spent those of them that used up the allowance.
 	Retry, Spent int
 	// Checkpoints are the item's Once steps so far. The machine keeps them up to date.

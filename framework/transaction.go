@@ -23,7 +23,8 @@ type Transaction struct {
 	Retry int
 	// Workflow is the recovery workflow that is running, if any.
 	Workflow string
-	Data     Data
+	// Data holds the item's values. Of an item with several Lines, it holds those on which all agree.
+	Data Data
 	// Output holds what the steps so far have set with SetOutput.
 	Output Data
 	// FollowUps holds what the steps so far have added with AddFollowUp.
@@ -32,6 +33,8 @@ type Transaction struct {
 	Field1, Field2 string
 
 	item *Item
+	// given is the item's data with its lines.
+	given value.Data
 }
 
 // FollowUp is an item for another queue, which is added if and when this one succeeds.
@@ -49,20 +52,21 @@ func NewTransaction(env Env, item *Item) *Transaction {
 	if env.Config == nil {
 		env.Config = &config.Config{}
 	}
-	data := value.InZone(value.Data(item.Data), env.Config.Framework().TimeZone)
-	return &Transaction{
+	tx := &Transaction{
 		Env: env, Reference: item.Reference, Key: item.Key, Retry: item.Retry,
-		Workflow: item.Workflow, Data: Data(data), item: item,
+		Workflow: item.Workflow, item: item,
 	}
+	tx.UseData(item.Data)
+	return tx
 }
 
 // Decode is [Data.Decode] on the item's data, with errors that name the cell. A date or time
 // without an offset is in Config's TimeZone, or in UTC if that is empty.
 func (tx *Transaction) Decode(target any) error {
 	if tx.item != nil && tx.item.Decode != nil {
-		return invalidData(tx.item.Decode(tx.Data, target))
+		return invalidData(tx.item.Decode(tx.whole(), target))
 	}
-	return tx.Data.Decode(target)
+	return tx.whole().Decode(target)
 }
 
 // SetOutput sets a value for later steps and for the results. A value with no JSON form is kept as

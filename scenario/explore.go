@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/explore"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // Exploration is a job to run with every fault that it could meet: an error or a crash before
@@ -123,7 +124,7 @@ func (e Exploration) world() (func() framework.Bot, func(*replay.Result) error) 
 			verdict := last.Verdict()
 			items = append(items, Item{
 				Reference: it.Name, Status: verdict.Status, Code: verdict.Code, Attempts: it.Attempts,
-				Data: framework.Data(last.Data), Output: framework.Data(last.Output),
+				Data: framework.Data(value.Shared(last.Data)), Output: framework.Data(last.Output),
 			})
 		}
 		return w.Invariant(items)

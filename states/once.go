@@ -92,7 +92,7 @@ func (a *attempt) verifyDoubt() bool {
 
 	before := *a.tx
 	if c.Data != nil {
-		a.tx.Data = framework.Data(value.InZone(value.Data(c.Data), a.settings.TimeZone))
+		a.tx.UseData(c.Data)
 	}
 	a.restore(*c)
 	var done bool
@@ -110,6 +110,7 @@ func (a *attempt) verifyDoubt() bool {
 		run.Outcome, run.Code, run.Message = "verify_failed", a.result.Code, a.result.Message
 		return false
 	}
+	a.tx.UseData(a.item.Data)
 	a.tx.Data = before.Data
 	if done {
 		a.tx.Log.Info(fmt.Sprintf("Verify found that step %q did happen.", step.Name))

@@ -40,6 +40,7 @@ func rowsCommand() *cobra.Command {
 					return err
 				}
 			}
+			options.GroupRows = options.GroupRows && key != ""
 			s, err := batch.ReadSheet(args[0], options, key)
 			if err != nil {
 				return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -191,10 +190,7 @@ func (b *Batch) mergeRow(t *store.Tx, it *item.Item, row Row) error {
 	case hash == it.EditedFrom: // a person's edit stands until the sheet itself changes
 	case hash == it.Data.Hash():
 		// The same text may now be read another way, as when DateOrder has been set.
-		corrected = it.Code == item.CodeInvalidData && slices.ContainsFunc(row.Data, func(f value.Field) bool {
-			old, _ := it.Data.Get(f.Name)
-			return old != f.Value
-		})
+		corrected = it.Code == item.CodeInvalidData && readsOtherwise(it.Data, row.Data)
 		it.Data, it.EditedFrom = row.Data, ""
 	case it.Status == item.Successful, it.Resolution != "", len(it.Checkpoints) > 0:
 		it.NewData = row.Data

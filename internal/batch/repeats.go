@@ -102,7 +102,7 @@ func (b *Batch) surveyRows(t *store.Tx, marks map[string]framework.Status) error
 		}
 		for _, h := range histories {
 			b.survey.columns = h.Key.Columns
-			b.survey.followed = b.survey.followed || slices.ContainsFunc(usedColumns, func(c string) bool { return h.Item.KeyHashUnder(c) != "" })
+			b.survey.followed = b.survey.followed || slices.ContainsFunc(usedColumns, func(c string) bool { return h.Item.KeyHashesUnder(c) != nil })
 			if err := b.surveyRow(t, policy, h, marks[h.Item.Ident]); err != nil {
 				return err
 			}

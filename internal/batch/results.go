@@ -230,21 +230,24 @@ func (o Results) match(ctx context.Context, s *Sheet) ([]*report.Row, error) {
 			return nil, err
 		}
 		i, ok := position[it.Ident]
-		if ok {
-			ok, err = o.mayReplace(ctx, s.mark(i), it)
-		}
-		if err != nil {
-			return nil, err
-		}
 		if !ok {
 			continue
 		}
+		lines := s.linesWith(i)
 		row := transfer.ReportRow(it)
-		if row.Status != string(item.Pending) && row.Data.Hash() != s.Row(i).Data.Hash() {
+		if row.Status != string(item.Pending) && row.Data.Hash() != s.Row(lines[0]).Data.Hash() {
 			row.Message = strings.TrimSpace("This result is for the row as it was before it was last edited. " + row.Message)
 		}
 		row.Data, row.Attempts = nil, nil
-		rows[i] = &row
+		for _, line := range lines {
+			allowed, err := o.mayReplace(ctx, s.mark(line), it)
+			if err != nil {
+				return nil, err
+			}
+			if allowed {
+				rows[line] = &row
+			}
+		}
 	}
 	return rows, nil
 }

@@ -24,6 +24,9 @@ type Sheet struct {
 	own    []int // positions in Columns
 	status int   // the position of Bot Status, or -1
 	idents []string
+	// groups is nil without GroupRows. groupOf gives the group of each of Rows.
+	groups  []table.Group
+	groupOf []*table.Group
 }
 
 // ReadSheet reads a file and its keys. key may be empty.
@@ -37,6 +40,9 @@ func ReadSheet(path string, o table.Options, key string) (*Sheet, error) {
 	s := &Sheet{Table: t, status: position(t.Columns, report.BotColumns[0])}
 	if strings.TrimSpace(key) != "" {
 		s.keys, s.key, err = t.Keys(key)
+	}
+	if o.GroupRows && err == nil {
+		err = s.group(key)
 	}
 	return s, err
 }
@@ -92,6 +98,9 @@ func (s *Sheet) Ident(i int) string { return s.idents[i] }
 
 // Row returns Rows[i] for the store.
 func (s *Sheet) Row(i int) Row {
+	if len(s.linesWith(i)) > 1 {
+		return s.groupRow(i)
+	}
 	row := Row{Number: s.Rows[i].Number, Ident: s.idents[i], Data: s.data(i)}
 	if s.keys != nil && s.keys[i].ID != "" {
 		row.Reference = s.keys[i].Reference
@@ -104,7 +113,7 @@ func (s *Sheet) Row(i int) Row {
 
 // Problem says why Rows[i] cannot be worked at all, or is empty.
 func (s *Sheet) Problem(i int) string {
-	if s.keys == nil || s.keys[i].ID != "" {
+	if s.keys == nil || s.keys[i].ID != "" || s.Grouped() { // CheckLines refuses a line without a key
 		return ""
 	}
 	where := s.Origin(i).String()

@@ -56,6 +56,9 @@ func printFindings(out io.Writer, found runner.Findings, hasRows, asJSON bool) e
 	if hasRows {
 		text += ", " + terminal.Plural(found.Rows, "row")
 	}
+	if found.Items > 0 {
+		text += " in " + terminal.Plural(found.Items, "item")
+	}
 	if found.PassedOver > 0 {
 		text += fmt.Sprintf(", and %d passed over", found.PassedOver)
 	}

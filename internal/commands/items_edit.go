@@ -56,17 +56,47 @@ func ApplyDraftFlags(cmd *cobra.Command, d *item.Draft, now time.Time) error {
 type dataFlags struct {
 	set  []string
 	data string
+	line int
 }
 
 func (c *dataFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&c.set, "set", nil, "change one value of the data, as Name=Value; may be repeated")
 	cmd.Flags().StringVar(&c.data, "data", "", "replace all the data with this JSON object")
+	cmd.Flags().IntVar(&c.line, "line", 0, "apply --set or --data to the line with this `number`, from 1, of an item that has several")
 }
 
 func (c *dataFlags) given() bool { return len(c.set) > 0 || c.data != "" }
 
-// apply refuses a name that the data lacks, since a misspelt one would leave the wrong value in place.
+// apply changes one line of the data, or else the values that its lines share.
 func (c *dataFlags) apply(data value.Data) (value.Data, error) {
+	lines := value.Lines(data)
+	switch {
+	case !c.given():
+		return data, nil
+	case c.line < 0 || c.line > len(lines):
+		return nil, fmt.Errorf("--line %d: the item has %s", c.line, terminal.Plural(len(lines), "line"))
+	case c.line > 0:
+		var err error
+		lines[c.line-1].Data, err = c.change(lines[c.line-1].Data)
+		return value.Group(lines), err
+	case len(lines) == 1:
+		return c.change(data)
+	case c.data != "":
+		return nil, fmt.Errorf("--data would drop the item's %d lines; give --line to replace one, or use --set", len(lines))
+	}
+	changes, _ := parsePairs("--set", c.set) // change reports a bad one
+	if _, err := item.WithShared(data, changes); err != nil {
+		return nil, fmt.Errorf("--set: %w", err)
+	}
+	shared, err := c.change(value.Shared(data))
+	if err != nil {
+		return nil, err
+	}
+	return item.WithShared(data, shared)
+}
+
+// change refuses a name that the data lacks, since a misspelt one would leave the wrong value in place.
+func (c *dataFlags) change(data value.Data) (value.Data, error) {
 	if c.data != "" {
 		if err := json.Unmarshal([]byte(c.data), &data); err != nil {
 			return nil, fmt.Errorf("--data: %w", err)

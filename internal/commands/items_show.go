@@ -67,8 +67,11 @@ func (p *page) fact(name, value string) {
 
 func (p *page) data(heading string, data value.Data) {
 	p.section(heading)
-	for _, f := range data {
+	for _, f := range value.Shared(data) {
 		p.line(f.Name, f.Value)
+	}
+	for i, own := range value.OwnValues(data) {
+		p.line(fmt.Sprintf("Line %d", i+1), formatPairs(own))
 	}
 }
 

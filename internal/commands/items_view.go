@@ -47,11 +47,13 @@ type itemJSON struct {
 	Ended   time.Time `json:"ended,omitzero"`
 	Updated time.Time `json:"updated"`
 
-	Data        value.Data       `json:"data"`
-	ChangedData value.Data       `json:"changed_data,omitempty"`
-	Output      value.Data       `json:"output"`
-	Attempts    []attemptJSON    `json:"attempts"`
-	Checkpoints []checkpointJSON `json:"checkpoints,omitempty"`
+	Data         value.Data       `json:"data"`
+	ChangedData  value.Data       `json:"changed_data,omitempty"`
+	Lines        []value.Data     `json:"lines,omitempty"`
+	ChangedLines []value.Data     `json:"changed_lines,omitempty"`
+	Output       value.Data       `json:"output"`
+	Attempts     []attemptJSON    `json:"attempts"`
+	Checkpoints  []checkpointJSON `json:"checkpoints,omitempty"`
 }
 
 type attemptJSON struct {
@@ -85,7 +87,8 @@ func (s *itemSession) view(it *item.Item) itemJSON {
 		Deadline: it.Deadline.UTC(), NotBefore: it.NotBefore.UTC(), Tags: it.Tags,
 		Description: it.Description, Comment: it.Comment, Progress: it.Progress, Workflow: it.Workflow,
 		Created: it.Created.UTC(), Started: it.Started.UTC(), Ended: it.Ended.UTC(), Updated: it.Updated.UTC(),
-		Data: it.Data, ChangedData: it.NewData, Output: it.Output, Attempts: []attemptJSON{},
+		Data: value.Shared(it.Data), ChangedData: value.Shared(it.NewData),
+		Lines: value.LineData(it.Data), ChangedLines: value.LineData(it.NewData), Output: it.Output, Attempts: []attemptJSON{},
 	}
 	if q := s.queues[it.QueueID]; q.IsBatch() {
 		j.Batch = q.Name

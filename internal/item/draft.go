@@ -39,8 +39,8 @@ func (d Draft) Validate() error {
 	if n := utf8.RuneCountInString(d.Reference); n > MaxReference {
 		return refusal.New(refusal.ErrInvalid, "the reference %.40q... has %d characters, and the limit is %d", d.Reference, n, MaxReference)
 	}
-	if size := len(d.Data.Encode()); size > MaxData {
-		return refusal.New(refusal.ErrInvalid, "the data of item %q has %d bytes, and the limit is %d; keep large content in a file and add its path", d.Reference, size, MaxData)
+	if err := CheckSize(d.Reference, d.Data); err != nil {
+		return err
 	}
 	if max(len(d.Description), len(d.Comment), len(d.Progress), len(strings.Join(d.Tags, ","))) > MaxText {
 		return refusal.New(refusal.ErrInvalid, "item %q: a description, comment, progress or list of tags may have at most %d bytes", d.Reference, MaxText)

@@ -55,27 +55,40 @@ func (it *Item) BusinessKey(keyColumns string) BusinessKey {
 		parts[i] = loosen(value.TextValue(part))
 	}
 	slices.Sort(parts)
-	twin := value.Data{{Value: value.TextValue(strings.Join(parts, KeySeparator))}}
-	for _, f := range it.Data {
-		text := loosen(f.Value)
-		if !slices.Contains(parts, text) && !slices.Contains(fields, f) {
-			twin = append(twin, value.Field{Name: f.Name, Value: value.TextValue(text)})
+	key.Twin = value.HashLines(it.Data, func(line value.Data) string {
+		twin := value.Data{{Value: value.TextValue(strings.Join(parts, KeySeparator))}}
+		for _, f := range line {
+			text := loosen(f.Value)
+			if !slices.Contains(parts, text) && !slices.Contains(fields, f) {
+				twin = append(twin, value.Field{Name: f.Name, Value: value.TextValue(text)})
+			}
 		}
-	}
-	key.Twin = twin.Hash()
+		return twin.Hash()
+	})
 	return key
 }
 
-// KeyHashUnder is the Hash that the item would have with other Columns, or "" if it lacks one of them.
-func (it *Item) KeyHashUnder(columns string) string {
-	names := foldedNames(it.Data)
+// KeyHashesUnder gives the Hash that the item would have with other Columns, or nil if it lacks one of them.
+// Each of its lines may have had a key of its own, before they were grouped.
+func (it *Item) KeyHashesUnder(columns string) (hashes []string) {
+	for _, line := range value.Lines(it.Data) {
+		if hash := keyHashUnder(line.Data, columns); hash != "" {
+			hashes = append(hashes, hash)
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+func keyHashUnder(data value.Data, columns string) string {
+	names := foldedNames(data)
 	var fields value.Data
 	for _, name := range strings.Fields(columns) {
 		i := slices.Index(names, name)
 		if i < 0 {
 			return ""
 		}
-		fields = append(fields, it.Data[i])
+		fields = append(fields, data[i])
 	}
 	if !slices.ContainsFunc(fields, func(f value.Field) bool { return !f.Value.Blank() }) {
 		return ""

@@ -79,6 +79,9 @@ func (it *Item) Verdict() Verdict {
 
 // Differences describes, in sentences, how after differs from before.
 func Differences(before, after value.Data) string {
+	if value.IsGroup(before) || value.IsGroup(after) {
+		return lineDifferences(before, after)
+	}
 	text := ""
 	names := append(after.Names(), before.Names()...)
 	for i, name := range names {

@@ -11,6 +11,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // The values of the Config key OncePer. It may also be empty.
@@ -150,9 +151,7 @@ func (h *History) hashes(usedColumns []string) []string {
 		if h.Key.Columns == "" || columns == h.Key.Columns {
 			continue
 		}
-		if hash := h.Item.KeyHashUnder(columns); hash != "" {
-			hashes = append(hashes, hash)
-		}
+		hashes = append(hashes, h.Item.KeyHashesUnder(columns)...)
 	}
 	return hashes
 }
@@ -173,9 +172,9 @@ func (h *History) add(t *store.Tx, bot string, e *store.LedgerEntry) error {
 	switch {
 	case (e.Hash == h.Key.Hash || e.Hash == h.Key.Former) && !inThisBatch:
 		found.Match = SameKey
-	// A queue's key columns are only inferred, so there the whole of the data must agree.
-	case !inThisBatch && h.Key.Columns != "" && e.Columns != h.Key.Columns && e.Hash == it.KeyHashUnder(e.Columns) &&
-		(found.SameData || other.IsRow()):
+	// A queue's key columns are only inferred, so there the whole of the data must agree, unless rows were grouped.
+	case !inThisBatch && h.Key.Columns != "" && e.Columns != h.Key.Columns && slices.Contains(it.KeyHashesUnder(e.Columns), e.Hash) &&
+		(found.SameData || other.IsRow() || value.IsGroup(it.Data) || value.IsGroup(other.Data)):
 		found.Match = OtherColumns
 	case e.Hash == h.Key.Hash, e.Twin == h.Key.Twin:
 		found.Match = NearTwin

@@ -38,6 +38,7 @@ func listItems(f *format.File, settings config.Framework, row any) ([]format.Ite
 		t = s.Table
 	} else {
 		fillTable(t, f.Rows, items)
+		t.SetGrouped(settings.GroupRows && len(items) == 0)
 	}
 	for i := len(items); i < len(t.Rows); i++ {
 		items = append(items, format.Item{Data: format.Data(t.Data(i))})
@@ -55,6 +56,25 @@ func listItems(f *format.File, settings config.Framework, row any) ([]format.Ite
 		} else if keys[i].ID != "" {
 			items[i].Reference = cmp.Or(items[i].Reference, keys[i].Reference)
 		}
+	}
+	if t.Grouped() {
+		return groupItems(f, t, keys, key)
+	}
+	return items, nil
+}
+
+// groupItems makes an item of the rows of each key.
+func groupItems(f *format.File, t *table.Table, keys []table.Key, key string) (items []format.Item, err error) {
+	if key == "" {
+		return nil, f.Errorf(f.Node("rows"), "GroupRows makes one item of the rows that share a key, so give `key`")
+	}
+	for _, g := range t.Groups(keys, key) {
+		if g.ID == "" {
+			return nil, f.Errorf(f.Node("key"), "%s: %s", t.Origin(g.Rows[0]), table.KeylessLine)
+		}
+		it := format.Item{Reference: g.Reference}
+		it.SetWhole(t.GroupData(g, t.Data))
+		items = append(items, it)
 	}
 	return items, nil
 }
@@ -114,7 +134,7 @@ func (j *job) open(ctx context.Context, env *framework.Env, row any, r format.Ru
 
 func rowsOf(items []format.Item) (rows []batch.Row) {
 	for i, it := range items {
-		row := batch.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: it.Reference, Data: value.Data(it.Data)}
+		row := batch.Row{Number: i + 1, Ident: "row " + strconv.Itoa(i+1), Reference: it.Reference, Data: it.Whole()}
 		if row.Reference == "" {
 			row.Reference, row.Problem = row.Ident, "the key is blank, so this row cannot be told from others"
 		}
@@ -134,7 +154,7 @@ func (j *job) prepareQueue(items []format.Item, r format.Run) (err error) {
 		drafts := make([]item.Draft, len(items))
 		for i, it := range items {
 			drafts[i] = item.Draft{
-				Reference: it.Reference, Data: value.Data(it.Data), Priority: item.Priority(it.Priority),
+				Reference: it.Reference, Data: it.Whole(), Priority: item.Priority(it.Priority),
 				Deadline: it.Deadline.In(j.zone), NotBefore: it.NotBefore.In(j.zone),
 			}
 			if err := drafts[i].Validate(); err != nil {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/reframe/reframe/internal/duration"
 	"github.com/reframe/reframe/internal/table"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -70,6 +71,7 @@ type failureView struct {
 
 type item struct {
 	Row
+	Lines []value.Data
 	Place int // among all rows, from 1
 	Label string
 	Tries []attemptView
@@ -121,7 +123,8 @@ func newPage(r Results) (*page, error) {
 		attempts.add(row)
 		if list := &ranked[urgency(row)]; len(*list) < maxItems {
 			it := &item{Row: row, Place: counts.total, Label: label(row, counts.total)}
-			it.Data, it.Output = slices.Clone(row.Data), slices.Clone(row.Output)
+			it.Data, it.Output = slices.Clone(value.Shared(row.Data)), slices.Clone(row.Output)
+			it.Lines = value.OwnValues(row.Data)
 			for _, a := range row.Attempts {
 				it.Tries = append(it.Tries, attemptView{Attempt: a})
 			}

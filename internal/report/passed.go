@@ -47,7 +47,7 @@ func (b *workbook) writePassedOver(rows []table.PassedRow) {
 // it enters no sum of a column, and is no transaction if the file is given to a bot.
 func (r Results) rowsAndPassedOver() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		for row, err := range r.rows() {
+		for row, err := range r.lines() {
 			if !yield(row, err) {
 				return
 			}

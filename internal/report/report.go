@@ -45,6 +45,8 @@ type Row struct {
 	Finished            time.Time // shown in the local zone
 	Attempts            []Attempt // only the HTML report shows them
 	Keep                bool      // a write-back leaves the row's result cells as they are
+
+	furtherLine bool // it is not the first line of its item, so it is not counted
 }
 
 // Results is all that is reported.

@@ -21,6 +21,9 @@ type failure struct {
 }
 
 func (t *tally) add(row Row) {
+	if row.furtherLine {
+		return
+	}
 	if t.byStatus == nil {
 		t.byStatus, t.byCode = map[string]int{}, map[[2]string]*failure{}
 	}

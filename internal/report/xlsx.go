@@ -137,12 +137,14 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 	counts := &tally{}
 	var values []value.Value
 	out := make([]any, len(headers))
-	for row, err := range r.rows() {
+	lines := 0
+	for row, err := range r.lines() {
 		if err != nil {
 			return nil, err
 		}
 		counts.add(row)
-		if counts.total >= excelize.TotalRows {
+		lines++
+		if lines >= excelize.TotalRows {
 			return nil, errors.New("there are more rows than a sheet holds; write the results to a .csv file")
 		}
 		values = r.appendResults(appendNamed(values[:0], r.Columns, row.Data), row)

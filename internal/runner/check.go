@@ -19,6 +19,7 @@ import (
 type Findings struct {
 	Source     string   `json:"source"`
 	Rows       int      `json:"rows"`
+	Items      int      `json:"items,omitempty"` // that the rows make, with GroupRows
 	PassedOver int      `json:"passed_over"`
 	Plan       []string `json:"plan"`
 	Warnings   []string `json:"warnings"`
@@ -80,6 +81,11 @@ func (c *checker) checkSheet(hasOnce bool) *batch.Sheet {
 	}
 	if hasOnce && c.setup.Settings.KeyColumn == "" {
 		c.problem(errors.New("this bot has a step that must not repeat, so its rows need a key: set KeyColumn, or give --key"))
+	}
+	if s.Grouped() {
+		c.Items = s.Items()
+		s.Identify(nil, nil)
+		c.problem(s.CheckLines())
 	}
 	fatal, cells := s.Check(c.setup.Bot.Row)
 	c.problem(fatal)

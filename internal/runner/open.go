@@ -222,6 +222,9 @@ func (j *job) OpenSheet(ctx context.Context, env *framework.Env, path, sheetName
 			return err
 		}
 		s.Identify(known.Outputs, b.Source.Queue().Sheet.Columns)
+		if err := s.CheckLines(); err != nil {
+			return err
+		}
 		description, err := s.Describe(reading.Sheet != "")
 		if err != nil {
 			return err

@@ -12,8 +12,11 @@ func IsField(name string, v value.Value) bool {
 	return !v.Blank() && v.Kind != value.Bool && IsName(name)
 }
 
-// MapValues applies change to each value, and to those inside a table or other nested value.
+// MapValues applies change to each value, and to those of lines, or inside a table or other nested value.
 func MapValues(d value.Data, change func(name string, v value.Value) value.Value) value.Data {
+	if value.IsGroup(d) {
+		return value.MapLines(d, func(line value.Data) value.Data { return MapValues(line, change) })
+	}
 	out := slices.Clone(d)
 	for i, f := range out {
 		out[i].Value = mapValue(f.Name, f.Value, change)

@@ -20,7 +20,7 @@ type Key struct {
 // by commas. columns is its canonical spelling, the same in any case, spacing
 // or order. A key of several parts is blank only if all of them are.
 //
-// A repeated key is an error, and so is one that could turn into another
+// A repeated key is an error without GroupRows, and so is one that could turn into another
 // between runs: a long number that Excel has cut, or a date whose order is ambiguous.
 func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	given, err := t.keyColumns(keyColumn)
@@ -62,7 +62,7 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 			}
 			keys[r].Reference = strings.Join(parts, " / ")
 		}
-		if first, seen := firstRow[keys[r].ID]; seen {
+		if first, seen := firstRow[keys[r].ID]; seen && !t.Grouped() {
 			repeats = append(repeats, fmt.Sprintf("%s is in row %d and row %d", wording.Quote(keys[r].Reference), first, row.Number))
 		} else if keys[r].ID != "" {
 			firstRow[keys[r].ID] = row.Number
@@ -70,7 +70,8 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	}
 	if repeats != nil {
 		return nil, "", t.errorf(0, "the key %s is repeated: %s. "+
-			"Remove or correct the repeats, or add a column to the key that tells them apart",
+			"Remove or correct the repeats, or add a column to the key that tells them apart. "+
+			"If they are the lines of one item, set GroupRows to TRUE",
 			value.Trim(keyColumn), wording.List(repeats, 5, "; "))
 	}
 	return keys, columns, nil

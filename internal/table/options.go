@@ -26,6 +26,8 @@ type Options struct {
 	DateOrder   string // "DMY" or "MDY", for columns that do not show their order
 	DecimalMark string // "." or ",", for columns that do not show their mark
 
+	GroupRows bool // rows may share a key
+
 	Expect []string // column names that help to find the sheet and its header; by default, the key's
 	Key    string   // the key's columns, as Keys takes them, which help to tell totals from transactions
 

@@ -51,7 +51,7 @@ func Results(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter
 		if err != nil {
 			return report.Results{}, err
 		}
-		columns.add(it.Data.Names()...)
+		columns.add(value.ColumnNames(it.Data)...)
 		outputs.add(it.Output.Names()...)
 	}
 	results := report.Results{
@@ -60,7 +60,7 @@ func Results(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter
 	}
 	results.Rows = func(yield func(report.Row, error) bool) {
 		for it, err := range chosen(ctx, s, q, f) {
-			if err == nil && (columns.add(it.Data.Names()...) || outputs.add(it.Output.Names()...)) {
+			if err == nil && (columns.add(value.ColumnNames(it.Data)...) || outputs.add(it.Output.Names()...)) {
 				err = errors.New("the items gained a column while they were being exported; export them again")
 			}
 			if err != nil {

@@ -103,6 +103,9 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 			return nil, err
 		}
 	}
+	if t.Grouped() && !in.keyed {
+		return nil, table.ErrNoKeyToGroup
+	}
 	var keys []table.Key
 	if in.keyed {
 		var err error
@@ -123,6 +126,9 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 			}
 		}
 		in.addDraft(reference, t.Data(i), o, &bad)
+	}
+	if t.Grouped() {
+		in.group(t, keys, o, &bad)
 	}
 	return in, bad.err()
 }

@@ -119,10 +119,15 @@ func dataOfMap(rv reflect.Value) (Data, error) {
 
 func dataOfStruct(rv reflect.Value) (Data, error) {
 	var d Data
+	var lines reflect.Value
 	for _, f := range fieldsOf(rv.Type()) {
 		fv, err := rv.FieldByIndexErr(f.index)
 		if err != nil {
 			continue // behind a nil embedded pointer
+		}
+		if f.lines {
+			lines = fv
+			continue
 		}
 		value, err := FieldValue(fv.Interface())
 		if err != nil {
@@ -130,7 +135,7 @@ func dataOfStruct(rv reflect.Value) (Data, error) {
 		}
 		d = append(d, Field{f.name, value})
 	}
-	return d, nil
+	return withLines(d, lines)
 }
 
 func (d Data) find(name string) []int {

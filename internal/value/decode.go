@@ -31,11 +31,17 @@ var (
 // A struct field takes the column named by its col tag, else its json tag, else
 // its name, in any case or spacing. `col:"-"` leaves it out. After a comma,
 // "optional" allows a missing column or an empty cell, "required" refuses an
-// empty cell whatever the type, and "untrimmed" keeps spaces around text.
+// empty cell whatever the type, and "untrimmed" keeps spaces around text. A slice
+// tagged "lines" takes d's lines. Everything else takes the values that they share.
 //
 // Bad values give CellErrors, with every one of them. A target that can never
 // be decoded into gives a plain error.
 func (d Data) Decode(target any, at Origin) error {
+	if into, ok := target.(LinesInto); ok {
+		return decodeLines(d, into.Slice, at)
+	}
+	whole := d
+	d = Shared(whole)
 	rv := reflect.ValueOf(target)
 	if rv.Kind() != reflect.Pointer || rv.IsNil() {
 		return fmt.Errorf("cannot decode into %T: pass a pointer to a struct, such as &row", target)
@@ -67,6 +73,14 @@ func (d Data) Decode(target any, at Origin) error {
 		}
 		for _, f := range fields {
 			switch found := d.find(f.name); {
+			case f.lines:
+				bad, err := f.decodeLines(whole, rv, at)
+				if err != nil {
+					return err
+				}
+				cells = append(cells, bad...)
+			case found == nil && Differs(whole, f.name):
+				cells = append(cells, CellError{Where: at.Cell(f.name), Problem: LinesDiffer})
 			case len(found) == 1:
 				if err := f.decode(d[found[0]].Value, rv); err != nil {
 					cells = append(cells, ErrorAt(err, at.Cell(d[found[0]].Name)))
@@ -136,7 +150,12 @@ func decodableFields(t reflect.Type) ([]structField, error) {
 	for _, f := range fields {
 		if f.badOption != "" {
 			return nil, fmt.Errorf("cannot decode into %s: the col tag of %s has the option %q. "+
-				"Use optional, required or untrimmed", t, f.name, f.badOption)
+				"Use optional, required, untrimmed or lines", t, f.name, f.badOption)
+		}
+		if f.lines {
+			if err := f.checkLines(t); err != nil {
+				return nil, err
+			}
 		}
 		if !decodable(f.typ) {
 			return nil, fmt.Errorf("cannot decode into %s: no cell can hold %s, a %s. Tag it `col:\"-\"`", t, f.name, f.typ)

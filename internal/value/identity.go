@@ -38,8 +38,15 @@ func Identity(v Value) (string, error) {
 // Hash identifies d's content in 32 hex digits. It ignores the order of
 // fields, the case and spacing of names, blank values, spaces around text,
 // hints and kinds: 1001 equals "1001", and 12.5 equals "12.50".
-// Hashes are stored, so the result must never change.
+// It ignores the order of lines too. Hashes are stored, so the result must never change.
 func (d Data) Hash() string {
+	if slices.ContainsFunc(d, Field.isLines) {
+		return HashLines(d, Data.hashValues)
+	}
+	return d.hashValues()
+}
+
+func (d Data) hashValues() string {
 	type pair struct{ name, text string }
 	pairs := make([]pair, 0, 32)
 	for _, f := range d {

@@ -14,7 +14,7 @@ type structField struct {
 	index              []int
 	typ                reflect.Type
 	optional, required bool
-	untrimmed          bool
+	untrimmed, lines   bool
 	badOption          string
 }
 
@@ -62,6 +62,8 @@ func fieldsOf(t reflect.Type) []structField {
 				field.required = true
 			case "untrimmed":
 				field.untrimmed = true
+			case "lines":
+				field.lines = true
 			default:
 				field.badOption = option
 			}
@@ -93,7 +95,11 @@ func Columns(row any) []string {
 	}
 	var names []string
 	for _, f := range fieldsOf(t) {
-		names = append(names, f.name)
+		if !f.lines {
+			names = append(names, f.name)
+		} else if f.checkLines(t) == nil {
+			names = append(names, Columns(f.blankLine())...)
+		}
 	}
 	return names
 }
@@ -102,6 +108,7 @@ func Columns(row any) []string {
 type RowField struct {
 	Name     string
 	Optional bool
+	OfLine   bool              // it is read from each line, and not once for the item
 	Check    func(Value) error // the error that decoding a value into the field would give
 }
 
@@ -118,7 +125,18 @@ func RowFields(row any) ([]RowField, error) {
 	scratch := reflect.New(t).Elem()
 	var out []RowField
 	for _, f := range fields {
-		out = append(out, RowField{f.name, f.optional, func(v Value) error { return f.decode(v, scratch) }})
+		if !f.lines {
+			out = append(out, RowField{f.name, f.optional, false, func(v Value) error { return f.decode(v, scratch) }})
+			continue
+		}
+		ofLine, err := RowFields(f.blankLine())
+		if err != nil {
+			return nil, err
+		}
+		for _, field := range ofLine {
+			field.OfLine = true
+			out = append(out, field)
+		}
 	}
 	return out, err
 }

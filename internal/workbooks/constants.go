@@ -47,6 +47,7 @@ var constants = [][]constant{{
 	{"KeyColumn", "The column that tells rows apart, such as an invoice number. With one, the sheet may be sorted or edited between runs."},
 	{"OncePer", "What a key means that comes again in another file or queue. " +
 		"key: the same work, as an invoice is, so it is done once. batch: new work, as this month's rent is."},
+	{"GroupRows", "TRUE makes one item of the rows that share a key, such as the lines of an invoice."},
 	{"Batch", "The name under which finished rows are remembered. Empty uses the file and sheet. Put {date} in it for a list that is worked every day."},
 	{"HiddenRows", "What to do with hidden or filtered rows: skip or include. Empty refuses a sheet that has any."},
 	{"TotalsRows", "What to do with a row that looks like totals: skip or include. Empty refuses a sheet that has one."},

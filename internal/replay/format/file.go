@@ -91,6 +91,7 @@ func (s Step) MarshalYAML() (any, error) {
 type Item struct {
 	Reference string   `yaml:"reference,omitempty"`
 	Data      Data     `yaml:"data,omitempty"`
+	Lines     []Data   `yaml:"lines,omitempty"` // each also has the values of Data
 	Priority  string   `yaml:"priority,omitempty"`
 	Deadline  Time     `yaml:"deadline,omitempty"`
 	NotBefore Time     `yaml:"not_before,omitempty"`

@@ -176,7 +176,8 @@ func (b *builder) addItems() error {
 	slices.SortStableFunc(b.parts, func(x, y part) int { return compareAttempts(x.attempts[x.from], y.attempts[y.from]) })
 	taken := map[string]bool{}
 	add := func(link *item.Item, data value.Data, e *format.Earlier) string {
-		it := format.Item{Reference: b.redactor.reference(link.Reference), Data: b.redactor.data(data), Earlier: e}
+		it := format.Item{Reference: b.redactor.reference(link.Reference), Earlier: e}
+		it.SetWhole(value.Data(b.redactor.data(data)))
 		if link.Priority != item.Normal {
 			it.Priority = string(link.Priority)
 		}

@@ -283,9 +283,9 @@ func (r *recorder) prepareRedactor() error {
 		items = append(items, h.chain...)
 	}
 	for _, it := range items {
-		all := slices.Concat(it.Data, it.Output)
+		all := slices.Concat(value.AllValues(it.Data), it.Output)
 		for _, c := range it.Checkpoints {
-			all = slices.Concat(all, value.Data(c.Data), value.Data(c.Output))
+			all = slices.Concat(all, value.AllValues(value.Data(c.Data)), value.Data(c.Output))
 		}
 		for _, a := range it.Attempts {
 			all = append(all, a.Output...)

@@ -102,7 +102,7 @@ func (s *session) open(ctx context.Context, env *framework.Env) error {
 	if err != nil {
 		return err
 	}
-	columns, err := columnsOf(declared.Columns)
+	columns, err := columnsOf(declared.Columns, declared.LineColumns)
 	if err != nil {
 		return framework.System(codeProtocol, "the plugin's columns: %w", err)
 	}
@@ -171,6 +171,10 @@ func (s *session) runStep(ctx context.Context, tx *framework.Transaction, req re
 	if err != nil {
 		return nil, framework.NotDone(err)
 	}
+	lines, err := s.linesOf(tx)
+	if err != nil {
+		return nil, framework.NotDone(err)
+	}
 	if !s.transport.running() {
 		if err := s.restart(ctx, &tx.Env); err != nil {
 			return nil, framework.NotDone(err)
@@ -185,7 +189,7 @@ func (s *session) runStep(ctx context.Context, tx *framework.Transaction, req re
 	req.Transaction = &transaction{
 		Number: tx.Number, Reference: tx.Reference, Key: tx.Key, Retry: tx.Retry,
 		Worker: tx.Worker, Workflow: tx.Workflow, Data: data, Output: output,
-		Links: linksOf(value.Data(tx.Data), data), DayStarts: dayStarts,
+		Links: linksOf(value.Data(tx.Data), data), DayStarts: dayStarts, Lines: lines,
 	}
 	r, err := s.send(ctx, &tx.Env, tx, req)
 	if err != nil {

@@ -32,12 +32,30 @@ var columnTypes = map[string]reflect.Type{
 // columns is a plugin's counterpart of a Go bot's Row struct. Nil means that it declared none.
 type columns struct {
 	rowType reflect.Type
+	// lineType is nil unless the plugin declared the columns of lines.
+	lineType reflect.Type
 }
 
-func columnsOf(declared []declaredColumn) (*columns, error) {
-	if len(declared) == 0 {
+func columnsOf(ofItem, ofLine []declaredColumn) (*columns, error) {
+	if len(ofItem)+len(ofLine) == 0 {
 		return nil, nil
 	}
+	fields, err := structFields(ofItem)
+	if err != nil {
+		return nil, err
+	}
+	lineFields, err := structFields(ofLine)
+	if err != nil {
+		return nil, err
+	}
+	c := &columns{rowType: reflect.StructOf(fields)}
+	if len(lineFields) > 0 {
+		c.lineType = reflect.StructOf(lineFields)
+	}
+	return c, nil
+}
+
+func structFields(declared []declaredColumn) ([]reflect.StructField, error) {
 	fields := make([]reflect.StructField, len(declared))
 	for i, c := range declared {
 		t, ok := columnTypes[c.Type]
@@ -54,14 +72,18 @@ func columnsOf(declared []declaredColumn) (*columns, error) {
 		tag = "col:" + strconv.Quote(tag)
 		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t, Tag: reflect.StructTag(tag)}
 	}
-	return &columns{rowType: reflect.StructOf(fields)}, nil
+	return fields, nil
 }
 
 func (c *columns) row() any {
 	if c == nil {
 		return nil
 	}
-	return reflect.Zero(c.rowType).Interface()
+	fields := reflect.VisibleFields(c.rowType)
+	if c.lineType != nil {
+		fields = append(fields, reflect.StructField{Name: "Lines", Type: reflect.SliceOf(c.lineType), Tag: `col:",lines"`})
+	}
+	return reflect.Zero(reflect.StructOf(fields)).Interface()
 }
 
 // convert returns the item's data with each declared column under its declared name and type.
@@ -73,12 +95,17 @@ func (c *columns) convert(tx *framework.Transaction) (value.Data, error) {
 	if err := tx.Decode(row.Interface()); err != nil {
 		return nil, err
 	}
-	data, err := value.DataOf(row.Interface())
+	return withUndeclared(row.Interface(), tx.Data)
+}
+
+// withUndeclared returns the values of a decoded struct, and then those of given that it has no field for.
+func withUndeclared(decoded any, given framework.Data) (value.Data, error) {
+	data, err := value.DataOf(decoded)
 	if err != nil {
 		return nil, err
 	}
 	declared := slices.Clip(data)
-	for _, f := range tx.Data {
+	for _, f := range given {
 		if _, ok := declared.Get(f.Name); !ok {
 			data = append(data, f)
 		}

@@ -76,7 +76,7 @@ func checkReply(t *testing.T, env *framework.Env, r *reply) {
 		_, err = (&request{Transaction: &transaction{Output: tagDates(data)}}).encode()
 		require.NoError(t, err, "the next step could not be sent")
 	}
-	if columns, err := columnsOf(r.Columns); err == nil {
+	if columns, err := columnsOf(r.Columns, r.LineColumns); err == nil {
 		tx.Data = tx.Output
 		_, _ = columns.convert(tx) // it may refuse, but not panic
 	}

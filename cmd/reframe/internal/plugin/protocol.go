@@ -59,6 +59,8 @@ type transaction struct {
 	// Links and DayStarts go by the names in Data.
 	Links     map[string]string `json:"links,omitempty"`
 	DayStarts map[string]string `json:"day_starts,omitempty"`
+	// Lines are sent with GroupRows, for an item that has several, and to a plugin that declares their columns.
+	Lines []line `json:"lines,omitempty"`
 }
 
 // encode returns the request as a line of ASCII, which reads the same in every Windows code page.
@@ -92,13 +94,14 @@ func idempotencyKey(tx *framework.Transaction, step string) string {
 
 // declaration is what a reply to open says of the plugin.
 type declaration struct {
-	Steps      []declaredStep            `json:"steps"`
-	Workflows  map[string][]declaredStep `json:"workflows"`
-	Columns    []declaredColumn          `json:"columns"`
-	Screenshot bool                      `json:"screenshot"`
-	Reset      bool                      `json:"reset"`
-	Cancel     bool                      `json:"cancel"`
-	Dates      bool                      `json:"dates"`
+	Steps       []declaredStep            `json:"steps"`
+	Workflows   map[string][]declaredStep `json:"workflows"`
+	Columns     []declaredColumn          `json:"columns"`
+	LineColumns []declaredColumn          `json:"line_columns"`
+	Screenshot  bool                      `json:"screenshot"`
+	Reset       bool                      `json:"reset"`
+	Cancel      bool                      `json:"cancel"`
+	Dates       bool                      `json:"dates"`
 }
 
 type declaredStep struct {

@@ -68,3 +68,22 @@ func TestPythonHelper(t *testing.T) {
 	}
 	assert.NotContains(t, log, `reframe.py", line`, "a traceback shows the bot's lines only")
 }
+
+func TestPythonHelperGivesLines(t *testing.T) {
+	python := testenv.Need(t, "python3", "python")
+	t.Setenv("PYTHONPATH", filepath.Join("..", "scaffold"))
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	r := newRig(t, Command("test", []string{python, filepath.Join("testdata", "lines_bot.py")})()).open()
+	type invoice struct {
+		Due   string
+		Lines []row `col:",lines"`
+	}
+
+	tx := r.mustRun(invoice{"2026-03-04", []row{{"Amount": "0.10"}, {"Amount": 0.2}}})
+	assert.Equal(t, `{"Sum":0.3,"Days":8,"Names":"Due"}`, value.Data(tx.Output).Encode())
+	tx = r.mustRun(row{"Due": "2026-03-04", "Amount": 5})
+	assert.Equal(t, `{"Sum":5,"Days":4,"Names":"Due Amount"}`, value.Data(tx.Output).Encode())
+
+	_, err := r.run(invoice{"2026-03-04", []row{{"Amount": 1}, {"Amount": "two"}}})
+	assert.ErrorContains(t, err, "line 2, field Amount")
+}

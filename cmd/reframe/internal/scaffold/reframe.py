@@ -28,7 +28,7 @@ from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any, Callable, TypeVar, get_args, overload
 
-__all__ = ["Bot", "Business", "Env", "NotDone", "Postpone", "System", "Transaction", "Values"]
+__all__ = ["Bot", "Business", "Env", "Line", "NotDone", "Postpone", "System", "Transaction", "Values"]
 
 
 class Business(Exception):
@@ -83,6 +83,19 @@ class Values(dict[str, Any]):
             return default
 
 
+class Line(Values):
+    """One of an item's rows, with all its values."""
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        super().__init__(given["data"])
+        self._links = Values(given.get("links", {}))
+        self._day_starts = Values(given.get("day_starts", {}))
+
+    def link(self, name: str) -> str:
+        """The address that a value's cell links to, or "" if it has no link."""
+        return str(self._links.get(name, ""))
+
+
 class Env:
     """What every hook and step is given."""
 
@@ -120,7 +133,10 @@ class Transaction(Env):
         #: The same in every attempt: key for the item, idempotency_key for this step of it.
         self.key: str = given["key"]
         self.idempotency_key: str = request["idempotency_key"]
+        #: With GroupRows, the values on which all lines agree.
         self.data = Values(given["data"])
+        #: The rows that share the item's key, in order. Any other item has one line.
+        self.lines = [Line(line) for line in given.get("lines") or [given]]
         self._links = Values(given.get("links", {}))
         self._day_starts = Values(given.get("day_starts", {}))
         #: Values for later steps and for the results. They are kept even if the step raises.
@@ -176,21 +192,48 @@ _COLUMN_TYPES: dict[object, str] = {
 }
 
 
+_Columns = dict[str, tuple[object, bool]]  # by name: the type, and whether it is optional
+
+
+def _read_columns(columns: Mapping[str, object]) -> _Columns:
+    read: _Columns = {}
+    for name, given in columns.items():
+        kinds = [kind for kind in get_args(given) or [given] if kind is not type(None)]
+        if len(kinds) != 1 or kinds[0] not in _COLUMN_TYPES:
+            raise TypeError(f"the column {name!r} cannot have the type {given}")
+        read[name] = (kinds[0], kinds[0] is not given)
+    return read
+
+
+def _declare_columns(columns: _Columns) -> list[dict[str, object]]:
+    return [
+        {"name": name, "type": _COLUMN_TYPES[kind], "optional": optional}
+        for name, (kind, optional) in columns.items()
+    ]
+
+
+def _convert_columns(values: Values, day_starts: Values, columns: _Columns) -> None:
+    for name, (kind, _) in columns.items():
+        if kind is datetime and name in day_starts:
+            values[name] = datetime.fromisoformat(day_starts[name])
+        values[name] = _convert(values[name], kind)
+
+
 class Bot:
     """Hooks and steps. Steps run in the order of their definition, and may be async.
 
     `columns` gives names their types: str, Decimal, float, int, bool, date or datetime, in
     Optional[...] if the value may be empty. A row that does not fit is a business exception
-    that names the cell, and no step sees it.
+    that names the cell, and no step sees it. `line_columns` does the same for each of `tx.lines`.
     """
 
-    def __init__(self, columns: Mapping[str, object] | None = None) -> None:
-        self._columns: dict[str, tuple[object, bool]] = {}
-        for name, given in (columns or {}).items():
-            kinds = [kind for kind in get_args(given) or [given] if kind is not type(None)]
-            if len(kinds) != 1 or kinds[0] not in _COLUMN_TYPES:
-                raise TypeError(f"the column {name!r} cannot have the type {given}")
-            self._columns[name] = (kinds[0], kinds[0] is not given)
+    def __init__(
+        self,
+        columns: Mapping[str, object] | None = None,
+        line_columns: Mapping[str, object] | None = None,
+    ) -> None:
+        self._columns = _read_columns(columns or {})
+        self._line_columns = _read_columns(line_columns or {})
         self._steps: dict[str, dict[str, tuple[Callable[..., object], bool]]] = {"": {}}
         self._verifiers: dict[str, Callable[..., object]] = {}
         self._hooks: dict[str, Callable[..., object]] = {}
@@ -285,10 +328,10 @@ class Bot:
             if op in self._hooks:
                 self._call(self._hooks[op], env, *([request["path"]] if op == "screenshot" else []))
             return self._declaration() if op == "open" else {}
-        for name, (kind, _) in self._columns.items():
-            if kind is datetime and name in env._day_starts:
-                env.data[name] = datetime.fromisoformat(env._day_starts[name])
-            env.data[name] = _convert(env.data[name], kind)
+        _convert_columns(env.data, env._day_starts, self._columns)
+        for line in env.lines:
+            line.update({n: env.data[n] for n in self._columns if n not in self._line_columns})
+            _convert_columns(line, line._day_starts, self._line_columns)
         if op == "step":
             run, _ = self._steps[request.get("workflow", "")][request["step"]]
             self._call(run, env)
@@ -322,10 +365,8 @@ class Bot:
         return {
             "steps": workflows.pop(""),
             "workflows": workflows,
-            "columns": [
-                {"name": name, "type": _COLUMN_TYPES[kind], "optional": optional}
-                for name, (kind, optional) in self._columns.items()
-            ],
+            "columns": _declare_columns(self._columns),
+            "line_columns": _declare_columns(self._line_columns),
             "screenshot": "screenshot" in self._hooks,
             "reset": "reset" in self._hooks,
             "cancel": True,

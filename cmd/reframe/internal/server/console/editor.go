@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -26,7 +27,10 @@ type editor struct {
 	// TooLarge is true for data that has too many values for a form, and is left as it is.
 	TooLarge bool
 
-	original value.Data
+	// Lines counts the item's lines, if it has several. The form holds only the values that they share.
+	Lines int
+
+	original, whole value.Data
 	// wantsRoom is true when the form was sent only to get more room.
 	wantsRoom bool
 }
@@ -114,10 +118,12 @@ func (e *editor) clear() {
 
 // editor returns the one that was posted, or else a new one for d.
 func (r *request) editor(d value.Data) *editor {
-	if !r.posted() || !r.Form.Has("was") {
-		return newEditor(d)
+	e := newEditor(value.Shared(d))
+	if r.posted() && r.Form.Has("was") {
+		e = postedEditor(r.Form, value.Shared(d))
 	}
-	return postedEditor(r.Form, d)
+	e.whole, e.Lines = d, len(value.LineData(d))
+	return e
 }
 
 func postedEditor(form url.Values, current value.Data) *editor {
@@ -149,8 +155,16 @@ func elementAt[T any](list []T, i int) (entry T) {
 	return entry
 }
 
-// data returns what the form holds. It marks each value that is wrong.
+// data returns what the form holds, with the item's lines. It marks each value that is wrong.
 func (e *editor) data() (value.Data, error) {
+	d, err := e.typedData()
+	if err != nil {
+		return d, err
+	}
+	return item.WithShared(e.whole, d)
+}
+
+func (e *editor) typedData() (value.Data, error) {
 	switch {
 	case e.TooLarge:
 		return e.original, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // draftForm has the field "work" when the data and the timing can be changed too.
@@ -64,7 +65,7 @@ func (r *request) suggestNames(q *store.Queue, e *editor) error {
 	}
 	page, err := query.Page(r.ctx, r.store, query.Request{Filter: query.InQueue(q.ID), Limit: 1})
 	if len(page.Items) > 0 {
-		*e = *newEditor(page.Items[0].Data)
+		*e = *newEditor(value.Lines(page.Items[0].Data)[0].Data)
 		e.clear()
 	}
 	return err

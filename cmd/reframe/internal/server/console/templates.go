@@ -36,6 +36,7 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 		"iso":   func(t time.Time) string { return t.Format(time.RFC3339) },
 		"ahead": func(t time.Time) bool { return t.After(time.Now()) },
 		"label": label, "queueName": queueName, "badge": itemBadges, "outcome": outcomeBadge, "step": stepBadge, "dataSummary": dataSummary,
+		"shared": value.Shared, "ownValues": value.OwnValues,
 		"problem": problemOf, "grid": gridOf, "displayText": displayText, "kind": kindName, "inc": func(i int) int { return i + 1 },
 		"pair": func(a, b any) struct{ A, B any } { return struct{ A, B any }{a, b} },
 	}).ParseFS(files, "templates/*.html"))
@@ -208,7 +209,10 @@ func displayText(v value.Value) string {
 // dataSummary is the start of an item's data, on one line.
 func dataSummary(d value.Data) string {
 	var parts []string
-	for _, f := range d {
+	if value.IsGroup(d) {
+		parts = append(parts, wording.Count(len(value.Lines(d)), "line", "lines"))
+	}
+	for _, f := range value.Shared(d) {
 		if g := gridOf(f.Value); g != nil {
 			parts = append(parts, f.Name+": "+wording.Count(len(g.Rows), "row", "rows"))
 		} else if !f.Value.Blank() {

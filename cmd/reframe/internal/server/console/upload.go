@@ -184,7 +184,7 @@ func (r *request) readingOptions(key string) (table.Options, error) {
 	how := table.Options{
 		Sheet: r.Form.Get("sheet"), Table: r.text("table"), Delimiter: r.text("delimiter"), Encoding: r.text("encoding"),
 		HiddenRows: r.text("hidden"), TotalsRows: r.text("totals"), StruckRows: r.text("struck"),
-		DateOrder: r.text("date_order"), DecimalMark: r.text("decimal"), Key: key,
+		DateOrder: r.text("date_order"), DecimalMark: r.text("decimal"), Key: key, GroupRows: r.ticked("group"),
 	}
 	var err error
 	how.HeaderRow, err = strconv.Atoi(cmp.Or(r.text("header_row"), "0"))

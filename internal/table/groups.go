@@ -1,0 +1,92 @@
+package table
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/reframe/reframe/internal/value"
+)
+
+// ErrNoKeyToGroup is the error for GroupRows without a key.
+var ErrNoKeyToGroup = errors.New("GroupRows makes one item of the rows that share a key, and no key column is named. " +
+	"Give --key COLUMN, or set GroupRows to FALSE")
+
+// KeylessLine is what is wrong with a row that has no key, where rows are grouped.
+const KeylessLine = "the key is blank or holds an error, so an item may lack this line. " +
+	"With GroupRows every line needs its key: fill it in, or remove the row"
+
+// Group is the rows that make one item.
+type Group struct {
+	// Key is spelt as it is in one of the rows, whichever way they are sorted.
+	Key
+	// Rows are positions in the table's Rows, in order.
+	Rows []int
+
+	spelling   int   // the row that Key is from
+	keyColumns []int // positions in Columns
+}
+
+// Grouped says whether t was read with GroupRows, so that a key may be repeated.
+func (t *Table) Grouped() bool { return t.options.GroupRows }
+
+// SetGrouped is GroupRows for a table that was not read from a file.
+func (t *Table) SetGrouped(on bool) { t.options.GroupRows = on }
+
+// Groups gathers the rows by the keys that Keys returned for keyColumn, in the order of their first rows.
+// A row without a key is a group of its own.
+func (t *Table) Groups(keys []Key, keyColumn string) []Group {
+	keyColumns, _ := t.keyColumns(keyColumn) // Keys has reported a wrong one
+	var groups []Group
+	position := make(map[string]int, len(keys))
+	for i, key := range keys {
+		at, seen := position[key.ID]
+		if !seen || key.ID == "" {
+			position[key.ID] = len(groups)
+			groups = append(groups, Group{Key: key, Rows: []int{i}, spelling: i, keyColumns: keyColumns})
+			continue
+		}
+		g := &groups[at]
+		g.Rows = append(g.Rows, i)
+		if key.Reference < g.Reference {
+			g.Key, g.spelling = key, i
+		}
+	}
+	return groups
+}
+
+// GroupData returns the data of a group's item. data gives the values of one of its rows.
+// All lines spell the key alike, so that it is among the values on which they agree.
+func (t *Table) GroupData(g Group, data func(i int) value.Data) value.Data {
+	lines := make([]value.Line, len(g.Rows))
+	for n, i := range g.Rows {
+		lines[n] = value.Line{Row: t.Rows[i].Number, Data: data(i)}
+		for _, c := range g.keyColumns {
+			spelt := t.Rows[g.spelling].Values[c]
+			if !value.Agree(t.Rows[i].Values[c], spelt) {
+				lines[n].Data = lines[n].Data.With(t.Columns[c], spelt)
+			}
+		}
+	}
+	return value.Group(lines)
+}
+
+// CheckGroups lists, for each value that a Row struct wants once for an item, the first cell of a group
+// that differs from its first line.
+func (t *Table) CheckGroups(groups []Group, row any) (cells value.CellErrors) {
+	fields, _ := value.RowFields(row) // Check reports an unusable struct, and a missing column
+	for _, f := range fields {
+		c, err := t.Column(f.Name)
+		if f.OfLine || err != nil {
+			continue
+		}
+		for _, g := range groups {
+			first := t.Rows[g.Rows[0]].Values[c]
+			at := slices.IndexFunc(g.Rows, func(i int) bool { return !value.Agree(first, t.Rows[i].Values[c]) })
+			if at >= 0 && !slices.Contains(g.keyColumns, c) {
+				where := t.Origin(g.Rows[at]).Cell(t.Columns[c])
+				cells = append(cells, value.CellError{Where: where, Problem: value.LinesDiffer})
+			}
+		}
+	}
+	return cells
+}
