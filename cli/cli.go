@@ -1,5 +1,5 @@
 // Package cli turns a bot into a program with the commands run (the default), check, items, report,
-// replay and record.
+// replay, record, store, purge, backup and restore.
 package cli
 
 import (

@@ -61,6 +61,7 @@ type Framework struct {
 	HeartbeatInterval  time.Duration
 	HeartbeatTimeout   time.Duration // longer than HeartbeatInterval
 	LogFolder          string        // empty means beside the store
+	RetentionDays      int           // 0 keeps everything
 
 	LogMessageGetTransactionData      string
 	LogMessageGetTransactionDataError string
@@ -122,6 +123,7 @@ var keys = []key{
 	{"HeartbeatInterval", 10, asDuration},
 	{"HeartbeatTimeout", 60, asDuration},
 	{"LogFolder", nil, asPath},
+	{"RetentionDays", nil, asDays},
 	{"LogMessage_GetTransactionData", "Starting transaction ", asText},
 	{"LogMessage_GetTransactionDataError", "Could not fetch transaction ", asText},
 	{"LogMessage_Success", "Transaction succeeded.", asText},
@@ -264,6 +266,16 @@ func asCount(least int) func(value.Value) (any, error) {
 		}
 		return max(n, least), err
 	}
+}
+
+// asDays has a limit, since a date typed in its place is a large number, and a duration holds only 292 years.
+func asDays(v value.Value) (any, error) {
+	const most = 36500
+	n, err := decode[int](v)
+	if err != nil || n < 0 || n > most {
+		return 0, fmt.Errorf("%q is not a number of days; enter a whole number up to %d, or 0 for no limit", v.Text, most)
+	}
+	return n, nil
 }
 
 func asMultiplier(v value.Value) (any, error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +17,6 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
-	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
@@ -194,21 +192,16 @@ func (t *storeCommands) queuePause(pause bool) *cobra.Command {
 	}
 }
 
-// minutesOrMonths is an age that a purge, which cannot be undone, does not guess at.
-var minutesOrMonths = regexp.MustCompile(`^[\d. ]+m *$`)
-
 func (t *storeCommands) queuePurge() *cobra.Command {
 	var older string
 	cmd := &cobra.Command{
 		Use: "purge NAME --older-than AGE", Short: "Remove finished items for good, by age", Args: cobra.ExactArgs(1),
-		Long: "Remove finished items for good, by age.\n\nItems that are unfinished or wait for a person stay. \nA purged reference can be added again, and is then done again unless OncePer is key.",
+		Long: "Remove finished items for good, by age.\n\nItems that are unfinished or wait for a person stay. " +
+			"A purged reference can be added again, and is then done again unless OncePer is key. `reframe purge` keeps it known.",
 		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
-			age, err := transfer.ParseAge(older)
+			age, err := commands.PurgeAge(older)
 			if err != nil {
-				return fmt.Errorf("--older-than: %w", err)
-			}
-			if minutesOrMonths.MatchString(older) {
-				return fmt.Errorf("--older-than: %q could be minutes or months; write it in days or hours, like 180d or 0h30m", older)
+				return err
 			}
 			n, err := s.Store.Purge(s.Ctx, workspace.Who(), q.ID, age)
 			if err != nil {

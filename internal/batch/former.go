@@ -64,6 +64,12 @@ func (b *Batch) AdoptFormer(ctx context.Context, s *Sheet) error {
 			return err
 		})
 		for i := 0; i < len(s.idents) && err == nil; i++ {
+			if former[i] != "" && ids[former[i]] == 0 && ids[s.idents[i]] == 0 {
+				data, _ := value.FormerData(s.data(i))
+				if ids[former[i]], err = t.Revive(b.queue, former[i], data); err != nil {
+					return err
+				}
+			}
 			id := ids[former[i]]
 			if former[i] == "" || id == 0 || ids[s.idents[i]] != 0 {
 				continue

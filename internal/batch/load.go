@@ -86,6 +86,9 @@ func (b *Batch) checkKey(t *store.Tx, was, is store.Sheet) error {
 		return nil
 	}
 	tried, err := t.Exists(`SELECT id FROM items WHERE queue_id = ? AND job_id <> 0`, b.queue.ID)
+	if err == nil && !tried {
+		tried, err = t.HasPurged(b.queue.ID)
+	}
 	if err != nil {
 		return err
 	}
@@ -115,6 +118,10 @@ func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 		stored[ident] = k
 		return err
 	})
+	hasPurged := false
+	if err == nil {
+		hasPurged, err = t.HasPurged(b.queue.ID)
+	}
 	var fresh []*item.Item
 	b.left = nil
 	for i := 0; i < n && err == nil; i++ {
@@ -124,7 +131,12 @@ func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 		}
 		k, exists := stored[row.Ident]
 		delete(stored, row.Ident)
+		if !exists && hasPurged {
+			k.id, err = t.Revive(b.queue, row.Ident, row.Data)
+			exists = k.id != 0
+		}
 		switch {
+		case err != nil:
 		case !exists:
 			fresh, err = b.addRow(t, fresh, row)
 		case !k.quiet || k.row == 0 || k.dataHash != maphash.String(seed, row.Data.Encode()) || row.Problem != "":
@@ -245,8 +257,9 @@ func resumeContinued(t *store.Tx, it *item.Item, row Row) error {
 }
 
 // hasLeft says whether an item, or the last of those that continue it, was withdrawn, deleted or removed.
+// An id of 0 is one that came to its end, and was purged.
 func hasLeft(t *store.Tx, id int64) (bool, error) {
-	for {
+	for id != 0 {
 		found, err := t.ItemsWhere(`id = ?`, id)
 		if err != nil || len(found) == 0 {
 			return err == nil, err
@@ -257,4 +270,5 @@ func hasLeft(t *store.Tx, id int64) (bool, error) {
 		}
 		id = next.RelatedID
 	}
+	return false, nil
 }

@@ -80,7 +80,11 @@ func (o Results) Write(ctx context.Context, files Files) (Written, error) {
 		if err := o.Paths.CheckOutput(path, o.Queue.Sheet.File); err != nil {
 			return err
 		}
-		return as(path, o.report(items))
+		if err := as(path, o.report(items)); err != nil {
+			return err
+		}
+		_ = o.Store.NoteWritten(ctx, o.Queue.ID, path) // without the note, a purge only leaves the file
+		return nil
 	}
 	// A store that is full can still be read, so only a write-back needs this to succeed: in the
 	// input, columns that the store does not know as outputs would count as edits.
@@ -240,6 +244,10 @@ func (o Results) match(ctx context.Context, s *Sheet) ([]*report.Row, error) {
 		}
 		row.Data, row.Attempts = nil, nil
 		for _, line := range lines {
+			if it.Message == store.PurgedMessage && it.NewData == nil && s.mark(line) == it.Verdict().Status {
+				rows[line] = &report.Row{Keep: true} // the sheet has the outputs, which the store has not
+				continue
+			}
 			allowed, err := o.mayReplace(ctx, s.mark(line), it)
 			if err != nil {
 				return nil, err

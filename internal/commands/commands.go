@@ -20,7 +20,7 @@ type Bots struct {
 	Find func(cmd *cobra.Command, args []string) (newBot func() framework.Bot, rest []string, err error)
 }
 
-// ForBots returns run, check, items, report, replay, record and store.
+// ForBots returns run, check, items, report, replay, record, store, purge, backup and restore.
 func ForBots(bots Bots) []*cobra.Command {
 	run, check, replays := RunCommand(bots), checkCommand(bots), replayCommand(bots)
 	if bots.AddFlags != nil {
@@ -28,7 +28,10 @@ func ForBots(bots Bots) []*cobra.Command {
 			bots.AddFlags(cmd)
 		}
 	}
-	return []*cobra.Command{run, check, itemsCommand(bots.Name), reportCommand(bots.Name), replays, recordCommand(bots.Name), storeCommand()}
+	return []*cobra.Command{
+		run, check, itemsCommand(bots.Name), reportCommand(bots.Name), replays, recordCommand(bots.Name),
+		storeCommand(), purgeCommand(bots.Name), backupCommand(), restoreCommand(),
+	}
 }
 
 // findBot is Bots.Find for a command that takes no arguments of its own.

@@ -38,6 +38,7 @@ func itemsCommand(bot string) *cobra.Command {
 	root.AddCommand(t.list(), t.edit(), t.retry(), t.settle(), t.remove(),
 		New("batches", "List the batches, from the newest", cobra.NoArgs, t.run(listBatches)),
 		New("show ID", "Show an item with its data, attempts, retry copies and audit trail", cobra.ExactArgs(1), t.run(showItem)),
+		New("history REFERENCE", "Show all that happened to a reference, in any batch or queue", cobra.ExactArgs(1), t.run(showHistory)),
 		t.mark(item.Resolve, "Mark failed items as dealt with by hand"),
 		t.mark(item.Discard, "Mark failed items as never to be done"))
 	return root

@@ -63,7 +63,10 @@ func (s *itemSession) printList(c *itemFilter, limit int) error {
 		_ = rows.Flush() // out keeps the error
 		fmt.Fprintln(out, terminal.OneLine(fmt.Sprintf("%s of the %s.", terminal.Plural(n, "item"), queueTitle(q))))
 	}
-	return Fault(out.Flush())
+	if err := out.Flush(); err != nil || n > 0 {
+		return Fault(err)
+	}
+	return s.hintElsewhere(c.reference)
 }
 
 // listRow adds an item, and under it its attempts if its own line does not tell them all.

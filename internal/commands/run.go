@@ -130,6 +130,9 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return j.explainRefusal(err)
 	}
+	if stop.Err() == nil {
+		j.applyRetention(ctx, result)
+	}
 	return summary{j, result}.print()
 }
 

@@ -17,18 +17,23 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/purge"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/workspace"
 )
+
+// defaultLogFolder is beside the store, or for a store that is no file in the bot's .reframe folder.
+func defaultLogFolder(paths workspace.Paths) string {
+	if location := paths.Location(); !sqldb.IsURL(location) && sqldb.Name(location) == location {
+		return filepath.Join(filepath.Dir(location), "logs")
+	}
+	return filepath.Join(paths.Home(), "logs")
+}
 
 // openLog sends the log to a JSON file and to standard error, with secrets masked in both.
 func (j *job) openLog() {
-	folder := filepath.Join(j.Paths.Home(), "logs")
-	if location := j.Paths.Location(); !sqldb.IsURL(location) && sqldb.Name(location) == location {
-		folder = filepath.Join(filepath.Dir(location), "logs")
-	}
-	name := batch.FileName(j.Bot.Name) + "-" + j.started.Format(time.DateOnly) + ".jsonl"
+	folder, name := defaultLogFolder(j.Paths), purge.LogName(j.Bot.Name, j.started)
 	j.logFile = &logFile{path: filepath.Join(cmp.Or(j.Settings.LogFolder, folder), name), redact: j.Config.Redact, onFailure: j.progress.println}
 	encoder := zapcore.NewJSONEncoder(zapcore.EncoderConfig{
 		TimeKey: "time", LevelKey: "level", MessageKey: "message", NameKey: "logger",

@@ -83,6 +83,10 @@ func readNotes(t *store.Tx) ([]startsNote, error) {
 	if err != nil || folder == "" {
 		return nil, err
 	}
+	return readNotesIn(t, folder)
+}
+
+func readNotesIn(t *store.Tx, folder string) ([]startsNote, error) {
 	files, _ := os.ReadDir(folder)
 	var notes []startsNote
 	for _, file := range files {

@@ -15,17 +15,25 @@ import (
 // replaceFile writes a file beside path, syncs it, and moves it over path, whose
 // owner and permissions it keeps. If check is not nil it may refuse the finished file.
 func replaceFile(path string, write func(io.Writer) error, check func(written string) error) error {
-	if err := replace(path, write, check); err != nil {
+	return explainWrite(path, replace(path, 0o666, write, check))
+}
+
+// ReplacePrivateFile is replaceFile for a file that, if it is new, only its owner may read.
+func ReplacePrivateFile(path string, write func(io.Writer) error, check func(written string) error) error {
+	return explainWrite(path, replace(path, 0o600, write, check))
+}
+
+func explainWrite(path string, err error) error {
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
 }
 
-func replace(path string, write func(io.Writer) error, check func(string) error) error {
+func replace(path string, mode fs.FileMode, write func(io.Writer) error, check func(string) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	mode := fs.FileMode(0o666)
 	old, statErr := os.Stat(path)
 	switch {
 	case statErr != nil:

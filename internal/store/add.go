@@ -91,6 +91,9 @@ func (t *Tx) checkReference(q *Queue, it *item.Item, seen bool) error {
 	// The condition on the status is one that no index serves, so that the reference's is used.
 	others, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE reference = ? AND queue_id = ? AND id <> ?
 		AND status <> 'Deleted' AND status <> 'Retried' LIMIT 1`, it.Reference, q.ID, it.ID)
+	if err == nil && !seen && len(others) == 0 {
+		seen, err = t.wasPurged(q.ID, it.Reference)
+	}
 	if err == nil && (seen || len(others) > 0) {
 		return refusal.New(refusal.ErrDuplicate, "queue %q already has an item with the reference %q", q.Name, it.Reference)
 	}

@@ -67,8 +67,8 @@ func (t *Tx) TakeBackWithdrawn(bot string) error {
 	return nil
 }
 
-// outsideOpenContinuations is a condition that leaves out the retry chains which a queue may have to take back.
-func (t *Tx) outsideOpenContinuations(queueID int64) (string, error) {
+// OutsideOpenContinuations is a condition that leaves out the retry chains which a queue may have to take back.
+func (t *Tx) OutsideOpenContinuations(queueID int64) (string, error) {
 	open, err := t.continuedByOpenRows(`queue_id + 0 = ?`, queueID)
 	roots := []int64{0}
 	for _, c := range open {

@@ -164,6 +164,16 @@ func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error)
 		if it := last[e.RootID]; it != nil && it.Status != item.Retried && it.Unreadable == "" {
 			e.Item, e.Removed, e.DataHash = it, false, it.Data.Hash()
 		}
+		if e.Removed && lock && t.Postgres && itemsErr == nil {
+			// A purge may have removed the item, and brought its entry up to date, since that was read.
+			again, err := sqldb.All(t, scanLedgerEntry, columns+`WHERE key_hash = ? AND bot = ? AND item_id = ?`, e.Hash, e.Bot, e.RootID)
+			if err != nil {
+				return nil, err
+			}
+			if len(again) > 0 {
+				*e = *again[0]
+			}
+		}
 		if i := slices.IndexFunc(queues, func(q *Queue) bool { return q.ID == e.Item.QueueID }); i >= 0 {
 			e.Queue = queues[i]
 		}

@@ -184,7 +184,7 @@ func (s *Store) UpdateQueue(ctx context.Context, who string, q Queue) (*Queue, e
 // DeleteQueue removes a queue with all its items and history. Without force it refuses one with
 // items that are unfinished or wait for a person. It always refuses while an item is in progress.
 func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force bool) error {
-	return s.Write(ctx, func(t *Tx) error {
+	err := s.Write(ctx, func(t *Tx) error {
 		q, err := t.QueueByID(id, t.ForUpdate())
 		if err != nil {
 			return err
@@ -202,7 +202,10 @@ func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force boo
 		case open > 0 && !force:
 			return refusal.New(refusal.ErrState, "queue %q has %d items that are unfinished or wait for a person, and deleting it would lose them", q.Name, open)
 		}
-		if _, err := t.RemoveItems(`queue_id = ?`, id); err != nil {
+		if _, err := t.forgetWhere(id, t.Now, `queue_id = ?`, id); err != nil {
+			return err
+		}
+		if err := t.Do(`DELETE FROM purged WHERE queue_id = ?`, id); err != nil {
 			return err
 		}
 		if err := t.Do(`DELETE FROM queues WHERE id = ?`, id); err != nil {
@@ -210,12 +213,16 @@ func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force boo
 		}
 		return t.Audit(id, 0, who, "delete queue", q.Name)
 	})
+	if err != nil {
+		return err
+	}
+	return s.Erase(ctx, false)
 }
 
 // Purge removes a queue's finished items that have not changed for age, and counts them. Those that
 // wait for a person stay, with their retry chains.
 func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Duration) (int64, error) {
-	return Writing(ctx, s, func(t *Tx) (int64, error) {
+	n, err := Writing(ctx, s, func(t *Tx) (int64, error) {
 		q, err := t.QueueByID(id, t.ForUpdate())
 		if err != nil {
 			return 0, err
@@ -223,18 +230,23 @@ func (s *Store) Purge(ctx context.Context, who string, id int64, age time.Durati
 		if q.IsBatch() || age < 0 {
 			return 0, refusal.New(refusal.ErrInvalid, "only a queue can be purged, and only by an age of 0 or more")
 		}
-		const open = `(status IN ('New', 'InProgress') OR fallout = 'waiting')`
-		finished, err := t.outsideOpenContinuations(id)
+		finished, err := t.OutsideOpenContinuations(id)
 		if err != nil {
 			return 0, err
 		}
-		n, err := t.RemoveItems(`queue_id = ? AND updated <= ? AND `+finished+` AND NOT `+open+` AND CASE WHEN root_id = 0 THEN id ELSE root_id END
-			NOT IN (SELECT root_id FROM items WHERE queue_id = ? AND root_id <> 0 AND `+open+`)`, id, sqldb.Millis(t.Now.Add(-age)), id)
+		before := t.Now.Add(-age)
+		n, err := t.forgetWhere(id, before, `queue_id = ? AND updated <= ? AND `+finished+` AND NOT `+OpenItem+`
+			AND CASE WHEN root_id = 0 THEN id ELSE root_id END
+			NOT IN (SELECT root_id FROM items WHERE queue_id = ? AND root_id <> 0 AND `+OpenItem+`)`, id, sqldb.Millis(before), id)
 		if err != nil {
 			return 0, err
 		}
 		return n, t.Audit(id, 0, who, "purge", fmt.Sprintf("%d items older than %s", n, age))
 	})
+	if err != nil {
+		return 0, err
+	}
+	return n, s.Erase(ctx, false)
 }
 
 // RemoveItems deletes items for good, with what belongs to them. The ledger keeps their hashes.

@@ -21,6 +21,9 @@ var migrations embed.FS
 
 var schema = sqldb.Schema{Files: migrations}
 
+// Schema is the store's tables.
+func Schema() sqldb.Schema { return schema }
+
 // Store is safe for use by several goroutines, and by several processes.
 type Store struct {
 	*sqldb.DB
@@ -52,7 +55,7 @@ func OpenChecked(ctx context.Context, location string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.CheckPages(ctx, "queues", "items", "jobs", "bots", "ledger", "ledger_columns", "facts"); err != nil {
+	if err := s.CheckPages(ctx, "queues", "items", "jobs", "bots", "ledger", "ledger_columns", "facts", "purged"); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -89,6 +92,11 @@ func (s *Store) Write(ctx context.Context, f func(*Tx) error) error {
 // Read runs f outside a transaction. It may run f more than once.
 func (s *Store) Read(ctx context.Context, f func(*Tx) error) error {
 	return s.DB.Read(ctx, func(t *sqldb.Tx) error { return f(&Tx{t, s}) })
+}
+
+// Snapshot runs f once, and all that it reads is of one moment.
+func (s *Store) Snapshot(ctx context.Context, f func(*Tx) error) error {
+	return s.DB.Snapshot(ctx, func(t *sqldb.Tx) error { return f(&Tx{t, s}) })
 }
 
 // Reading is Store.Read for a function with a result.

@@ -81,6 +81,7 @@ var constants = [][]constant{{
 		"Never change it, since under a new name it has done nothing yet."},
 	{"logF_BusinessProcessName", "The name on every log line. Empty uses the bot's name."},
 	{"LogFolder", "Where log files go. Empty puts them beside the store."},
+	{"RetentionDays", "After this many days, finished items are purged for good, with their results files, screenshots and logs. Empty keeps them."},
 	{"ExScreenshotsFolderPath", "Where screenshots of system exceptions go."},
 	{"LogMessage_GetTransactionData", "Logged when an item is taken, before its number."},
 	{"LogMessage_GetTransactionDataError", "Logged when the next item cannot be fetched, before its number."},

@@ -1,0 +1,197 @@
+// Package purge forgets finished work by its age: items, the files that hold their values, and logs.
+// What it leaves in the store decides every later run as the items would have. docs/keeping.md has the rules.
+package purge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/reframe/reframe/internal/duration"
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// Spec says what to purge.
+type Spec struct {
+	// Age is how long an item, or a file, must have been unchanged.
+	Age time.Duration
+	// Bot, unless empty, narrows it to that bot's batches and logs, and the queues that it has worked.
+	Bot string
+	// LogFolders are where logs are looked for.
+	LogFolders []string
+	Who        string
+}
+
+// Result counts what a purge removes.
+type Result struct {
+	Items int `json:"items"`
+	// Files are results, reports, screenshots and the inbox's inputs. A plan's count has no screenshots.
+	Files int `json:"files"`
+	Logs  int `json:"logs"`
+	// Waiting counts the items that are old enough, and stay because they wait for a person.
+	Waiting int `json:"waiting"`
+	// FilesLeft may hold purged values, and were changed, cannot be shown to be ours or could not be deleted.
+	FilesLeft []string `json:"files_left"`
+}
+
+// Plan is what a purge would remove at the moment that it was made.
+type Plan struct {
+	Result
+	spec   Spec
+	db     *store.Store
+	before time.Time
+	queues []queuePlan
+	logs   []string
+}
+
+type queuePlan struct {
+	*store.Queue
+	// chains are the first IDs of the retry chains that go.
+	chains []int64
+	files  []store.WrittenFile
+}
+
+// NewPlan finds what is old enough, and changes nothing.
+func NewPlan(ctx context.Context, db *store.Store, spec Spec) (*Plan, error) {
+	return store.Reading(ctx, db, func(t *store.Tx) (*Plan, error) {
+		p := &Plan{spec: spec, db: db, before: t.Now.Add(-spec.Age), Result: Result{FilesLeft: []string{}}}
+		queues, err := t.QueuesWhere(`? = '' OR bot = ? OR bot = '' AND id IN (SELECT queue_id FROM jobs WHERE bot = ?) ORDER BY id`,
+			spec.Bot, spec.Bot, spec.Bot)
+		if err != nil {
+			return nil, err
+		}
+		deleted, err := deletedQueues(t, spec.Bot)
+		if err != nil {
+			return nil, err
+		}
+		for _, q := range append(queues, deleted...) {
+			if err := p.add(t, q); err != nil {
+				return nil, err
+			}
+		}
+		p.logs, err = oldLogs(t, spec, p.before)
+		p.Logs = len(p.logs)
+		return p, err
+	})
+}
+
+// deletedQueues stand for the queues that are gone, whose jobs and files are not.
+func deletedQueues(t *store.Tx, bot string) ([]*store.Queue, error) {
+	scan := func(r sqldb.Row) (*store.Queue, error) {
+		q := &store.Queue{}
+		return q, r.Scan(&q.ID)
+	}
+	return sqldb.All(t, scan, `SELECT DISTINCT queue_id FROM jobs WHERE (? = '' OR bot = ?)
+		AND queue_id NOT IN (SELECT id FROM queues)`, bot, bot)
+}
+
+func (p *Plan) add(t *store.Tx, q *store.Queue) error {
+	chains, items, err := oldChains(t, q, p.before, `queue_id = ?`)
+	if err != nil {
+		return err
+	}
+	files, err := oldFiles(t, q, p.before)
+	if err != nil {
+		return err
+	}
+	var waiting int
+	err = t.One(`SELECT COUNT(*) FROM items WHERE fallout <> '' AND fallout = 'waiting' AND queue_id = ? AND updated <= ?`,
+		[]any{q.ID, sqldb.Millis(p.before)}, &waiting)
+	p.queues = append(p.queues, queuePlan{q, chains, files})
+	p.Items += items
+	p.Files += len(files)
+	p.Waiting += waiting
+	return err
+}
+
+// oldFiles lists a queue's old reports, or those of a batch that is not in use with its file in an inbox.
+func oldFiles(t *store.Tx, q *store.Queue, before time.Time) ([]store.WrittenFile, error) {
+	inUse, err := isInUse(t, q, before)
+	if err != nil || inUse || q.Created.After(before) {
+		return nil, err
+	}
+	written, writtenErr := t.WrittenFiles(q.ID, before)
+	arrived, arrivedErr := t.ArrivedFile(q)
+	return append(written, arrived...), cmp.Or(writtenErr, arrivedErr)
+}
+
+// Run carries the plan out, in commits short enough for jobs to go on. An item that has changed since
+// stays. After an error the result counts what was done, and another purge does the rest. The caller
+// follows it with Store.Erase.
+func (p *Plan) Run(ctx context.Context) (Result, error) {
+	done := Result{Waiting: p.Waiting}
+	var files store.Removal
+	var queueIDs []int64
+	var err error
+	for _, q := range p.queues {
+		queueIDs = append(queueIDs, q.ID)
+		if err == nil {
+			err = p.purgeQueue(ctx, q, &done, &files)
+		}
+	}
+	for _, path := range p.logs {
+		if os.Remove(path) == nil {
+			done.Logs++
+		} else {
+			files.Left = append(files.Left, path)
+		}
+	}
+	done.Files, done.FilesLeft = files.Deleted, append([]string{}, files.Left...)
+	return done, cmp.Or(err, p.db.Write(ctx, func(t *store.Tx) error {
+		if err := t.ForgetTraces(queueIDs, p.before); err != nil || done.Items+done.Files+done.Logs == 0 {
+			return err
+		}
+		return t.Audit(0, 0, p.spec.Who, "purge", fmt.Sprintf("%d items, %d files and %d logs older than %s",
+			done.Items, done.Files, done.Logs, duration.Words(p.spec.Age)))
+	}))
+}
+
+// chainsPerCommit keeps each commit short.
+const chainsPerCommit = 500
+
+func (p *Plan) purgeQueue(ctx context.Context, q queuePlan, done *Result, files *store.Removal) error {
+	for chains := range slices.Chunk(q.chains, chainsPerCommit) {
+		var items int
+		var screenshots store.Removal
+		err := p.db.Write(ctx, func(t *store.Tx) (err error) {
+			items, screenshots, err = removeChains(t, q.Queue, p.before, chains)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		done.Items += items
+		files.Add(screenshots)
+	}
+	for _, f := range q.files {
+		removal, err := p.db.DeleteWritten(ctx, f)
+		files.Add(removal)
+		if err != nil {
+			return err
+		}
+	}
+	if len(q.chains) == 0 {
+		return nil
+	}
+	return p.noteUnrecorded(ctx, q.Queue, files)
+}
+
+// noteUnrecorded tells of a batch's old results file of which the store has no record, so that it is not deleted.
+func (p *Plan) noteUnrecorded(ctx context.Context, q *store.Queue, files *store.Removal) error {
+	path := q.Sheet.Results
+	info, err := os.Stat(path)
+	if err != nil || info.ModTime().After(p.before) || slices.Contains(files.Left, path) {
+		return nil //nolint:nilerr // there is no such file
+	}
+	recorded, err := store.Reading(ctx, p.db, func(t *store.Tx) (bool, error) {
+		return t.Exists(`SELECT path FROM written_files WHERE path = ?`, path)
+	})
+	if err == nil && !recorded {
+		files.Left = append(files.Left, path)
+	}
+	return err
+}
