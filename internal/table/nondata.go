@@ -35,6 +35,8 @@ type nonDataRows struct {
 	key     []bool          // by column
 	columns []columnProfile // see focus
 	found   []string        // what each row looks like, or ""
+	// starsAreData is set when nearly every row begins with a star, as in a list with bullets.
+	starsAreData bool
 }
 
 // findNonData says what such rows look like, by their numbers. It must see the hidden and struck rows,
@@ -46,6 +48,7 @@ func (g *grid) findNonData(key string) map[int]string {
 	for _, c := range keyColumns {
 		s.key[c] = true
 	}
+	s.starsAreData = 10*countFunc(g.rows, func(r gridRow) bool { return startsWithStar(r.Values) }) > 9*len(g.rows)
 	s.columns = g.profiles(s.width, s.isOrdinary)
 	s.findPageHeads()
 	s.findTotals()
@@ -115,7 +118,8 @@ func (s *nonDataRows) isOrdinary(r gridRow) bool {
 	if filled(row) == 1 && s.width > 1 && (isCaption(row) || strings.Contains(value.Trim(row[firstFilled(row)].Text), " ")) {
 		return false
 	}
-	return !r.sumsColumn && !s.repeatsHeader(row) && !slices.ContainsFunc(row, isTotalMark)
+	found, _ := s.markOf(row)
+	return !r.sumsColumn && !s.repeatsHeader(row) && found < labelled
 }
 
 // findPageHeads finds what a printed list repeats on each page: its header, and the lines above it.

@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/reframe/reframe/internal/value"
 )
@@ -100,6 +101,7 @@ type run struct {
 	start   int
 	terms   int          // 0 if it adds up none
 	columns map[int]bool // those that hold the sums
+	telling bool         // a sum has three digits that matter, so it is hardly chance
 }
 
 // match returns the run from start, if some of the numbers are its sums.
@@ -111,6 +113,8 @@ func (s *sums) match(start int, numbers []number, f filter) run {
 				r.columns = map[int]bool{}
 			}
 			r.terms, r.columns[n.column] = max(r.terms, p.terms), true
+			digits := strings.Trim(strconv.FormatFloat(math.Abs(n.value), 'f', -1, 64), "0.")
+			r.telling = r.telling || p.terms > 1 && len(strings.Replace(digits, ".", "", 1)) > 2
 		}
 	}
 	return r

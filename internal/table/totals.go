@@ -116,7 +116,7 @@ func (p *totalsPass) add(i int) {
 		}
 	}
 	p.terms = append(p.terms, &p.rows[i])
-	if filled(p.cells(i)) == 1 { // perhaps the heading of a group
+	if p.width > 2 && filled(p.cells(i)) == 1 { // perhaps the heading of a group
 		p.beginRun()
 	}
 }
@@ -128,7 +128,7 @@ func (p *totalsPass) judge(i int) (run, bool) {
 	}
 	row := p.cells(i)
 	// A total above its rows always leaves something blank, or it would have been found by its word.
-	if p.step < 0 && !slices.ContainsFunc(row, isBlankOrDash) {
+	if p.step < 0 && (len(p.terms) == 0 || !lacksAny(row, p.terms[len(p.terms)-1])) {
 		return run{}, false
 	}
 	p.focus(i)
@@ -140,6 +140,9 @@ func (p *totalsPass) judge(i int) (run, bool) {
 	if s.mark != noMark && p.isMarkedTotal(i, s) {
 		v = isTotal
 	} else if s.codes == 0 && s.terms > 0 {
+		if s.mark != noMark { // the cell is a name like any other
+			s.others = append(s.others, s.markedAt)
+		}
 		v = p.judgeSum(i, s)
 	}
 	if v == isTransaction {
@@ -181,24 +184,28 @@ func (p *totalsPass) isMarkedTotal(i int, s signs) bool {
 	leads, bare := s.markedAt == firstFilled(row), len(s.others) == 0
 	lacks, lacksUsual := len(s.lacks) > 0, p.lacksUsual(row)
 	unlike := p.isUnlikeColumn(s.markedAt, cell)
+	long, last := s.terms > 1, p.isLast(i)
 	switch {
-	case s.codes > 0:
-		return s.mark >= labelled && s.keyCodes == 0 && s.terms > 1 && (lacks || unlike && leads && bare && p.isLast(i))
+	case alsoAName.MatchString(cell.Text) && !unlike:
+		return long && bare && s.codes == 0 && (s.telling || last && s.start == 0 && !s.loose)
+	case s.codes > 0: // which may be a batch's number
+		return s.mark >= labelled && s.keyCodes == 0 && long && leads && (lacks || unlike && bare && last)
 	case s.mark == starred:
-		return s.terms > 1 || s.terms == 1 && (lacks || bare) || lacksUsual && (bare || p.lacksMost(row))
-	case s.terms < 2 && alsoAName.MatchString(cell.Text) && !unlike && !lacks && !s.repeats:
-		return false
-	case s.mark == labelled && s.terms > 1:
+		return long || s.terms == 1 && (lacks || bare) || lacksUsual && filled(row) > 1 && (bare || p.lacksMost(row))
+	case s.mark == mentioned:
+		namesGroup := p.namesGroup(value.Trim(cell.Text)) != ""
+		return lacksUsual && p.columns[s.markedAt].isTyped() || // such as "Sum: 30.5"
+			leads && unlike && (bare || long) ||
+			bare && namesGroup && (s.terms > 0 || lacksUsual) ||
+			bare && long && (lacks && s.telling || leads && last && s.start == 0 && s.terms > 2 && !s.loose)
+	case long:
 		return leads || lacks || bare
-	case s.mark == labelled:
-		return leads && unlike && (bare || lacksUsual) || onlyATotal.MatchString(cell.Text) && (bare || lacksUsual) ||
-			bare && (lacksUsual || unlike && s.repeats || s.terms == 1 && (lacks || s.repeats || len(p.terms)-s.start == 1 && p.isLast(i)) ||
-				leads && p.isLast(i) && p.exceedsAll(row))
+	case leads && unlike, onlyATotal.MatchString(cell.Text):
+		return bare || lacksUsual
+	case s.terms == 1 && bare && (lacks || s.repeats || last && len(p.terms) == 1):
+		return true
 	}
-	return lacksUsual && p.columns[s.markedAt].isTyped() || // such as "Sum: 30.5"
-		leads && unlike && (bare || s.terms > 1) ||
-		bare && (s.terms > 0 && (lacks || s.repeats) || s.repeats && lacksUsual && p.namesGroup(cell.Text) != "") ||
-		bare && leads && s.terms > 2 && p.isLast(i)
+	return bare && (lacksUsual || unlike && s.repeats || leads && last && p.exceedsAll(row))
 }
 
 // exceedsAll reports whether a number in row is greater than each one above it, as even a stale total is.
@@ -219,12 +226,14 @@ func (p *totalsPass) judgeSum(i int, s signs) verdict {
 	if len(s.others) > 1 || !long && s.loose {
 		return isTransaction
 	}
-	lacksKey := slices.ContainsFunc(s.lacks, func(c int) bool { return p.identifies(s.run, c) })
+	// Small round amounts equal a sum by chance, so with those only the key is sign enough.
+	lacksKey := slices.ContainsFunc(s.lacks, func(c int) bool { return p.key[c] || s.telling && areCodes(p.ends(s.run, c)) })
+	closes := long && lacks && !s.loose && p.isLast(i) && p.lacksMost(row)
 	if len(s.others) == 0 {
 		lead := slices.IndexFunc(p.columns, columnProfile.usuallyFilled)
+		lacksLead := lacks && lead >= 0 && isBlankOrDash(row[lead])
 		switch {
-		case lacksKey && (long || p.step > 0), long && (s.counts || lead >= 0 && isBlankOrDash(row[lead]) && lacks),
-			long && lacks && p.isLast(i) && p.lacksMost(row):
+		case closes, lacksKey && (long || p.step > 0), long && (s.counts || lacksLead):
 			return isTotal
 		case lacks:
 			return isPossible
@@ -232,19 +241,15 @@ func (p *totalsPass) judgeSum(i int, s signs) verdict {
 		return isTransaction
 	}
 	c := s.others[0]
-	first, last := p.ends(s.run, c)
-	unlike := p.isUnlikeColumn(c, row[c]) || hasDigits(first) && hasDigits(last) && !hasDigits(row[c])
-	whole := s.start == 0 && p.isLast(i)
+	namesGroup := p.namesGroup(value.Trim(row[c].Text)) != ""
+	unlike := p.isUnlikeColumn(c, row[c]) || areCodes(p.ends(s.run, c)) && !hasDigits(row[c])
+	whole := s.start == 0 && p.isLast(i) && isLabel(row[c]) && !s.loose
 	switch {
-	case long && (lacksKey || s.counts || unlike || p.namesGroup(value.Trim(row[c].Text)) != ""),
-		long && lacks && p.isLast(i) && p.lacksMost(row),
-		whole && isLabel(row[c]) && !s.loose && (s.terms > 4 || s.terms > 2 && len(s.run.columns) > 1 && lacks):
+	case closes, long && (lacksKey || s.counts || unlike || namesGroup), whole && s.terms > 4:
 		return isTotal
-	case whole && s.terms > 2 && !s.loose && isLabel(row[c]):
+	case whole && s.terms > 2:
 		p.doubtful = append(p.doubtful, i)
-		return isTransaction
-	case isLabel(row[c]) && (s.repeats || lacks || p.namesGroup(value.Trim(row[c].Text)) != "" || unlike),
-		lacks:
+	case lacks, isLabel(row[c]) && (s.repeats || namesGroup || unlike):
 		return isPossible
 	}
 	return isTransaction

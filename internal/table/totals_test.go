@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
+
+	"github.com/reframe/reframe/internal/value"
 )
 
 func passedNumbers(t *Table) []int {
@@ -67,6 +69,7 @@ func TestTotalsAreToldByStructure(t *testing.T) {
 		"tax under a total":  head + v1 + "!|Net|142 / !|VAT 20%|28.4 / !|To pay|170.4",
 		"carried forward":    head + v1 + "!Carried forward||142 / !Vendor|Document|Amount / !Brought forward||142 / V2|1904|5",
 		"vendor numbers":     head + "100234|1901|100 / 100234|1902|12 / !100234||112 / 100235|1903|5 / !100235||5 / !||117",
+		"short numbers":      head + "V1|1|100 / V1|2|12 / !V1||112 / V2|3|50 / !V2||50 / V3|4|7",
 		"three levels": "Company|Vendor|Document|Amount / DE|V1|A-1|10 / DE|V1|A-2|20 / !DE|V1||30 / DE|V2|A-3|5 / !DE|V2||5 / " +
 			"!DE|||35 / FR|V1|A-4|1 / FR|V1|A-5|2 / !FR|V1||3 / !FR|||3 / !|||38",
 		"each currency": "Vendor|Document|Amount|Currency / V1|A-1|10|EUR / V1|A-2|7|USD / V1|A-3|20|EUR / V1|A-4|1|USD / " +
@@ -93,6 +96,8 @@ func TestTotalsAreToldByStructure(t *testing.T) {
 		"Soma works longest":       "Name|Hours / Anna|8 / Bela|6 / Soma|9",
 		"Suma has no note":         "Name|Note|Hours / Anna|a|8 / Bela|b|6 / Suma||7",
 		"a starred transaction":    "|Vendor|Document|Amount / |V1|1901|10 / |V1|1902|20 / *|V1|1903|30 / |V2|1904|5",
+		"bullets":                  "Item|Amount / * pens|10 / * ink|20 / * paper|30 / * tape|1",
+		"masked cards":             "Card|Name|Amount / **** **** 1234|Ann|10 / **** **** 5678|Bo|20 / **** **** 9012||30 / 4444|Cy|1",
 		"serial numbers add up":    "Id|Vendor|Amount / 1|North|10 / 2|South|20 / 3||30 / 4|West|1",
 		"the same amount again":    "Name|Note|Amount / Ann|x|10 / Ann||10 / Bo|y|4",
 		"an optional note":         "Name|Note|Hours / Ann|x|4 / Ann|y|4 / Ann||8 / Bo||3 / Cy||2 / Di||7",
@@ -119,6 +124,14 @@ func TestTotalsAreToldByStructure(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestEveryWordForATotalIsSeen(t *testing.T) {
+	for word := range strings.FieldsSeq("TOTAL Sub-total Sous-total Totaal Eindtotaal Totale Totalt Sum Summe Zwischensumme " +
+		"Somme Suma Gesamtergebnis Razem Celkem Toplam Average Итого Всего 合計 小计 합계") {
+		assert.Equal(t, labelled, wordMark(value.TextValue(word)), word)
+	}
+	assert.Equal(t, noMark, wordMark(value.TextValue("Some summer totality")))
 }
 
 func TestARowThatEqualsAllAboveItIsMentioned(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 )
 
 // A word never makes a totals row by itself: it is one sign, beside a sum or missing values.
-const totalWords = `(?i:(?:grand|sub|sous|zwischen|eind)?[- ]?(?:totaa?l[est]?|s[uo]mm?[ae]|sum|gesamt\pL*|razem|celkem|` +
+const totalWords = `(?i:(?:grand|sub|sous|zwischen|eind)?[- ]?(?:totaa?l[est]?|s[uo]mm[ae]|s[uo]ma|sum|gesamt\pL*|razem|celkem|` +
 	`toplam|average|итого|всего|[合总総小][計计]|합계))`
 
 var (
@@ -20,7 +20,7 @@ var (
 	alsoAName = regexp.MustCompile(`(?i)^\s*s[uo]mm?a\b`)
 	// onlyATotal is spelt as no name is.
 	onlyATotal = regexp.MustCompile(`(?i)^\s*(?:grand|sub|sous|zwischen)|:\s*$`)
-	starMark   = regexp.MustCompile(`^\s*\*+(?:\s|$)`)
+	starMark   = regexp.MustCompile(`^\s*\*{1,6}(?:\s[^*]*)?$`)
 )
 
 // mark is how plainly a cell calls its row a total.
@@ -33,21 +33,51 @@ const (
 	starred        // "*" or "** V1", as SAP marks each level
 )
 
-func markOf(v value.Value) mark {
+func wordMark(v value.Value) mark {
 	switch {
-	case v.Kind != value.Text || len(v.Text) > value.MaxTyped:
-		return noMark
-	case strings.Contains(v.Text, "*") && starMark.MatchString(v.Text):
-		return starred
-	case !totalMention.MatchString(v.Text):
+	case v.Kind != value.Text || len(v.Text) > value.MaxTyped || !mayMentionTotal(v.Text):
 		return noMark
 	case totalLabel.MatchString(v.Text):
 		return labelled
+	case totalMention.MatchString(v.Text):
+		return mentioned
 	}
-	return mentioned
+	return noMark
 }
 
-func isTotalMark(v value.Value) bool { return markOf(v) >= labelled }
+// mayMentionTotal saves running the patterns on most cells: each of totalWords in Latin letters has one of these pairs.
+func mayMentionTotal(text string) bool {
+	for i := 1; i < len(text); i++ {
+		switch string([]byte{text[i-1] | 0x20, text[i] | 0x20}) {
+		case "ot", "su", "so", "mt", "em", "pl", "ag":
+			return true
+		}
+		if text[i] >= 0xD0 {
+			return true
+		}
+	}
+	return false
+}
+
+// startsWithStar reports a row whose first value is stars, or stars and a label.
+func startsWithStar(row []value.Value) bool {
+	first := firstFilled(row)
+	return first >= 0 && strings.Contains(row[first].Text, "*") && starMark.MatchString(row[first].Text)
+}
+
+// markOf returns a row's plainest mark, and its column.
+func (s *nonDataRows) markOf(row []value.Value) (found mark, column int) {
+	if !s.starsAreData && startsWithStar(row) {
+		return starred, firstFilled(row)
+	}
+	column = -1
+	for c, v := range row {
+		if m := wordMark(v); m > found {
+			found, column = m, c
+		}
+	}
+	return found, column
+}
 
 // signs are what a row shows of being a total, and of being a transaction.
 type signs struct {
@@ -58,7 +88,7 @@ type signs struct {
 	codes    int   // cells that identify a transaction of its own, such as a document number
 	keyCodes int   // those of them that are in the key
 	others   []int // the columns with a name or date of its own, but for the marked one
-	lacks    []int // the blank columns that the rows of its run fill
+	lacks    []int // the blank columns that describe the rows of its run
 	counts   bool  // a cell counts the rows of its run, where those have their codes
 	repeats  bool  // a cell names the group above it
 	loose    bool  // a number is no sum, code or count
@@ -68,7 +98,7 @@ type signs struct {
 func (p *totalsPass) isCode(c int, v value.Value) bool {
 	column := p.columns[c]
 	return column.holdsCodes() && !column.isTyped() && v.Kind == value.Text && hasDigits(v) &&
-		(!strings.Contains(v.Text, " ") || len(strings.Fields(v.Text)) <= column.words && markOf(v) == noMark) &&
+		(!strings.Contains(v.Text, " ") || len(strings.Fields(v.Text)) <= column.words && wordMark(v) == noMark) &&
 		!isInteger(v.Text)
 }
 
@@ -105,25 +135,23 @@ func (p *totalsPass) hasOwnCode(row []value.Value) bool {
 }
 
 func (p *totalsPass) signsOf(row []value.Value) signs {
-	s := signs{markedAt: -1}
-	for c, v := range row {
-		if m := markOf(v); m > s.mark {
-			s.mark, s.markedAt = m, c
-		}
-	}
+	var s signs
+	s.mark, s.markedAt = p.markOf(row)
 	numbers := numbersIn(row)
 	severalNumbers := len(numbers) > 0 && numbers[0].column != numbers[len(numbers)-1].column
-	s.run = p.findRun(row, slices.DeleteFunc(slices.Clone(numbers), func(n number) bool {
-		follows, _ := p.isSerial(n.column, row[n.column])
-		return severalNumbers && (p.key[n.column] || follows && n.column == 0)
-	}))
+	isID := func(c int) bool {
+		follows, _ := p.isSerial(c, row[c])
+		return follows && c == 0 || p.key[c] && isInteger(row[c].Text) && (severalNumbers || c < len(row)-1)
+	}
+	s.run = p.findRun(row, slices.DeleteFunc(slices.Clone(numbers), func(n number) bool { return isID(n.column) }))
 	for c, v := range row {
 		text := value.Trim(v.Text)
 		isNumber := slices.ContainsFunc(numbers, func(n number) bool { return n.column == c })
 		follows, alike := p.isSerial(c, v)
 		switch {
 		case isBlankOrDash(v):
-			if first, last := p.ends(s.run, c); !isBlankOrDash(first) || !isBlankOrDash(last) {
+			first, last := p.ends(s.run, c)
+			if s.terms > 0 && (describes(first) || describes(last) || p.key[c] || p.countsUp(c)) {
 				s.lacks = append(s.lacks, c)
 			}
 		case c == s.markedAt:
@@ -134,7 +162,7 @@ func (p *totalsPass) signsOf(row []value.Value) signs {
 			s.counts = true
 		case text == p.last[c].text:
 			s.repeats = s.repeats || !isNumber
-		case p.isCode(c, v), isNumber && severalNumbers && (follows || alike || p.key[c] && isInteger(text)):
+		case p.isCode(c, v), isID(c), isNumber && severalNumbers && (follows || alike):
 			s.codes++
 			if p.key[c] {
 				s.keyCodes++
@@ -148,17 +176,30 @@ func (p *totalsPass) signsOf(row []value.Value) signs {
 	return s
 }
 
+// describes reports a value that says what a row is about, as an amount or a quantity does not.
+func describes(v value.Value) bool {
+	if isInteger(v.Text) {
+		return len(v.Text) > 2
+	}
+	return !isBlankOrDash(v) && v.Kind != value.Number && len(numbersIn([]value.Value{v})) == 0
+}
+
+// countsUp reports a column that numbers the last two transactions in turn.
+func (p *totalsPass) countsUp(c int) bool {
+	if len(p.terms) < 2 {
+		return false
+	}
+	a, errA := strconv.Atoi(p.terms[len(p.terms)-2].Values[c].Text)
+	b, errB := strconv.Atoi(p.terms[len(p.terms)-1].Values[c].Text)
+	return errA == nil && errB == nil && b == a+p.step
+}
+
 // ends returns what the first and last transactions of a run hold in a column.
 func (p *totalsPass) ends(r run, c int) (first, last value.Value) {
 	if r.terms == 0 {
 		return first, last
 	}
 	return p.terms[r.start].Values[c], p.terms[len(p.terms)-1].Values[c]
-}
-
-// identifies reports a column of the key, or one that gives each row of a run a code of its own.
-func (p *totalsPass) identifies(r run, c int) bool {
-	return p.key[c] || areCodes(p.ends(r, c))
 }
 
 // areCodes reports two different values that could be document numbers.
@@ -188,7 +229,8 @@ func namesValue(label, text string) bool {
 // isUnlikeColumn reports words among numbers or codes.
 func (p *totalsPass) isUnlikeColumn(c int, v value.Value) bool {
 	column := p.columns[c]
-	return isLabel(v) && column.holdsCodes() && (!hasDigits(v) || column.isTyped() || len(strings.Fields(v.Text)) > column.words)
+	return column.holdsCodes() && (column.filled > 1 || column.isTyped()) && isLabel(v) &&
+		(!hasDigits(v) || column.isTyped() || len(strings.Fields(v.Text)) > column.words)
 }
 
 // findRun returns the nearest run of two or more transactions that the numbers add up, or else of one.
@@ -229,7 +271,11 @@ func (p *totalsPass) findRun(row []value.Value, numbers []number) run {
 		}
 		return run{}, false
 	}
-	for _, start := range append(starts, 0) {
+	starts = append(starts, 0)
+	for i, start := range starts {
+		if slices.Contains(starts[:i], start) {
+			continue
+		}
 		if r, ok := try(start); ok {
 			return r
 		}
@@ -237,7 +283,7 @@ func (p *totalsPass) findRun(row []value.Value, numbers []number) run {
 	if single.terms == 0 && lacksAny(row, p.terms[len(p.terms)-1]) {
 		for back := 5; back <= depth; back++ {
 			p.budget--
-			if r, ok := try(p.starts[len(p.starts)-back]); ok {
+			if r, ok := try(p.starts[len(p.starts)-back]); ok && (r.telling || len(p.totals) > back/2) {
 				return r
 			}
 		}
@@ -245,10 +291,10 @@ func (p *totalsPass) findRun(row []value.Value, numbers []number) run {
 	return single
 }
 
-// lacksAny reports whether row is blank where a transaction is not.
+// lacksAny reports whether row is blank in a column that describes a transaction.
 func lacksAny(row []value.Value, transaction *gridRow) bool {
 	for c, v := range transaction.Values[:len(row)] {
-		if isBlankOrDash(row[c]) && !isBlankOrDash(v) {
+		if isBlankOrDash(row[c]) && describes(v) {
 			return true
 		}
 	}
