@@ -31,7 +31,7 @@ func (b *workbook) writePassedOver(rows []table.PassedRow) {
 		b.Record(stream.SetColWidth(i+1, i+1, width))
 	}
 	var header []any
-	style := b.headerStyle(inputColour, "left")
+	style := b.headerStyle(inputColour)
 	for _, name := range []string{"Row", "Reason", "It holds"} {
 		header = append(header, excelize.Cell{StyleID: style, Value: name})
 	}

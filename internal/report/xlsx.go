@@ -63,8 +63,8 @@ type workbook struct {
 	styles [styleCount]int
 }
 
-func (b *workbook) headerStyle(colour, align string) int {
-	alignment := &excelize.Alignment{Horizontal: align, Vertical: "center"}
+func (b *workbook) headerStyle(colour string) int {
+	alignment := &excelize.Alignment{Horizontal: "left", Vertical: "center"}
 	return b.Style(excelize.Style{Font: xlsx.Font("FFFFFF", true), Fill: xlsx.Fill(colour), Alignment: alignment})
 }
 
@@ -114,7 +114,7 @@ func (b *workbook) writeRows(r Results) (*tally, error) {
 	begin := func() {
 		b.Record(stream.SetPanes(xlsx.FrozenHeader()))
 		row := make([]any, len(headers))
-		input, result := b.headerStyle(inputColour, "left"), b.headerStyle(resultColour, "left")
+		input, result := b.headerStyle(inputColour), b.headerStyle(resultColour)
 		for i, header := range headers {
 			width := max(widths[i]+2, headerWidth(header))
 			if i >= len(r.Columns) && i-len(r.Columns) < len(botWidths) {
@@ -203,7 +203,7 @@ func (b *workbook) writeSummary(r Results, counts *tally) {
 	with := func(style int, v any) any { return excelize.Cell{StyleID: style, Value: v} }
 	text := func(s string) any { return b.value(textCell(s)) }
 	indent := &excelize.Alignment{Horizontal: "right", Indent: 1}
-	left := b.headerStyle(inputColour, "left")
+	left := b.headerStyle(inputColour)
 	right := b.Style(excelize.Style{Font: xlsx.Font("FFFFFF", true), Fill: xlsx.Fill(inputColour), Alignment: indent})
 	count := b.Style(excelize.Style{NumFmt: 3, Alignment: indent})
 	share := b.Style(excelize.Style{CustomNumFmt: new("0.0%"), Alignment: indent})

@@ -28,7 +28,7 @@ type filter struct {
 }
 
 func (f filter) passes(r *gridRow) bool {
-	return !(f.visibleOnly && r.Hidden) && (f.currency == "" || value.Trim(r.Values[f.currencyColumn].Text) == f.currency)
+	return (!f.visibleOnly || !r.Hidden) && (f.currency == "" || value.Trim(r.Values[f.currencyColumn].Text) == f.currency)
 }
 
 type partialSum struct {
