@@ -35,6 +35,8 @@ type Framework struct {
 	InputSheet  string
 	KeyColumn   string
 	GroupRows   bool
+	SkipColumn  string
+	SkipValues  string // a list
 	Batch       string
 	OncePer     string // "", "key" or "batch"
 	HiddenRows  string // "", "skip" or "include"
@@ -105,6 +107,8 @@ var keys = []key{
 	{"Encoding", nil, asName},
 	{"KeyColumn", nil, asName},
 	{"GroupRows", false, asBool},
+	{"SkipColumn", nil, asName},
+	{"SkipValues", nil, asName},
 	{"Batch", nil, asName},
 	{"OncePer", nil, asChoice("key", "batch")},
 	{"HiddenRows", nil, asChoice("skip", "include")},

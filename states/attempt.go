@@ -69,7 +69,7 @@ func (a *attempt) chooseSteps() ([]framework.Step, bool) {
 				"the Once step %q started for this item, and the bot no longer has it; restore its name, so that it cannot repeat under another", c.Step))
 			return nil, false
 		}
-		if c.Data != nil && !c.Accepted && value.Data(c.Data).Hash() != value.Data(a.item.Data).Hash() {
+		if c.Data != nil && !c.Accepted && !value.Same(value.Data(c.Data), value.Data(a.item.Data)) {
 			a.failForGood(c.Step, item.CodeDataChanged, fmt.Sprintf("the item's data changed after the Once step %q started", c.Step))
 			return nil, false
 		}

@@ -11,11 +11,8 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/commands"
-	"github.com/reframe/reframe/internal/item"
-	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/transfer"
@@ -58,7 +55,9 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 			}
 			commands.Warn(s.Cmd, append(in.Warnings, known.Notes(20)...)...)
 			more := ""
-			if o.Key != "" {
+			if o.Update {
+				more = strings.Join(append([]string{fmt.Sprintf(" It already had %d.", skipped)}, in.Updates.Notes(20)...), " ")
+			} else if o.Key != "" {
 				more = fmt.Sprintf(" Skipped %d that it already has.", skipped)
 			} else if o.input != "" {
 				more = " Without --key, adding this input again would add them again."
@@ -71,8 +70,14 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 				Differing  []string `json:"differing,omitempty"`
 				Failed     []string `json:"failed,omitempty"`
 				PassedOver int      `json:"passed_over"`
-			}{added, q.Name, skipped, known.Differing, known.Failed, in.PassedOver}
-			return s.Tell(result, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
+				Marked     []string `json:"marked,omitempty"`
+				transfer.Updates
+			}{added, q.Name, skipped, known.Differing, known.Failed, in.PassedOver, known.Marked, in.Updates}
+			err = s.Tell(result, "Added %s to the queue %q.%s", terminal.Plural(added, "item"), q.Name, more)
+			if err == nil && in.Updates.NeedsPerson() {
+				return &commands.Exit{Code: 3}
+			}
+			return err
 		}),
 	}
 	f := cmd.Flags()
@@ -80,6 +85,7 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 	f.Var(commands.InputFlag{Path: &o.input}, "input", "a workbook, CSV, TSV, .json or .jsonl `file`, or - for JSON on standard input")
 	f.StringVar(&o.data, "data", "", "one item's data, as a JSON object")
 	f.StringVar(&o.Key, "key", "", "the `column` that gives each item's reference; those that the queue already has are skipped")
+	f.BoolVar(&o.Update, "update", false, "correct the items that the queue already has, where the input differs")
 	f.StringVar(&o.sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
 	f.StringArrayVar(&o.set, "set", nil, "override a setting of Config for reading the sheet, such as TotalsRows: `Name=Value`")
 	commands.AddDraftFlags(cmd)
@@ -133,38 +139,4 @@ func (o *queueInput) readZone(configPath string) error {
 	}
 	o.Zone, err = zone.Parse(c.Framework().TimeZone)
 	return err
-}
-
-func (t *storeCommands) queueExport() *cobra.Command {
-	var output, status string
-	var tags []string
-	cmd := &cobra.Command{
-		Use: "export NAME --output FILE", Short: "Write a queue's items and their outcomes as a workbook or CSV", Args: cobra.ExactArgs(1),
-		Long: "Write a queue's items and their outcomes as a workbook or CSV.\n\nA retried item is one row, that of its last copy. For JSON, use `reframe items list --queue NAME --json`.",
-		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
-			filter := query.Filter{Tags: tags}
-			if status != "" {
-				var err error
-				if filter.Fallout, err = refusal.Choose("status", status, item.Fallouts); err != nil {
-					filter.Status, err = refusal.Choose("status", status, item.Statuses)
-				}
-				if err != nil {
-					return fmt.Errorf("%w, or of retrying, waiting, resolved, discarded", err)
-				}
-			}
-			if err := commands.CheckOutput(t.Paths, output); err != nil {
-				return err
-			}
-			n, err := transfer.Export(s.Ctx, s.Store, q, filter, output)
-			if err != nil {
-				return err
-			}
-			return s.Tell(map[string]any{"queue": q.Name, "exported": n, "file": output}, "Wrote %s of the queue %q to %s.", terminal.Plural(n, "item"), q.Name, output)
-		}),
-	}
-	cmd.Flags().StringVar(&output, "output", "", "the `file` to write, .xlsx or .csv")
-	cmd.Flags().StringVar(&status, "status", "", "only items with this status, such as Failed or waiting")
-	cmd.Flags().StringSliceVar(&tags, "tag", nil, "only items with this tag; may be repeated")
-	_ = cmd.MarkFlagRequired("output")
-	return cmd
 }

@@ -28,7 +28,7 @@ type LeftRow struct {
 func (b *Batch) withdrawAndNote(it *item.Item) error {
 	number := it.Row
 	err := withdraw(it)
-	if number != 0 && it.LeftUnfinished() {
+	if number != 0 && it.LeftUnfinished() && !b.skipped[it.Ident] {
 		b.left = append(b.left, LeftRow{it.ID, it.Reference, number})
 	}
 	return err

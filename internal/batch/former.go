@@ -17,7 +17,7 @@ func (s *Sheet) formerIdents() map[int]string {
 		_, ok := value.Former(v)
 		return ok
 	}
-	affected := false
+	affected := s.Skips() && s.keys == nil // its content had SkipColumn in it
 	for i := 0; i < len(s.Rows) && !affected; i++ {
 		affected = slices.ContainsFunc(s.Rows[i].Values, hasFormer)
 	}

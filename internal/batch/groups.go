@@ -3,7 +3,6 @@ package batch
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
@@ -42,6 +41,7 @@ func (s *Sheet) groupRow(i int) Row {
 		return Row{Number: s.Rows[i].Number, Reference: g.Reference}
 	}
 	row := Row{Number: s.Rows[i].Number, Ident: s.idents[i], Reference: g.Reference, Data: s.GroupData(*g, s.data)}
+	row.Skipped = s.marked[row.Number]
 	for _, line := range g.Rows {
 		if mark := s.mark(line); mark != "" && row.Mark != framework.Successful {
 			row.Mark = mark
@@ -80,19 +80,7 @@ func (s *Sheet) CheckLines() error {
 		}
 	}
 	if problems == nil {
-		return nil
+		return s.CheckHiddenLines(s.groups)
 	}
 	return errors.New(wording.List(problems, 20, "\n"))
-}
-
-// readsOtherwise says whether data with the same hash has a value of another kind or hint than before, as
-// when DateOrder has been set. The order of lines does not count.
-func readsOtherwise(before, after value.Data) bool {
-	if value.IsGroup(after) {
-		return value.HashLines(before, value.Data.Encode) != value.HashLines(after, value.Data.Encode)
-	}
-	return slices.ContainsFunc(after, func(f value.Field) bool {
-		old, _ := before.Get(f.Name)
-		return old != f.Value
-	})
 }

@@ -25,6 +25,7 @@ type storedRow struct {
 	dataHash  uint64
 	quiet     bool // no pending change, doubt or retry, so equal data needs no update
 	mayRepeat bool
+	done      bool
 }
 
 // Load brings the batch in line with its sheet in one commit, or refuses and changes nothing. rows
@@ -109,11 +110,11 @@ func (b *Batch) checkKey(t *store.Tx, was, is store.Sheet) error {
 func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 	seed := maphash.MakeSeed()
 	stored := map[string]storedRow{}
-	err := t.Each(`SELECT id, ident, sheet_row, data, may_repeat, new_data = '' AND NOT unverified AND status <> 'Retried' AND (status <> 'Failed' OR NOT ?)
+	err := t.Each(`SELECT id, ident, sheet_row, data, may_repeat, status = 'Successful', new_data = '' AND NOT unverified AND status <> 'Retried' AND (status <> 'Failed' OR NOT ?)
 		FROM items WHERE queue_id = ?`, []any{b.RetryFailed, b.queue.ID}, func(r sqldb.Row) error {
 		var k storedRow
 		var ident, data string
-		err := r.Scan(&k.id, &ident, &k.row, &data, &k.mayRepeat, &k.quiet)
+		err := r.Scan(&k.id, &ident, &k.row, &data, &k.mayRepeat, &k.done, &k.quiet)
 		k.dataHash = maphash.String(seed, data)
 		stored[ident] = k
 		return err
@@ -139,7 +140,7 @@ func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
 		case err != nil:
 		case !exists:
 			fresh, err = b.addRow(t, fresh, row)
-		case !k.quiet || k.row == 0 || k.dataHash != maphash.String(seed, row.Data.Encode()) || row.Problem != "":
+		case !k.quiet || k.row == 0 || k.dataHash != maphash.String(seed, row.Data.Encode()) || row.Problem != "" || row.Skipped && !k.done:
 			err = t.Amend(k.id, func(it *item.Item) error { return b.mergeRow(t, it, row) })
 		case k.row != row.Number || b.mayRepeat() && !k.mayRepeat:
 			err = t.Do(`UPDATE items SET sheet_row = ?, place = ?, reference = ?, may_repeat = may_repeat OR ?,
@@ -195,14 +196,16 @@ func (b *Batch) mergeRow(t *store.Tx, it *item.Item, row Row) error {
 			return err
 		}
 	}
-	hash := row.Data.Hash()
+	if row.Skipped {
+		defer verifyOnly(it)
+	}
 	corrected := false
 	it.NewData = nil
 	switch {
-	case hash == it.EditedFrom: // a person's edit stands until the sheet itself changes
-	case hash == it.Data.Hash():
+	case value.HasHash(row.Data, it.EditedFrom): // a person's edit stands until the sheet itself changes
+	case value.Same(it.Data, row.Data):
 		// The same text may now be read another way, as when DateOrder has been set.
-		corrected = it.Code == item.CodeInvalidData && readsOtherwise(it.Data, row.Data)
+		corrected = it.Code == item.CodeInvalidData && value.ReadsOtherwise(it.Data, row.Data)
 		it.Data, it.EditedFrom = row.Data, ""
 	case it.Status == item.Successful, it.Resolution != "", len(it.Checkpoints) > 0:
 		it.NewData = row.Data
@@ -232,22 +235,28 @@ func (b *Batch) mergeRow(t *store.Tx, it *item.Item, row Row) error {
 // but a step in doubt is only verified, never run.
 func withdraw(it *item.Item) error {
 	it.Row, it.NewData = 0, nil
-	doubt := it.Doubt()
 	switch {
 	case it.Status == item.New && len(it.Checkpoints) == 0:
 		return it.Become(item.Deleted)
-	case it.Status == item.New && doubt != nil && !it.Unverified:
-		it.Unverified, it.Step, it.Cause = true, doubt.Step, it.Code
+	case it.Status == item.New:
+		verifyOnly(it)
 	case it.Status == item.Failed && it.Unverified && it.Resolution == "":
 		return it.Become(item.New)
 	}
 	return nil
 }
 
+// verifyOnly has a row's step in doubt verified, and never run.
+func verifyOnly(it *item.Item) {
+	if doubt := it.Doubt(); it.Status == item.New && doubt != nil && !it.Unverified {
+		it.Unverified, it.Step, it.Cause = true, doubt.Step, it.Code
+	}
+}
+
 // resumeContinued reopens a row that a later item took over, if the row has been corrected since or
 // that item has left unfinished. The ledger then decides anew, and gives back any checkpoints.
 func resumeContinued(t *store.Tx, it *item.Item, row Row) error {
-	if hash := row.Data.Hash(); hash != it.Data.Hash() && hash != it.EditedFrom {
+	if !value.Same(it.Data, row.Data) && !value.HasHash(row.Data, it.EditedFrom) {
 		it.Data, it.EditedFrom = row.Data, ""
 	} else if left, err := hasLeft(t, it.RelatedID); err != nil || !left {
 		return err

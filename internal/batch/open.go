@@ -49,6 +49,7 @@ type Batch struct {
 	columns map[string]int // by header; nil until it is loaded
 	left    []LeftRow      // by the last Load
 	survey  survey
+	skipped map[string]bool // the identities that SkipColumn passed over
 }
 
 // Open starts a job of this process on a batch, which it makes if need be, and takes over from

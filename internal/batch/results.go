@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/transfer"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
@@ -89,7 +90,9 @@ func (o Results) Write(ctx context.Context, files Files) (Written, error) {
 	// A store that is full can still be read, so only a write-back needs this to succeed: in the
 	// input, columns that the store does not know as outputs would count as edits.
 	rememberErr := o.rememberOutputs(ctx)
-	if files.Results != "" {
+	if files.Results != "" && !o.Queue.IsBatch() {
+		note(&done.Results, files.Results, o.exportJob(ctx, files.Results))
+	} else if files.Results != "" {
 		note(&done.Results, files.Results, write(files.Results, report.Write, o.Store.Rows(ctx, o.Queue.ID)))
 	}
 	if files.WriteBack && rememberErr != nil {
@@ -103,6 +106,16 @@ func (o Results) Write(ctx context.Context, files Files) (Written, error) {
 		note(&done.HTML, files.HTML, write(files.HTML, report.WriteHTML, o.history(ctx)))
 	}
 	return done, errs
+}
+
+// exportJob writes the items of a queue that the job worked.
+func (o Results) exportJob(ctx context.Context, path string) error {
+	job, err := o.Store.Job(ctx, o.JobID)
+	if err := cmp.Or(err, o.Paths.CheckOutput(path)); err != nil {
+		return err
+	}
+	_, err = transfer.Export(ctx, o.Store, o.Queue, transfer.Choice{Job: job}, path)
+	return err
 }
 
 func (o Results) rememberOutputs(ctx context.Context) error {
@@ -191,6 +204,9 @@ func (o Results) writeBack(ctx context.Context) (kept []string, err error) {
 		return nil, err
 	}
 	s.Identify(bot.Outputs, was.Columns)
+	if err := s.KeepWorked(ctx, o.Store, o.Queue.ID); err != nil {
+		return nil, err
+	}
 	now, err := s.Describe(false)
 	if err != nil {
 		return nil, err
@@ -239,7 +255,7 @@ func (o Results) match(ctx context.Context, s *Sheet) ([]*report.Row, error) {
 		}
 		lines := s.linesWith(i)
 		row := transfer.ReportRow(it)
-		if row.Status != string(item.Pending) && row.Data.Hash() != s.Row(lines[0]).Data.Hash() {
+		if row.Status != string(item.Pending) && !value.Same(row.Data, s.Row(lines[0]).Data) {
 			row.Message = strings.TrimSpace("This result is for the row as it was before it was last edited. " + row.Message)
 		}
 		row.Data, row.Attempts = nil, nil

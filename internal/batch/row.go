@@ -19,6 +19,8 @@ type Row struct {
 	Problem string
 	// Mark is Successful or InDoubt if the row's own result column says so, and else empty.
 	Mark framework.Status
+	// Skipped is true for a row that SkipColumn marks, and that stays because work was done on it.
+	Skipped bool
 }
 
 // identifier gives rows their identity, and must see them in order.

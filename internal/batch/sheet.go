@@ -3,7 +3,9 @@
 package batch
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,6 +29,11 @@ type Sheet struct {
 	// groups is nil without GroupRows. groupOf gives the group of each of Rows.
 	groups  []table.Group
 	groupOf []*table.Group
+	// keyColumn is as it was given, and key its canonical spelling.
+	keyColumn string
+	// skippedIdents are those of Skipped. marked holds the numbers of the rows that KeepWorked took back.
+	skippedIdents []string
+	marked        map[int]bool
 }
 
 // ReadSheet reads a file and its keys. key may be empty.
@@ -36,15 +43,22 @@ func ReadSheet(path string, o table.Options, key string) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(checkSkipColumn(o.SkipColumn), t.Skip(key)); err != nil {
+		return nil, err
+	}
 	t.Warnings = append(t.Warnings, t.SpoiltCells()...)
-	s := &Sheet{Table: t, status: position(t.Columns, report.BotColumns[0])}
-	if strings.TrimSpace(key) != "" {
-		s.keys, s.key, err = t.Keys(key)
+	s := &Sheet{Table: t, keyColumn: key, status: position(t.Columns, report.BotColumns[0])}
+	return s, s.readKeys()
+}
+
+func (s *Sheet) readKeys() (err error) {
+	if strings.TrimSpace(s.keyColumn) != "" {
+		s.keys, s.key, err = s.Keys(s.keyColumn)
 	}
-	if o.GroupRows && err == nil {
-		err = s.group(key)
+	if s.Grouped() && err == nil {
+		err = s.group(s.keyColumn)
 	}
-	return s, err
+	return err
 }
 
 func position(names []string, name string) int {
@@ -74,21 +88,29 @@ func (s *Sheet) Identify(outputs, inputs []string) {
 			s.own = append(s.own, i)
 		}
 	}
+	s.identifyRows()
+}
+
+func (s *Sheet) identifyRows() {
 	var identities identifier
-	s.idents = make([]string, len(s.Rows))
+	s.idents, s.skippedIdents = make([]string, len(s.Rows)), nil
 	for i := range s.Rows {
+		s.identifySkipped(&identities, s.Rows[i].Number)
 		if s.keys != nil && s.keys[i].ID != "" {
 			s.idents[i] = identities.identify(s.keys[i].ID, nil)
 		} else if data := s.data(i); slices.ContainsFunc(data, func(f value.Field) bool { return !f.Value.Blank() }) {
 			s.idents[i] = identities.identify("", data)
 		}
 	}
+	s.identifySkipped(&identities, math.MaxInt)
 }
 
-func (s *Sheet) data(i int) value.Data {
+func (s *Sheet) data(i int) value.Data { return s.dataOf(s.Rows[i]) }
+
+func (s *Sheet) dataOf(row table.Row) value.Data {
 	data := make(value.Data, len(s.own))
 	for j, column := range s.own {
-		data[j] = value.Field{Name: s.Columns[column], Value: s.Rows[i].Values[column]}
+		data[j] = value.Field{Name: s.Columns[column], Value: s.Value(row, column)}
 	}
 	return data
 }
@@ -107,7 +129,7 @@ func (s *Sheet) Row(i int) Row {
 	} else {
 		row.Reference, row.Problem = fmt.Sprintf("row %d", row.Number), s.Problem(i)
 	}
-	row.Mark = s.mark(i)
+	row.Mark, row.Skipped = s.mark(i), s.marked[row.Number]
 	return row
 }
 

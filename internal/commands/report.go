@@ -81,9 +81,9 @@ func (o *reportOptions) run(session *Session) error {
 		if o.files.HTML == "" && !o.files.WriteBack {
 			o.files.Results = cmp.Or(o.files.Results, q.Sheet.Results, "results.xlsx")
 		}
-	case o.files.Results != "" || o.files.WriteBack:
-		return fmt.Errorf("a queue has no results file; give --html FILE, or use `reframe queue export %s`", terminal.Quote(q.Name))
-	default:
+	case o.files.WriteBack:
+		return fmt.Errorf("the queue %s has no input to write back to; give --output FILE or --html FILE", terminal.Quote(q.Name))
+	case o.files.Results == "":
 		o.files.HTML = cmp.Or(o.files.HTML, "report.html")
 	}
 	if err := o.files.Check(o.Paths, q.Sheet.File, results.Settings.InputFile); err != nil {

@@ -217,6 +217,9 @@ func (j *job) queueFlags(q *store.Queue) []string {
 
 func (j *job) suggestReport(q *store.Queue) string {
 	args := append([]string{"report"}, j.queueFlags(q)...)
+	if j.Files.Results != "" && !q.IsBatch() { // a batch remembers it
+		args = append(args, "--output", j.Files.Results)
+	}
 	if j.Files.WriteBack {
 		args = append(args, "--write-back")
 	}

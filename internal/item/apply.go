@@ -135,6 +135,10 @@ func (it *Item) retryCopy() (*Item, error) {
 	c := *it
 	c.ID, c.Status, c.GUID, c.AncestorID, c.RootID = 0, New, uuid.NewString(), it.ID, it.Root()
 	c.Retry++
+	c.Resolution, it.NewData = "", nil
+	if c.Outcome == framework.Successful {
+		c.Outcome = ""
+	}
 	c.Checkpoints = slices.Clone(it.Checkpoints)
 	c.Attempts, c.Output, c.JobID, c.Review, c.Exhausted = nil, nil, 0, "", false
 	c.Started, c.Ended, c.NotBefore, c.RelatedID = time.Time{}, time.Time{}, time.Time{}, 0

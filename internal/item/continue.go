@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/value"
 )
 
 // IsDone is true when the work succeeded or a person resolved it by hand, even if the item was deleted since.
@@ -28,7 +29,7 @@ func (it *Item) Release(until time.Time) {
 func (it *Item) TakeOver(other *Item, sameData bool) {
 	if sameData {
 		it.Workflow, it.Repeat = other.Workflow, it.Repeat || other.Repeat
-		if other.Data != nil && it.Data.Hash() == other.EditedFrom { // a person's correction stands
+		if other.Data != nil && value.HasHash(it.Data, other.EditedFrom) { // a person's correction stands
 			it.Data, it.EditedFrom = other.Data, other.EditedFrom
 		}
 	}

@@ -57,7 +57,7 @@ func (it *Item) BusinessKey(keyColumns string) BusinessKey {
 	slices.Sort(parts)
 	key.Twin = value.HashLines(it.Data, func(line value.Data) string {
 		twin := value.Data{{Value: value.TextValue(strings.Join(parts, KeySeparator))}}
-		for _, f := range line {
+		for _, f := range value.OnlyCompared(line) {
 			text := loosen(f.Value)
 			if !slices.Contains(parts, text) && !slices.Contains(fields, f) {
 				twin = append(twin, value.Field{Name: f.Name, Value: value.TextValue(text)})

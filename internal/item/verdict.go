@@ -79,6 +79,8 @@ func (it *Item) Verdict() Verdict {
 
 // Differences describes, in sentences, how after differs from before.
 func Differences(before, after value.Data) string {
+	ignored := value.UncomparedNames(before, after)
+	before, after = value.Without(before, ignored), value.Without(after, ignored)
 	if value.IsGroup(before) || value.IsGroup(after) {
 		return lineDifferences(before, after)
 	}

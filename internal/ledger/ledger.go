@@ -167,8 +167,8 @@ func (h *History) add(t *store.Tx, bot string, e *store.LedgerEntry) error {
 	if e.Bot != bot || e.RootID == it.Root() || known || inThisBatch && other.Row > 0 {
 		return nil
 	}
-	hash := it.Data.Hash()
-	found := Earlier{LedgerEntry: e, SameData: hash == e.DataHash || hash == other.EditedFrom}
+	found := Earlier{LedgerEntry: e, SameData: value.HasHash(it.Data, e.DataHash) || value.HasHash(it.Data, other.EditedFrom) ||
+		other.Data != nil && value.Same(it.Data, other.Data)}
 	switch {
 	case (e.Hash == h.Key.Hash || e.Hash == h.Key.Former) && !inThisBatch:
 		found.Match = SameKey

@@ -38,7 +38,12 @@ func listItems(f *format.File, settings config.Framework, row any) ([]format.Ite
 		t = s.Table
 	} else {
 		fillTable(t, f.Rows, items)
-		t.SetGrouped(settings.GroupRows && len(items) == 0)
+	}
+	if f.Workbook == "" && len(items) == 0 {
+		t.SetOptions(batch.ReadOptions(settings, row))
+		if err := t.Skip(key); err != nil {
+			return nil, f.Errorf(f.Node("rows"), "%w", err)
+		}
 	}
 	for i := len(items); i < len(t.Rows); i++ {
 		items = append(items, format.Item{Data: format.Data(t.Data(i))})

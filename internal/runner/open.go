@@ -222,6 +222,10 @@ func (j *job) OpenSheet(ctx context.Context, env *framework.Env, path, sheetName
 			return err
 		}
 		s.Identify(known.Outputs, b.Source.Queue().Sheet.Columns)
+		if err := s.KeepWorked(ctx, j.store, b.Source.Queue().ID); err != nil {
+			return err
+		}
+		b.NoteSkipped(s)
 		if err := s.CheckLines(); err != nil {
 			return err
 		}

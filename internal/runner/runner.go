@@ -203,7 +203,9 @@ func (j *job) writeFiles(ctx context.Context, s Summary, o Outcome) (batch.Writt
 		}
 		return batch.Written{}, nil
 	}
-	files.Results = s.Queue.Sheet.Results
+	if s.Queue.IsBatch() {
+		files.Results = s.Queue.Sheet.Results
+	}
 	results := batch.Results{
 		Store: j.store, Queue: s.Queue, JobID: s.JobID, State: o.State, Reason: string(o.Reason),
 		Settings: j.Config.Framework(), Outputs: s.outputs, Paths: j.Paths,

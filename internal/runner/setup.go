@@ -178,7 +178,11 @@ func (s *Setup) chooseSource() error {
 	}
 	var err error
 	if s.Queue != "" {
-		err = s.refuseFlags(s.sourceName(), "sheet", "key", "batch", "output", "write-back", "retry-failed", "restart", "new-key")
+		err = s.refuseFlags(s.sourceName(), "sheet", "key", "batch", "write-back", "retry-failed", "restart", "new-key")
+		if err == nil && s.Orchestrator != "" && s.Given("output") {
+			err = errors.New("--output needs the queue's store, and this queue is on a server; " +
+				"export it there, in the console or with `reframe queue export --job`")
+		}
 	} else if s.Bot.Source == nil {
 		err = s.refuseFlags(s.sourceName(), "wait")
 	}

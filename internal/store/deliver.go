@@ -25,6 +25,8 @@ type Delivery struct {
 	Request string
 	// StartAs, unless empty, is the robot that holds the items from the start. It sends no heartbeats.
 	StartAs string
+	// First, unless nil, is done in the same commit, once the queue is locked.
+	First func(*Tx) error
 }
 
 // receipt is an Added in its stored form.
@@ -47,6 +49,11 @@ func (s *Store) Deliver(ctx context.Context, d Delivery) (added Added, err error
 		}
 		if added, err = t.recall(d.Request); err != nil || added.IDs != nil {
 			return err
+		}
+		if d.First != nil {
+			if err := d.First(t); err != nil {
+				return err
+			}
 		}
 		var items []*item.Item
 		if added, items, err = t.itemsOf(q, d.Drafts, d.Mode); err != nil {

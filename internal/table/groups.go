@@ -2,9 +2,11 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/reframe/reframe/internal/value"
+	"github.com/reframe/reframe/internal/wording"
 )
 
 // ErrNoKeyToGroup is the error for GroupRows without a key.
@@ -29,8 +31,30 @@ type Group struct {
 // Grouped says whether t was read with GroupRows, so that a key may be repeated.
 func (t *Table) Grouped() bool { return t.options.GroupRows }
 
-// SetGrouped is GroupRows for a table that was not read from a file.
-func (t *Table) SetGrouped(on bool) { t.options.GroupRows = on }
+// SetOptions gives GroupRows and SkipColumn to a table that was not read from a file.
+func (t *Table) SetOptions(o Options) { t.options = o }
+
+// CheckHiddenLines refuses a group of which HiddenRows has passed over some lines, as a filter on an amount would.
+func (t *Table) CheckHiddenLines(groups []Group) error {
+	if len(t.hidden) == 0 || len(groups) == 0 {
+		return nil
+	}
+	shown := make(map[string]bool, len(groups))
+	for _, g := range groups {
+		shown[g.ID] = g.ID != ""
+	}
+	var lines []string
+	for _, row := range t.hidden {
+		if key := t.keyOf(row, groups[0].keyColumns); shown[key.ID] {
+			lines = append(lines, fmt.Sprintf("row %d (%s)", row.Number, key.Reference))
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return t.errorf(0, "some lines of an item are hidden and others are not: %s. Show or hide all the lines of an item, "+
+		"or remove those that it should not have", wording.List(lines, 5, ", "))
+}
 
 // Groups gathers the rows by the keys that Keys returned for keyColumn, in the order of their first rows.
 // A row without a key is a group of its own.

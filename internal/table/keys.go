@@ -30,9 +30,7 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	if given == nil {
 		return nil, "", errors.New("no key column is named. Set KeyColumn to a header, or to several separated by commas")
 	}
-	sorted := slices.SortedFunc(slices.Values(given), func(a, b int) int {
-		return strings.Compare(value.FoldLoosely(t.Columns[a]), value.FoldLoosely(t.Columns[b]))
-	})
+	sorted := t.byName(given)
 	parts := make([]string, len(given))
 	for i, c := range sorted {
 		parts[i] = value.FoldLoosely(t.Columns[c])
@@ -43,24 +41,9 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	firstRow := make(map[string]int, len(t.Rows))
 	var repeats []string
 	for r, row := range t.Rows {
-		blank, broken := true, false
-		for i, c := range sorted {
-			v := row.Values[c]
-			id, err := value.Identity(v)
-			if err != nil {
-				return nil, "", value.ErrorAt(err, t.Origin(r).Cell(t.Columns[c]))
-			}
-			blank, broken = blank && v.Blank(), broken || value.IsError(v)
-			parts[i] = keyEscaper.Replace(id)
-		}
-		if !blank && !broken {
-			keys[r].ID = strings.Join(parts, "|")
-		}
-		if !blank {
-			for i, c := range given {
-				parts[i] = value.Trim(row.Values[c].Text)
-			}
-			keys[r].Reference = strings.Join(parts, " / ")
+		keys[r], err = t.rowKey(row, given, sorted)
+		if err != nil {
+			return nil, "", err
 		}
 		if first, seen := firstRow[keys[r].ID]; seen && !t.Grouped() {
 			repeats = append(repeats, fmt.Sprintf("%s is in row %d and row %d", wording.Quote(keys[r].Reference), first, row.Number))
@@ -75,6 +58,44 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 			value.Trim(keyColumn), wording.List(repeats, 5, "; "))
 	}
 	return keys, columns, nil
+}
+
+// byName sorts the key's columns, so that their order in KeyColumn does not matter to an ID.
+func (t *Table) byName(columns []int) []int {
+	return slices.SortedFunc(slices.Values(columns), func(a, b int) int {
+		return strings.Compare(value.FoldLoosely(t.Columns[a]), value.FoldLoosely(t.Columns[b]))
+	})
+}
+
+// rowKey takes the key's columns as they were given, and as byName has them.
+func (t *Table) rowKey(row Row, given, sorted []int) (key Key, err error) {
+	parts := make([]string, len(given))
+	blank, broken := true, false
+	for i, c := range sorted {
+		v := row.Values[c]
+		id, err := value.Identity(v)
+		if err != nil {
+			return key, value.ErrorAt(err, t.at(row.Number).Cell(t.Columns[c]))
+		}
+		blank, broken = blank && v.Blank(), broken || value.IsError(v)
+		parts[i] = keyEscaper.Replace(id)
+	}
+	if !blank && !broken {
+		key.ID = strings.Join(parts, "|")
+	}
+	if !blank {
+		for i, c := range given {
+			parts[i] = value.Trim(row.Values[c].Text)
+		}
+		key.Reference = strings.Join(parts, " / ")
+	}
+	return key, nil
+}
+
+// keyOf is the key of a row that is passed over. One that Keys would refuse is none.
+func (t *Table) keyOf(row Row, keyColumns []int) Key {
+	key, _ := t.rowKey(row, keyColumns, t.byName(keyColumns))
+	return key
 }
 
 // keyColumns returns the positions in Columns of what Keys takes.

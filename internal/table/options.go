@@ -27,6 +27,8 @@ type Options struct {
 	DecimalMark string // "." or ",", for columns that do not show their mark
 
 	GroupRows bool // rows may share a key
+	// SkipColumn and SkipValues, a list, are for Table.Skip.
+	SkipColumn, SkipValues string
 
 	Expect []string // column names that help to find the sheet and its header; by default, the key's
 	Key    string   // the key's columns, as Keys takes them, which help to tell totals from transactions

@@ -103,6 +103,11 @@ func (g *grid) applyHiddenRows(setting string) error {
 		return g.errorf(0, "%s hidden or filtered out. Show all rows, or set HiddenRows to skip or include", rowsAre(hidden))
 	}
 	g.warnf(0, "%s hidden or filtered out, and passed over because HiddenRows is skip", rowsAre(hidden))
+	if g.Grouped() {
+		for _, r := range hidden {
+			g.hidden = append(g.hidden, r.Row)
+		}
+	}
 	g.passOverWhere(isHidden, "it is hidden or filtered out, and HiddenRows is skip")
 	return nil
 }

@@ -35,6 +35,8 @@ type Table struct {
 	Encoding encoding.Encoding
 
 	options    Options        // as it was read
+	skip       *skipping      // nil without a SkipColumn
+	hidden     []Row          // those passed over, kept only with GroupRows
 	readOnly   string         // why results cannot be written into the file, if so
 	numbers    map[string]int // ColumnNumbers by name, shared by every Origin
 	repeatedAt map[int]int    // a column whose header is repeated, to the sheet column that repeats it
@@ -63,7 +65,7 @@ func (t *Table) Reread(path string) (*Table, error) {
 func (t *Table) Data(i int) value.Data {
 	d := make(value.Data, len(t.Columns))
 	for c, name := range t.Columns {
-		d[c] = value.Field{Name: name, Value: t.Rows[i].Values[c]}
+		d[c] = value.Field{Name: name, Value: t.Value(t.Rows[i], c)}
 	}
 	return d
 }

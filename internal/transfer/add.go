@@ -11,7 +11,8 @@ import (
 )
 
 // Add puts the drafts in a queue in one commit, or refuses and adds none. With a key it passes
-// over the references that the queue already has, so repeating it is safe.
+// over the references that the queue already has, so repeating it is safe. With Options.Update it
+// corrects their items in the same commit.
 func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID int64) (added, skipped int, err error) {
 	mode, known := store.AllOrNothing, map[int]bool{}
 	if in.keyed {
@@ -42,7 +43,18 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 	if err != nil {
 		return 0, 0, err
 	}
-	result, err := s.Add(ctx, who, queueID, drafts, mode)
+	delivery := store.Delivery{Who: who, QueueID: queueID, Drafts: drafts, Mode: mode}
+	if in.options.Update {
+		found, err := in.candidates(ctx, s, queueID)
+		if err != nil {
+			return 0, 0, err
+		}
+		delivery.First = func(t *store.Tx) (err error) {
+			in.Updates, err = in.update(t, who, queueID, found, true)
+			return err
+		}
+	}
+	result, err := s.Deliver(ctx, delivery)
 	for i, refused := range result.Refused {
 		if in.place != nil {
 			message := fmt.Sprintf("%s: %v. Nothing was added", in.place(origins[i], ""), refused)

@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"reflect"
 	"slices"
@@ -21,7 +22,7 @@ import (
 var itemColumns = []string{"Bot Item", "Bot Reference", "Bot Queue Status", "Bot Priority", "Bot Deadline", "Bot Tags", "Bot Created"}
 
 // Export writes a queue or batch as a workbook or CSV, by the name of path, and counts its rows.
-func Export(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter, path string) (int, error) {
+func Export(ctx context.Context, s *store.Store, q *store.Queue, f Choice, path string) (int, error) {
 	results, err := Results(ctx, s, q, f)
 	if err != nil {
 		return 0, err
@@ -35,10 +36,9 @@ func Export(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter,
 	return n, err
 }
 
-// Results describes the items of q that f chooses, for package report. Unless f asks for a status,
-// a retry chain is its last item and deleted items are left out. It reads the items twice, first
-// for their columns, and holds only a page of them at a time.
-func Results(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter) (report.Results, error) {
+// Results describes the items of q that f chooses, for package report. It reads the items twice,
+// first for their columns, and holds only a page of them at a time.
+func Results(ctx context.Context, s *store.Store, q *store.Queue, f Choice) (report.Results, error) {
 	kind := "Queue"
 	var columns, outputs names
 	if q.IsBatch() {
@@ -58,6 +58,9 @@ func Results(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter
 		Title: q.Name, Columns: slices.Clip(columns.list), Outputs: slices.Clip(outputs.list),
 		Facts: [][2]string{{kind, q.Name}, {"Exported", s.Now().Local().Format(time.DateTime)}},
 	}
+	if f.Job != nil {
+		results.Facts = append(results.Facts, [2]string{"Worked by", fmt.Sprintf("job %d", f.Job.ID)})
+	}
 	results.Rows = func(yield func(report.Row, error) bool) {
 		for it, err := range chosen(ctx, s, q, f) {
 			if err == nil && (columns.add(value.ColumnNames(it.Data)...) || outputs.add(it.Output.Names()...)) {
@@ -76,15 +79,16 @@ func Results(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter
 }
 
 // chosen yields the items to export.
-func chosen(ctx context.Context, s *store.Store, q *store.Queue, f query.Filter) iter.Seq2[*item.Item, error] {
+func chosen(ctx context.Context, s *store.Store, q *store.Queue, f Choice) iter.Seq2[*item.Item, error] {
 	f.QueueIDs = nil
 	if q.IsBatch() && reflect.ValueOf(f).IsZero() {
 		return s.Rows(ctx, q.ID) // in the order of its sheet
 	}
 	f.QueueIDs = []int64{q.ID}
 	return func(yield func(*item.Item, error) bool) {
-		for it, err := range query.Items(ctx, s, f) {
-			if err == nil && f.Status == "" && (it.Status == item.Retried || it.Status == item.Deleted) {
+		isChosen := f.chooser()
+		for it, err := range query.Items(ctx, s, f.filter()) {
+			if err == nil && !isChosen(it) {
 				continue
 			}
 			if !yield(it, err) {

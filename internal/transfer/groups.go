@@ -12,6 +12,9 @@ import (
 func (in *Input) group(t *table.Table, keys []table.Key, o Options, bad *problems) {
 	rows, worked, former, place := in.Drafts, in.worked, in.formerReferences, in.place
 	groups := t.Groups(keys, o.Key)
+	if err := t.CheckHiddenLines(groups); err != nil {
+		*bad = append(*bad, err.Error())
+	}
 	in.Drafts, in.worked, in.formerReferences = nil, map[int]bool{}, map[int]string{}
 	in.place = func(n int, column string) string { return place(groups[n].Rows[0], column) }
 	for n, g := range groups {

@@ -35,6 +35,8 @@ type Options struct {
 	Defaults item.Draft
 	// These name columns that replace a default wherever they are not blank.
 	PriorityColumn, DeadlineColumn, PostponeColumn string
+	// Update lets the drafts correct the items that the queue already has.
+	Update bool
 	// Zone is that of times with no offset. Nil is the local one.
 	Zone *time.Location
 }
@@ -46,8 +48,13 @@ type Input struct {
 	Warnings []string
 	// PassedOver counts the rows of a sheet that are no transactions.
 	PassedOver int
+	// Updates is what Add has done with Options.Update.
+	Updates Updates
 
-	keyed bool
+	options Options
+	// marked are the references of the rows that SkipColumn passed over.
+	marked []string
+	keyed  bool
 	// fromSheet is true for a sheet, where people spell one key in several ways.
 	fromSheet bool
 	// worked holds the drafts whose own result column says that they were done.
@@ -61,7 +68,10 @@ type Input struct {
 }
 
 func newInput(o Options) *Input {
-	return &Input{keyed: o.Key != "", worked: map[int]bool{}, resultColumn: map[string]bool{}, warnedAmbiguous: map[string]bool{}}
+	return &Input{
+		options: o, keyed: o.Key != "" || o.Update,
+		worked: map[int]bool{}, resultColumn: map[string]bool{}, warnedAmbiguous: map[string]bool{},
+	}
 }
 
 // Read reads a .json, .jsonl or .ndjson file as JSON, and any other as a table.
@@ -88,7 +98,18 @@ func IsJSON(name string) bool {
 
 // FromTable makes a draft of each row. The error names every bad cell, up to a limit.
 func FromTable(t *table.Table, o Options) (*Input, error) {
+	if o.Update && o.Key == "" {
+		return nil, errNoKeyToUpdate
+	}
+	if err := t.Skip(o.Key); err != nil {
+		return nil, err
+	}
 	in := newInput(o)
+	for _, row := range t.Skipped() {
+		if row.Key.ID != "" {
+			in.marked = append(in.marked, row.Key.Reference)
+		}
+	}
 	in.formerReferences = map[int]string{}
 	in.Warnings, in.fromSheet = slices.Concat(t.Warnings, t.SpoiltCells()), true
 	in.PassedOver = len(t.PassedOver)

@@ -29,6 +29,9 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 	if !utf8.Valid(text) {
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
+	if o.Update && o.Key == "" && o.Defaults.Reference == "" {
+		return nil, errNoKeyToUpdate
+	}
 	var lines []int
 	in := newInput(o)
 	in.place = func(i int, field string) string {
@@ -51,7 +54,7 @@ func FromJSON(r io.Reader, name string, o Options) (*Input, error) {
 		} else {
 			err = cmp.Or(data.UnmarshalJSON(raw), repeatedName(raw))
 		}
-		if err == nil && in.keyed {
+		if err == nil && o.Key != "" {
 			reference, err = referenceOf(data, o.Key)
 		}
 		if earlier, repeated := first[reference]; repeated && reference != "" {

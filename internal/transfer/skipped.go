@@ -20,6 +20,8 @@ type Skipped struct {
 	Differing []string
 	// Failed have a last item that failed, and that no person has closed.
 	Failed []string
+	// Marked are passed over by SkipColumn, and yet their items are open in the queue.
+	Marked []string
 }
 
 // Notes says so in sentences, each naming at most limit references.
@@ -31,7 +33,8 @@ func (s Skipped) Notes(limit int) []string {
 			notes = append(notes, fmt.Sprintf(format, count, wording.List(references, limit, ", ")))
 		}
 	}
-	note(s.Differing, "The data differs for %s: %s. The queue keeps its own; to correct an item, edit it.")
+	note(s.Differing, "The data differs for %s: %s. The queue keeps its own; to correct its items, add with --update.")
+	note(s.Marked, "SkipColumn marks the row of %s whose item is still open: %s. To delete those items, add with --update.")
 	note(s.Failed, "The item has failed for %s: %s. Adding does not retry it.")
 	return notes
 }
@@ -41,32 +44,37 @@ func (in *Input) Compare(ctx context.Context, s *store.Store, queueID int64) (Sk
 	if !in.keyed {
 		return Skipped{}, nil
 	}
-	references, err := in.storedSpellings(ctx, s, queueID)
-	if err != nil {
-		return Skipped{}, err
-	}
-	stored, err := in.readKnown(ctx, s, queueID, references)
+	stored, err := in.readKnown(ctx, s, queueID)
 	if err != nil {
 		return Skipped{}, err
 	}
 	var skipped Skipped
 	first := map[string]value.Data{} // JSON may repeat a reference, and then its first draft is the one added
-	for _, d := range in.Drafts {
+	for i, d := range in.Drafts {
 		key := in.keyOf(d.Reference)
 		k, isKnown := stored[key]
 		earlier, isRepeat := first[key]
 		if isRepeat && !isKnown {
-			k.hashes = []string{earlier.Hash()}
+			k.data = []string{earlier.Encode()}
 		}
-		if k.hashes != nil && !slices.Contains(k.hashes, d.Data.Hash()) {
+		differs := k.data != nil && !k.has(d.Data)
+		updated := in.options.Update && !isRepeat && !in.worked[i]
+		if differs && !updated {
 			skipped.Differing = append(skipped.Differing, d.Reference)
 		}
 		if !isRepeat {
 			first[key] = d.Data
 		}
-		if k.failed && !isRepeat {
+		if k.failed && !isRepeat && (!differs || !updated) {
 			skipped.Failed = append(skipped.Failed, d.Reference)
 		}
+	}
+	for _, reference := range in.marked {
+		key := in.keyOf(reference)
+		if _, isDraft := first[key]; stored[key].open && !isDraft && !in.options.Update {
+			skipped.Marked = append(skipped.Marked, reference)
+		}
+		delete(stored, key)
 	}
 	return skipped, nil
 }
@@ -85,6 +93,9 @@ func (in *Input) storedSpellings(ctx context.Context, s *store.Store, queueID in
 	for _, d := range in.Drafts {
 		keys[in.keyOf(d.Reference)] = true
 	}
+	for _, reference := range in.marked {
+		keys[in.keyOf(reference)] = true
+	}
 	if !in.fromSheet {
 		return slices.Collect(maps.Keys(keys)), nil
 	}
@@ -99,27 +110,41 @@ func (in *Input) storedSpellings(ctx context.Context, s *store.Store, queueID in
 
 // knownKey sums up a queue's items for one key. It has several if its references are not unique.
 type knownKey struct {
-	hashes []string
-	lastID int64
-	failed bool // the last of them
+	data []string // in their stored form
+	// The rest describe the last of them. It is open if a robot or a retry could still work it from the start.
+	lastID             int64
+	reference          string
+	failed, held, open bool
 }
 
-func (in *Input) readKnown(ctx context.Context, s *store.Store, queueID int64, references []string) (map[string]knownKey, error) {
+// has says whether one of the items has this data.
+func (k knownKey) has(d value.Data) bool {
+	return slices.ContainsFunc(k.data, func(text string) bool {
+		data, err := value.ParseData(text)
+		return err == nil && value.Same(data, d)
+	})
+}
+
+func (in *Input) readKnown(ctx context.Context, s *store.Store, queueID int64) (map[string]knownKey, error) {
+	references, err := in.storedSpellings(ctx, s, queueID)
+	if err != nil {
+		return nil, err
+	}
 	stored := map[string]knownKey{}
 	scan := func(r sqldb.Row) error {
-		var id int64
-		var reference, text string
-		var failed bool
-		if err := r.Scan(&id, &reference, &text, &failed); err != nil {
+		var next knownKey
+		var text string
+		if err := r.Scan(&next.lastID, &next.reference, &text, &next.failed, &next.held, &next.open); err != nil {
 			return err
 		}
-		data, _ := value.ParseData(text) // what cannot be read differs
-		k := stored[in.keyOf(reference)]
-		k.hashes = append(k.hashes, data.Hash())
-		if id > k.lastID {
-			k.lastID, k.failed = id, failed
+		key := in.keyOf(next.reference)
+		k := stored[key]
+		data := append(k.data, text)
+		if next.lastID > k.lastID {
+			k = next
 		}
-		stored[in.keyOf(reference)] = k
+		k.data = data
+		stored[key] = k
 		return nil
 	}
 	for chunk := range slices.Chunk(references, 500) {
@@ -129,7 +154,8 @@ func (in *Input) readKnown(ctx context.Context, s *store.Store, queueID int64, r
 		}
 		// The sum keeps the planner off the queue's indexes, so that it uses the reference's.
 		err := s.Read(ctx, func(t *store.Tx) error {
-			return t.Each(`SELECT id, reference, data, status IN ('Failed', 'Abandoned') AND resolution = '' FROM items
+			return t.Each(`SELECT id, reference, data, status IN ('Failed', 'Abandoned') AND resolution = '',
+				new_data <> '', status <> 'Successful' AND resolution = '' AND NOT once FROM items
 				WHERE 0 + queue_id = ? AND status <> 'Deleted' AND status <> 'Retried'
 				AND reference IN (`+sqldb.Marks(len(chunk))+`)`, args, scan)
 		})

@@ -58,3 +58,20 @@ func timeOf(v value.Value, zone *time.Location) (time.Time, error) {
 	}
 	return value.WallClockIn(t, zone), nil
 }
+
+// ParseBound reads one end of a period: a date, a date and time, or a length of time before now.
+// At the end of a period, a date includes its whole day. Blank text gives the zero time.
+func ParseBound(text string, now time.Time, isEnd bool) (time.Time, error) {
+	if age, err := ParseAge(text); err == nil {
+		return now.Add(-age), nil
+	}
+	t, err := ParseTime(text, now)
+	if err != nil {
+		return t, fmt.Errorf(`%q is not a time that can only be read one way; `+
+			`write it like 2026-03-04, "2026-03-04 14:30", or 7d for a week ago`, text)
+	}
+	if isEnd && !t.IsZero() && !strings.Contains(text, ":") {
+		t = t.AddDate(0, 0, 1)
+	}
+	return t, nil
+}

@@ -16,7 +16,6 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/value"
@@ -148,7 +147,7 @@ func TestExportHasEveryItemAndColumn(t *testing.T) {
 	_, _, err = in.Add(t.Context(), s, "ann", q.ID)
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "out.xlsx")
-	count, err := transfer.Export(t.Context(), s, q, query.Filter{}, path)
+	count, err := transfer.Export(t.Context(), s, q, transfer.Choice{}, path)
 	require.NoError(t, err)
 	assert.Equal(t, n, count)
 
@@ -169,7 +168,7 @@ func TestExportOfABatchIsInTheOrderOfItsSheet(t *testing.T) {
 		}))
 	}
 	path := filepath.Join(t.TempDir(), "out.csv")
-	_, err = transfer.Export(t.Context(), s, b.Source.Queue(), query.Filter{}, path)
+	_, err = transfer.Export(t.Context(), s, b.Source.Queue(), transfer.Choice{}, path)
 	require.NoError(t, err)
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)

@@ -38,7 +38,8 @@ func Identity(v Value) (string, error) {
 // Hash identifies d's content in 32 hex digits. It ignores the order of
 // fields, the case and spacing of names, blank values, spaces around text,
 // hints and kinds: 1001 equals "1001", and 12.5 equals "12.50".
-// It ignores the order of lines too. Hashes are stored, so the result must never change.
+// It ignores uncompared values and the order of lines too.
+// Hashes are stored, so the result must never change.
 func (d Data) Hash() string {
 	if slices.ContainsFunc(d, Field.isLines) {
 		return HashLines(d, Data.hashValues)
@@ -50,7 +51,7 @@ func (d Data) hashValues() string {
 	type pair struct{ name, text string }
 	pairs := make([]pair, 0, 32)
 	for _, f := range d {
-		if !f.Value.Blank() {
+		if !f.Value.Blank() && !f.uncompared() {
 			pairs = append(pairs, pair{Fold(f.Name), f.Value.hashText()})
 		}
 	}

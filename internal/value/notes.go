@@ -11,6 +11,8 @@ type notes struct {
 	offset string // such as +02:00, of a Go time whose text does not show it
 	former string // the text that the first release misread the cell as, under which a store may know its row
 	zone   string // the name of the zone for a time without an offset; it is never stored
+
+	uncompared bool // the value itself is no part of a hash
 }
 
 func (v Value) notes() notes {
@@ -48,12 +50,13 @@ func WithFormer(v Value, text string) Value {
 	return v.withNotes(n)
 }
 
-// Former returns what the first release read v's cell as, if that differs. It is only for keys and hashes.
+// Former returns what the first release read v's cell as, if that differs. It had no uncompared values.
+// It is only for keys and hashes.
 func Former(v Value) (former Value, differs bool) {
 	if text := v.notes().former; text != "" {
 		return TextValue(text), true
 	}
-	return v, false
+	return Compared(v), v.notes().uncompared
 }
 
 // FormerData returns d with the former readings of its values. If it has none, it is returned itself.

@@ -8,6 +8,11 @@ import (
 	"unicode/utf8"
 )
 
+const (
+	uncomparedNote  = `,"uncompared":true`
+	uncomparedEmpty = `{"empty":""` + uncomparedNote + `}`
+)
+
 // Encode returns the stored form of d, which loses nothing. It is a released
 // format: ParseData must always read what any release wrote.
 //
@@ -17,7 +22,8 @@ import (
 // datetime, time, error or json) and holds its text as a string. So is a text
 // or number with a hint, which follows as "read": DMY, MDY, "." or "," (the
 // decimal mark), or rounded. So is any value with an "offset" that its text does
-// not show, a "former" reading or a "link"; they follow in that order.
+// not show, a "former" reading or a "link", and one that is "uncompared"; they follow
+// in that order.
 //
 //	{"Id":7,"Due":{"date":"2026-03-04"},"Net":{"text":"1.234","read":","}}
 //
@@ -33,8 +39,10 @@ func (d Data) Encode() string {
 		b = append(appendString(append(b, sep), f.Name), ':')
 		sep = ','
 		v, n := f.Value, f.Value.notes()
-		bare := v.hint == noHint && n.link == "" && n.offset == "" && n.former == ""
+		bare := v.hint == noHint && n.link == "" && n.offset == "" && n.former == "" && !n.uncompared
 		switch {
+		case v.Kind == Empty && n.uncompared:
+			b = append(b, uncomparedEmpty...)
 		case v.Kind == Empty:
 			b = append(b, "null"...)
 		case v.Kind == Text && bare:
@@ -55,6 +63,9 @@ func (d Data) Encode() string {
 			}
 			if n.link != "" {
 				b = appendString(append(b, `,"link":`...), n.link)
+			}
+			if n.uncompared {
+				b = append(b, uncomparedNote...)
 			}
 			b = append(b, '}')
 		}
@@ -138,6 +149,8 @@ func (p *storedParser) value() Value {
 		return Value{Kind: Text, Text: p.text()}
 	case p.take("null"):
 		return Value{}
+	case p.take(uncomparedEmpty):
+		return Uncompared(Value{})
 	case p.take("true"):
 		return Value{Kind: Bool, Text: "true"}
 	case p.take("false"):
@@ -159,6 +172,7 @@ func (p *storedParser) value() Value {
 		if p.take(`,"link":`) {
 			n.link = p.text()
 		}
+		n.uncompared = p.take(uncomparedNote)
 		p.need("}")
 		return v.withNotes(n)
 	}

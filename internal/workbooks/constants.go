@@ -48,6 +48,8 @@ var constants = [][]constant{{
 	{"OncePer", "What a key means that comes again in another file or queue. " +
 		"key: the same work, as an invoice is, so it is done once. batch: new work, as this month's rent is."},
 	{"GroupRows", "TRUE makes one item of the rows that share a key, such as the lines of an invoice."},
+	{"SkipColumn", "A column in which people mark the rows to pass over, such as Status. Editing it does not count as a change."},
+	{"SkipValues", "The marks that pass a row over, with commas between, such as Paid, Cancelled. Empty takes any."},
 	{"Batch", "The name under which finished rows are remembered. Empty uses the file and sheet. Put {date} in it for a list that is worked every day."},
 	{"HiddenRows", "What to do with hidden or filtered rows: skip or include. Empty refuses a sheet that has any."},
 	{"TotalsRows", "What to do with a row that looks like totals: skip or include. Empty refuses a sheet that has one."},

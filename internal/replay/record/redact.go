@@ -128,7 +128,7 @@ func (r *redactor) reference(s string) string { return r.replace(s, 1, value.Val
 // data gives stand-ins. Another column is changed only where it quotes a hidden value of some length.
 func (r *redactor) data(d value.Data) format.Data {
 	return format.Data(secret.MapValues(d, func(name string, v value.Value) value.Value {
-		v = value.WithFormer(v, "") // a replay has no earlier store
+		v = value.Compared(value.WithFormer(v, "")) // a replay has no earlier store
 		if link := value.Link(v); link != "" {
 			v = value.WithLink(v, r.replace(link, 4, value.Value.String))
 		}

@@ -29,6 +29,7 @@ var (
 	ItemAncestor  = Column{sql: `ancestor_id`, optional: true}
 	ItemRetry     = Column{sql: `retry`}
 	ItemCreated   = Column{sql: `created`}
+	ItemUpdated   = Column{sql: `updated`}
 	ItemStarted   = Column{sql: `started`, optional: true}
 	ItemEnded     = Column{sql: `ended`, optional: true}
 	ItemDeadline  = Column{sql: `deadline`, optional: true}

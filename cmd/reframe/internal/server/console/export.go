@@ -27,7 +27,7 @@ func (r *request) export(q *store.Queue) error {
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "export.xlsx")
-	if _, err := transfer.Export(r.ctx, r.store, q, f, path); err != nil {
+	if _, err := transfer.Export(r.ctx, r.store, q, transfer.Choice{Filter: f}, path); err != nil {
 		if _, fault := errors.AsType[*sqldb.Fault](err); fault {
 			return err
 		}

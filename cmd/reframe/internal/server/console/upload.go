@@ -17,6 +17,7 @@ import (
 
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/transfer"
 	"github.com/reframe/reframe/internal/value"
@@ -107,6 +108,13 @@ func (r *request) upload(q *store.Queue) error {
 		}
 		p.Warnings = append(p.Warnings, known.Notes(20)...)
 	}
+	if p.Input != nil && r.ticked("update") {
+		planned, err := p.Input.PlanUpdates(r.ctx, r.store, q.ID)
+		if err != nil {
+			return err
+		}
+		p.Updates = planned.Notes(20)
+	}
 	if r.ticked("add") && p.Input != nil && r.Form.Get("seen") == p.Seen {
 		added, skipped, err := p.Input.Add(r.ctx, r.store, r.Me.Name, q.ID)
 		r.counts.invalidate()
@@ -116,7 +124,7 @@ func (r *request) upload(q *store.Queue) error {
 				note = " Skipped " + wording.Count(skipped, "row", "rows") + " whose reference the queue already has."
 			}
 			note += table.PassedOverNote(p.PassedOver)
-			for _, text := range known.Notes(3) {
+			for _, text := range append(p.Input.Updates.Notes(3), known.Notes(3)...) {
 				note += " " + text
 			}
 			return r.redirectWithNotice(err, queuePath(q), "Added %s from %s.%s", wording.Count(added, "item", "items"), u.Name, note)
@@ -159,6 +167,8 @@ type sheetPreview struct {
 	// Input is nil if there are problems.
 	Input              *transfer.Input
 	Problems, Warnings []string
+	// Updates says what would become of the items that the queue already has.
+	Updates []string
 	// Seen encodes the choices that this preview shows, so that rows are added only as previewed.
 	Seen                    string
 	Sheets, Ranges, Choices []option
@@ -185,6 +195,7 @@ func (r *request) readingOptions(key string) (table.Options, error) {
 		Sheet: r.Form.Get("sheet"), Table: r.text("table"), Delimiter: r.text("delimiter"), Encoding: r.text("encoding"),
 		HiddenRows: r.text("hidden"), TotalsRows: r.text("totals"), StruckRows: r.text("struck"),
 		DateOrder: r.text("date_order"), DecimalMark: r.text("decimal"), Key: key, GroupRows: r.ticked("group"),
+		SkipColumn: r.text("skip_column"), SkipValues: r.text("skip_values"),
 	}
 	var err error
 	how.HeaderRow, err = strconv.Atoi(cmp.Or(r.text("header_row"), "0"))
@@ -198,9 +209,14 @@ func (r *request) readUpload(u *upload) (*sheetPreview, error) {
 	what := transfer.Options{
 		Key: strings.Trim(r.text("key")+","+r.text("key2"), ","), Defaults: item.Draft{Tags: split(r.text("tags"), ",")},
 		PriorityColumn: r.text("priority_column"), DeadlineColumn: r.text("deadline_column"), PostponeColumn: r.text("postpone_column"),
+		Update: r.ticked("update"),
+	}
+	mayUpdate := r.Can(accounts.UpdateItems) && (r.text("skip_column") == "" || r.Can(accounts.DeleteItems))
+	if what.Update && !mayUpdate {
+		return nil, errForbidden
 	}
 	how, howErr := r.readingOptions(what.Key)
-	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{fmt.Sprint(how), what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn, r.text("time_zone")}), Choices: options("", "None")}
+	p := &sheetPreview{Seen: fmt.Sprintf("%q", []any{fmt.Sprint(how, what.Update), what.Key, what.PriorityColumn, what.DeadlineColumn, what.PostponeColumn, r.text("time_zone")}), Choices: options("", "None")}
 	u.password = cmp.Or(r.Form.Get("password"), u.password)
 	how.Password = u.password // after Seen, which the page shows
 	var zoneErr error

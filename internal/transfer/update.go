@@ -1,0 +1,134 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/wording"
+)
+
+var errNoKeyToUpdate = errors.New("an update finds each item by its reference, so it needs a key column or a reference")
+
+// Updates holds, by reference, what Options.Update does to the items that a queue already has.
+type Updates struct {
+	// Replaced were New, and Retried had failed. Released were held, and have their own data again.
+	Replaced []string `json:"replaced,omitempty"`
+	Retried  []string `json:"retried,omitempty"`
+	Released []string `json:"released,omitempty"`
+	// Withdrawn were New or had failed, with no Once step begun, and SkipColumn marks them.
+	Withdrawn []string `json:"withdrawn,omitempty"`
+	// Held wait for a person. Busy are left as they are.
+	Held []string `json:"held,omitempty"`
+	Busy []string `json:"busy,omitempty"`
+}
+
+// NeedsPerson says whether a correction has not reached its item.
+func (u Updates) NeedsPerson() bool { return len(u.Held)+len(u.Busy) > 0 }
+
+// Notes says so in sentences, each naming at most limit references. They suit a preview too.
+func (u Updates) Notes(limit int) (notes []string) {
+	note := func(references []string, format string) {
+		if n := len(references); n > 0 {
+			notes = append(notes, fmt.Sprintf(format, wording.Count(n, "item", "items"), wording.List(references, limit, ", ")))
+		}
+	}
+	note(u.Replaced, "New data for %s: %s.")
+	note(u.Retried, "A retry with new data for %s that had failed: %s.")
+	note(u.Released, "No longer held, since the data is as it was, %s: %s.")
+	note(u.Withdrawn, "Deleted, since SkipColumn marks the row, %s: %s.")
+	note(u.Held, "Held for a person, since the data changed after work was done, %s: %s.")
+	note(u.Busy, "Not updated, being in a robot's hands or unreadable, %s: %s. Update again later.")
+	return notes
+}
+
+// candidate is a draft, or with none a skipped row, whose key the queue has under a reference.
+type candidate struct {
+	draft     *item.Draft
+	reference string
+}
+
+// candidates finds the known keys whose items an update may change, with no lock held.
+func (in *Input) candidates(ctx context.Context, s *store.Store, queueID int64) ([]candidate, error) {
+	stored, err := in.readKnown(ctx, s, queueID)
+	if err != nil {
+		return nil, err
+	}
+	var found []candidate
+	for i := range in.Drafts {
+		d := &in.Drafts[i]
+		k, known := stored[in.keyOf(d.Reference)]
+		// A row with a result in it comes from an export or a write-back, whose outputs would count as changes.
+		if known && !in.worked[i] && (!k.has(d.Data) || k.failed || k.held) {
+			found = append(found, candidate{d, k.reference})
+		}
+		delete(stored, in.keyOf(d.Reference)) // of a reference that JSON repeats, the first draft counts
+	}
+	for _, reference := range in.marked {
+		if k := stored[in.keyOf(reference)]; k.open {
+			found = append(found, candidate{nil, k.reference})
+		}
+		delete(stored, in.keyOf(reference))
+	}
+	return found, nil
+}
+
+// PlanUpdates says what Add would do with Options.Update, and changes nothing.
+func (in *Input) PlanUpdates(ctx context.Context, s *store.Store, queueID int64) (Updates, error) {
+	found, err := in.candidates(ctx, s, queueID)
+	if err != nil {
+		return Updates{}, err
+	}
+	return store.Reading(ctx, s, func(t *store.Tx) (Updates, error) { return in.update(t, "", queueID, found, false) })
+}
+
+// update decides on each candidate and, with apply, carries that out.
+func (in *Input) update(t *store.Tx, who string, queueID int64, found []candidate, apply bool) (u Updates, err error) {
+	lists := map[item.Correction]*[]string{
+		item.Replace: &u.Replaced, item.RetryCorrected: &u.Retried, item.Release: &u.Released,
+		item.Hold: &u.Held, item.TooBusy: &u.Busy,
+	}
+	for _, c := range found {
+		it, err := t.LastWithReference(queueID, c.reference, apply)
+		switch {
+		case err != nil:
+		case it == nil, c.draft == nil && it.Status == item.InProgress: // it was retried or taken a moment ago
+			u.Busy = append(u.Busy, c.reference)
+		case c.draft == nil && it.MayWithdraw():
+			u.Withdrawn = append(u.Withdrawn, c.reference)
+			if apply {
+				err = t.Withdraw(who, it)
+			}
+		case c.draft != nil:
+			correction := it.CorrectionBy(c.draft.Data)
+			if list := lists[correction]; list != nil {
+				*list = append(*list, c.reference)
+			}
+			if apply {
+				err = t.Correct(who, it, correction, c.draft.Data, func(next *item.Item) { in.takeColumns(next, *c.draft) })
+			}
+		}
+		if err != nil {
+			return Updates{}, err
+		}
+	}
+	return u, nil
+}
+
+// takeColumns gives a corrected item the settings that come from its row's own cells.
+func (in *Input) takeColumns(it *item.Item, from item.Draft) {
+	d, postponed := it.Draft(), it.Postponed
+	if in.options.PriorityColumn != "" {
+		d.Priority = from.Priority
+	}
+	if in.options.DeadlineColumn != "" {
+		d.Deadline = from.Deadline
+	}
+	if in.options.PostponeColumn != "" {
+		d.NotBefore, postponed = from.NotBefore, !from.NotBefore.IsZero()
+	}
+	it.SetDraft(d)
+	it.Postponed = postponed
+}
