@@ -48,8 +48,9 @@ func (s *Source) askLedger(ctx context.Context, it *item.Item) (_ *item.Item, un
 	policy := s.Policy()
 	// Under OncePer=key every item is entered. Otherwise one that the ledger has nothing on needs no write.
 	mustWrite := policy.OncePer == ledger.PerKey
-	err = s.store.Read(ctx, func(t *store.Tx) error {
-		behindSince, err := ledger.BehindSince(t)
+	var behindSince time.Time
+	err = s.store.Read(ctx, func(t *store.Tx) (err error) {
+		behindSince, err = ledger.BehindSince(t)
 		unrecorded = !behindSince.IsZero() && it.Cleared.Before(behindSince)
 		if err != nil || mustWrite || unrecorded {
 			return err
@@ -87,7 +88,8 @@ func (s *Source) askLedger(ctx context.Context, it *item.Item) (_ *item.Item, un
 	if err == nil {
 		s.tell(notice)
 	}
-	return work, unrecorded, err
+	// The item may have taken over a person's word that the step has not happened.
+	return work, unrecorded && work != nil && work.Cleared.Before(behindSince), err
 }
 
 // startOnce records the start of a Once step, if the ledger allows it in the same commit. If it does

@@ -93,10 +93,10 @@ func (p Policy) Decide(h History, held func(*item.Item) bool) Decision {
 		return d
 	}
 	twin := find(twins, func(e Earlier) bool {
-		return (e.Started() || e.Item.IsDone()) && (p.sameWork(it, e) || e.inDoubt() || it.IsRow() && e.Item.QueueID == it.QueueID)
+		return (e.Started() || e.wasDone()) && (p.sameWork(it, e) || e.inDoubt() || it.IsRow() && e.Item.QueueID == it.QueueID)
 	})
 	if twin != nil && !it.Repeat && len(it.Checkpoints) == 0 {
-		return Decision{Verdict: KeyChanged, Because: twin}
+		return Decision{Verdict: KeyChanged, Because: twin, continues: open}
 	}
 	d := Decision{continues: open}
 	if len(open) > 0 && !it.Repeat {
@@ -124,7 +124,7 @@ func decideSameWork(it *item.Item, same, open []Earlier) (Decision, bool) {
 	taken := find(open, func(e Earlier) bool { return e.Item.Repeat && e.SameData })
 	if taken == nil {
 		changed := find(same, func(e Earlier) bool {
-			return !e.SameData && (e.Item.IsDone() || e.Started() && (e.Removed || e.Match == OtherColumns))
+			return !e.SameData && (e.wasDone() || e.Started() && (e.Removed || e.Match == OtherColumns))
 		})
 		if changed != nil {
 			return Decision{Verdict: DataChanged, Because: changed, continues: idle}, true
@@ -143,6 +143,9 @@ func decideSameWork(it *item.Item, same, open []Earlier) (Decision, bool) {
 	idle = slices.DeleteFunc(idle, func(e Earlier) bool { return e.RootID == taken.RootID })
 	return Decision{Because: taken, continues: append(idle, *taken)}, true
 }
+
+// wasDone includes an item that is to be repeated, which no longer shows that it was done the first time.
+func (e Earlier) wasDone() bool { return e.Item.IsDone() || e.Item.Repeat }
 
 func (e Earlier) inDoubt() bool { return e.Item.Doubt() != nil && !e.Item.IsDone() }
 

@@ -158,6 +158,9 @@ func (s *Store) Edit(ctx context.Context, who string, target Target, d item.Draf
 			if err == nil && q.Unique {
 				err = t.checkReference(q, it, false)
 			}
+			if err == nil {
+				err = t.dropEntryOf(&old)
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -60,6 +60,11 @@ func (t *Tx) DropEntry(e *LedgerEntry) error {
 	return t.Do(`DELETE FROM ledger WHERE key_hash = ? AND bot = ? AND item_id = ?`, e.Hash, e.Bot, e.RootID)
 }
 
+// dropEntryOf removes the entry of a queue's item that is about to get another reference.
+func (t *Tx) dropEntryOf(it *item.Item) error {
+	return t.DropEntry(&LedgerEntry{BusinessKey: it.BusinessKey(""), Bot: it.Bot, RootID: it.Root()})
+}
+
 // LedgerColumns lists the key columns of a bot's entries. It is empty only if the bot has none.
 func (t *Tx) LedgerColumns(bot string) ([]string, error) {
 	return sqldb.All(t, sqldb.ScanOne[string], `SELECT key_columns FROM ledger_columns WHERE bot = ? ORDER BY 1`, bot)

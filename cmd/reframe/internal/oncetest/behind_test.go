@@ -122,3 +122,11 @@ func TestTheSameOldCopyIsNoticedEachTimeThatItComesBack(t *testing.T) {
 	}
 	assert.Equal(t, "A1 A2", o.paid())
 }
+
+func TestASettlementInAStoreThatWentBackReachesTheNextDaysFile(t *testing.T) {
+	o := onSQLite(t)
+	o.run(o.goBack((*office).sheet, robot{}))
+	o.act(item.SettleNotDone, o.last())
+	assert.Zero(t, o.run(o.sheet("next", invoices("A3")...)).Exit)
+	assert.Equal(t, "A1 A2 A3", o.paid())
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/store"
 )
 
 // eachRoad runs a subtest for each road, in an office of its own.
@@ -240,4 +241,31 @@ func TestARemovedItemIsNotPaidAgain(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestARepeatThatIsStillToComeDoesNotHideTheFirstPayment(t *testing.T) {
+	o := onSQLite(t)
+	o.run(o.sheet("in", invoices("001,10")...))
+	corrected := o.sheet("in", invoices("001,20")...)
+	o.run(corrected)
+	o.act(item.RetryFromStart, o.last())
+	for _, row := range []string{"001,10", "1,10"} {
+		assert.Equal(t, 3, o.run(o.queue(row, invoices(row)...)).Exit, row)
+		assert.Equal(t, "001", o.paid(), row)
+	}
+	o.run(corrected)
+	require.Equal(t, "001 001", o.paid())
+	assert.Equal(t, "20", o.payments[1].Amount)
+}
+
+func TestAnEditedReferenceLeavesItsOldKeyFree(t *testing.T) {
+	o := onSQLite(t)
+	o.run(o.queue("q", invoices("A1")...).with(failing(beforeStep, postponed())))
+	draft := o.last().Draft()
+	draft.Reference = "B1"
+	_, err := o.db.Edit(o.Context(), "ann", store.Target{ID: o.last().ID}, draft)
+	require.NoError(t, err)
+	o.passNight()
+	o.run(o.queue("q"))
+	assert.Equal(t, 1, o.run(o.queue("q", invoices("A1")...)).Attempts)
 }

@@ -96,3 +96,18 @@ func TestAFileWithoutTheOldKeyColumnIsRefused(t *testing.T) {
 	o.run(o.keyedBy("Invoice", "wednesday", "Invoice,Amount", "C1,10"))
 	assert.Equal(t, "A1 B1 C1", o.paid())
 }
+
+// If each day's item waited, a person who called them all other work would pay once for each day.
+func TestARespelledKeyThatComesEveryDayWaitsOnce(t *testing.T) {
+	eachRoad(t, func(o *office, by road) {
+		o.run(o.sheet("monday", invoices("007")...))
+		o.run(by(o, "tuesday", invoices("7")...))
+		o.run(by(o, "wednesday", invoices("7")...))
+		assert.Equal(o, []string{"007 Successful", "7 Continued", "7 System exception KEY_CHANGED"}, o.verdicts())
+		o.act(item.RetryFromStart, o.last())
+		for _, day := range []string{"thursday", "friday"} {
+			assert.Zero(o, o.run(by(o, day, invoices("7")...)).Exit)
+			assert.Equal(o, "007 7", o.paid())
+		}
+	})
+}
