@@ -4,6 +4,7 @@ package backup
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -90,8 +91,6 @@ type reader struct {
 	lines *bufio.Scanner
 }
 
-var errNoBackup = errors.New("it is not a backup that the command `backup` wrote")
-
 // open reads a backup's header.
 func open(path string) (*reader, error) {
 	file, err := os.Open(path)
@@ -107,12 +106,13 @@ func open(path string) (*reader, error) {
 		}
 	}
 	r.close()
-	return nil, refusal.New(refusal.ErrInvalid, "%s: %v, or its start is damaged", path, errNoBackup)
+	return nil, refusal.New(refusal.ErrInvalid, "%s is not a backup that the command `backup` wrote, or its start is damaged", path)
 }
 
 func (r *reader) close() { _ = r.file.Close() }
 
 func (r *reader) damaged(why error) error {
+	why = cmp.Or(r.lines.Err(), why) // which also cuts the last line short
 	if errors.Is(why, io.ErrUnexpectedEOF) {
 		why = errors.New("it ends too soon")
 	}
@@ -132,7 +132,7 @@ func (r *reader) each(table func(section) error, row func([]any) error) error {
 		if len(line) > 0 && line[0] == '[' {
 			values, err := decodeRow(line, len(current.Columns))
 			if err != nil {
-				return r.damaged(errors.Join(r.lines.Err(), err))
+				return r.damaged(err)
 			}
 			rows++
 			if err := row(values); err != nil {
@@ -142,7 +142,7 @@ func (r *reader) each(table func(section) error, row func([]any) error) error {
 		}
 		current = section{}
 		if err := json.Unmarshal(line, &current); err != nil {
-			return r.damaged(errors.Join(r.lines.Err(), err))
+			return r.damaged(err)
 		}
 		if current.End {
 			continue

@@ -66,19 +66,19 @@ func checkReplaceable(db *store.Store, path string) error {
 	return nil
 }
 
-// fileError is a failure to write the backup, which is no fault of the store.
-type fileError struct {
+// watchedFile keeps the error of its last write, which is no fault of the store.
+type watchedFile struct {
 	io.Writer
 	err error
 }
 
-func (w *fileError) Write(p []byte) (n int, err error) {
+func (w *watchedFile) Write(p []byte) (n int, err error) {
 	n, w.err = w.Writer.Write(p)
 	return n, w.err
 }
 
 func dump(ctx context.Context, db *store.Store, tables []sqldb.Table, w io.Writer) error {
-	file := &fileError{Writer: w}
+	file := &watchedFile{Writer: w}
 	zipped, _ := gzip.NewWriterLevel(file, gzip.BestSpeed) // the level is valid
 	lines := json.NewEncoder(zipped)
 	lines.SetEscapeHTML(false)

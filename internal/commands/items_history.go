@@ -11,6 +11,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/terminal"
+	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -66,7 +67,10 @@ type event struct {
 
 // eventsOf merges an item's attempts with its part of its chain's audit trail.
 func eventsOf(it *item.Item, trail []store.Entry) []event {
-	events := []event{{it.Created, "added", formatPairs(it.Data)}}
+	events := []event{{it.Created, "added", formatPairs(value.Shared(it.Data))}}
+	if value.IsGroup(it.Data) {
+		events[0].detail += fmt.Sprintf(" (%d lines)", len(value.Lines(it.Data)))
+	}
 	if it.AncestorID != 0 {
 		events[0].what = fmt.Sprintf("copied from item %d", it.AncestorID)
 	}

@@ -126,7 +126,7 @@ func leftWarnings(r purge.Result) []string {
 }
 
 // applyRetention is the purge that RetentionDays asks for. It changes nothing of the job's outcome.
-func (j *job) applyRetention(ctx context.Context, result runner.Summary) {
+func (j *job) applyRetention(ctx context.Context) {
 	if j.Settings.RetentionDays == 0 {
 		return
 	}
@@ -134,7 +134,7 @@ func (j *job) applyRetention(ctx context.Context, result runner.Summary) {
 		Age: time.Duration(j.Settings.RetentionDays) * duration.Day, Bot: j.Bot.Name,
 		LogFolders: logFolders(j.Paths, j.Settings.LogFolder), Who: "RetentionDays",
 	}
-	done, err := j.purge(ctx, spec, result.Queue != nil)
+	done, err := j.purge(ctx, spec)
 	if done.Items+done.Files+done.Logs > 0 {
 		j.log.Info(fmt.Sprintf("Purged %s, as RetentionDays asks.%s", purgeCounts(done), waitingNote(done)))
 	}
@@ -146,8 +146,8 @@ func (j *job) applyRetention(ctx context.Context, result runner.Summary) {
 	}
 }
 
-func (j *job) purge(ctx context.Context, spec purge.Spec, usedStore bool) (purge.Result, error) {
-	if !usedStore && (j.Orchestrator != "" || !j.Paths.Exists()) {
+func (j *job) purge(ctx context.Context, spec purge.Spec) (purge.Result, error) {
+	if j.Orchestrator != "" && j.Queue != "" || !j.Paths.Exists() {
 		return purge.LogsOnly(spec), nil
 	}
 	db, err := j.Paths.Open(ctx)

@@ -131,7 +131,7 @@ func (j *job) run(ctx context.Context) error {
 		return j.explainRefusal(err)
 	}
 	if stop.Err() == nil {
-		j.applyRetention(ctx, result)
+		j.applyRetention(ctx)
 	}
 	return summary{j, result}.print()
 }

@@ -89,7 +89,7 @@ func (t *Tx) Revive(q *Queue, ident string, data value.Data) (int64, error) {
 	}
 	if hash := data.Hash(); hash != o.DataHash && hash != o.EditedFrom {
 		it.Data, it.EditedFrom = nil, cmp.Or(o.EditedFrom, o.DataHash)
-		for _, f := range data {
+		for _, f := range value.Lines(data)[0].Data {
 			it.Data = append(it.Data, value.Field{Name: f.Name, Value: value.TextValue("(purged)")})
 		}
 	}

@@ -90,6 +90,19 @@ func TestPurgedRowsWithNoKeyAreNotWorkedAgain(t *testing.T) {
 	})
 }
 
+func TestAPurgedInvoiceOfSeveralLinesIsNotPaidAgain(t *testing.T) {
+	onBothDatabases(t, func(o *office) {
+		o.settings = []string{"GroupRows=TRUE", "OncePer=batch"}
+		o.write("in.csv", "A,Acme,1", "B,Bolt,2", "A,Acme,1", "B,Bolt,2")
+		o.run(0, "in.csv")
+		assert.Contains(o, o.exits(0, "items", "history", "A"), "(2 lines)")
+		assert.Contains(o, o.purge(), "Purged 2 items")
+		o.write("in.csv", "A,Acme,1", "A,Acme,1", "B,Bolt,2", "B,Bolt,2", "B,Bolt,2")
+		assert.Contains(o, o.run(3, "in.csv", "--json"), `"need_person":1`)
+		o.paidOnce("A", "B")
+	})
+}
+
 func TestARowStaysContinuedWhenItsSuccessorIsPurged(t *testing.T) {
 	onBothDatabases(t, func(o *office) {
 		o.settings = []string{"OncePer=key"}
