@@ -150,8 +150,12 @@ func (p *Plan) Run(ctx context.Context) (Result, error) {
 	}))
 }
 
-// chainsPerCommit keeps each commit short.
-const chainsPerCommit = 500
+const (
+	// chainsPerCommit keeps each commit short.
+	chainsPerCommit = 500
+	// writersTurn follows a full commit on SQLite, where a waiting job tries for the lock only every 100 ms.
+	writersTurn = 120 * time.Millisecond
+)
 
 func (p *Plan) purgeQueue(ctx context.Context, q queuePlan, done *Result, files *store.Removal) error {
 	for chains := range slices.Chunk(q.chains, chainsPerCommit) {
@@ -166,6 +170,9 @@ func (p *Plan) purgeQueue(ctx context.Context, q queuePlan, done *Result, files 
 		}
 		done.Items += items
 		files.Add(screenshots)
+		if len(chains) == chainsPerCommit && !p.db.Postgres {
+			time.Sleep(writersTurn)
+		}
 	}
 	for _, f := range q.files {
 		removal, err := p.db.DeleteWritten(ctx, f)
