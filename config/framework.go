@@ -44,6 +44,9 @@ type Framework struct {
 	DateOrder   string // "", "DMY" or "MDY"
 	DecimalMark string // "", "." or ","
 
+	Inbox           string // a folder, perhaps with a pattern such as *.csv as its last part
+	InboxSettleTime time.Duration
+
 	InputTable    string
 	InputPassword string // a secret
 	HeaderRow     int    // 0 has it looked for
@@ -99,6 +102,8 @@ var keys = []key{
 	{"ShouldMarkJobAsFaulted", false, asBool},
 	{"ExScreenshotsFolderPath", "Exceptions_Screenshots", asPath},
 	{"InputFile", nil, asPath},
+	{"Inbox", nil, asPath},
+	{"InboxSettleTime", 10, asDuration},
 	{"InputSheet", nil, asName},
 	{"InputTable", nil, asName},
 	{inputPassword, nil, asTyped},

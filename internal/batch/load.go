@@ -41,7 +41,7 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 			return err
 		}
 		b.queue.Sheet = sheet
-		if err := t.Do(`UPDATE queues SET sheet = ? WHERE id = ?`, sqldb.ToJSON(sheet), b.queue.ID); err != nil {
+		if err := SaveSheet(t, b.queue); err != nil {
 			return err
 		}
 		if sheet.Key == "" && b.Source.Policy().OncePer == ledger.PerKey {
@@ -73,12 +73,17 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 		b.queue.Sheet = before
 		return err
 	}
-	b.columns = map[string]int{}
-	for i, number := range sheet.ColumnNumbers {
-		b.columns[sheet.Columns[i]] = number
-	}
+	b.placeColumns()
 	b.tellChanges(before)
 	return nil
+}
+
+// placeColumns notes where each column stands in the file, which makes the batch Loaded.
+func (b *Batch) placeColumns() {
+	b.columns = map[string]int{}
+	for i, number := range b.queue.Sheet.ColumnNumbers {
+		b.columns[b.queue.Sheet.Columns[i]] = number
+	}
 }
 
 // checkKey refuses a change of key once any row has been tried, since all would look new.
@@ -213,6 +218,11 @@ func (b *Batch) mergeRow(t *store.Tx, it *item.Item, row Row) error {
 	default:
 		it.Data, it.EditedFrom, it.Key, corrected = row.Data, "", uuid.NewString(), true
 	}
+	return b.reopenFailed(t, it, corrected)
+}
+
+// reopenFailed gives a failed row back to the robot if its doubt can be verified, or it may be tried again.
+func (b *Batch) reopenFailed(t *store.Tx, it *item.Item, corrected bool) error {
 	switch {
 	case it.Status != item.Failed, it.Resolution != "":
 	case it.Unverified:

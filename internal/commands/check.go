@@ -34,7 +34,7 @@ func checkCommand(bots Bots) *cobra.Command {
 			}
 			return runner.Load(cmd.Context(), o.Options, newBot, func(s *runner.Setup) error {
 				found := s.Check(cmd.Context(), failure)
-				if err := printFindings(cmd.OutOrStdout(), found, s.Input != "", o.json); err != nil || len(found.Problems) == 0 {
+				if err := printFindings(cmd.OutOrStdout(), found, s.Input != "" || s.Inbox != "", o.json); err != nil || len(found.Problems) == 0 {
 					return Fault(err)
 				}
 				return fmt.Errorf("%s found; the first is %s", terminal.Plural(len(found.Problems), "problem"), found.Problems[0])
@@ -53,6 +53,9 @@ func printFindings(out io.Writer, found runner.Findings, hasRows, asJSON bool) e
 		return terminal.PrintJSON(out, found)
 	}
 	text := "Source: " + found.Source
+	if len(found.Files) > 0 {
+		text += ", " + terminal.Plural(len(found.Files), "file")
+	}
 	if hasRows {
 		text += ", " + terminal.Plural(found.Rows, "row")
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -24,8 +25,8 @@ func RunCommand(bots Bots) *cobra.Command {
 	var o jobFlags
 	cmd := &cobra.Command{
 		Use:   "run",
-		Short: "Work through a sheet or a queue",
-		Long: `Work through a sheet or a queue. Running again does only what is left.
+		Short: "Work through a sheet, an inbox or a queue",
+		Long: `Work through a sheet, an inbox or a queue. Running again does only what is left.
 
 Ctrl-C stops after the item in hand, and a second Ctrl-C cancels its step.
 
@@ -64,6 +65,7 @@ func (o *jobFlags) add(cmd *cobra.Command) {
 	AddStoreFlags(cmd, &o.Paths)
 	f.StringArrayVar(&o.Set, "set", nil, "override a Config value: `Name=Value`; may be repeated")
 	f.Var(InputFlag{&o.Input}, "input", "the xlsx, xlsm, CSV or TSV `file` to work (default InputFile in Config)")
+	f.StringVar(&o.Inbox, "inbox", "", "work every file in this `folder`, which may end in a pattern such as *.csv (default Inbox in Config)")
 	f.StringVar(&o.Sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
 	f.StringVar(&o.Key, "key", "", "the `column` that identifies a row; several are separated by commas")
 	f.StringVar(&o.Batch, "batch", "", "the `name` under which progress is kept; {date} is today (default the file's name and sheet)")
@@ -121,17 +123,21 @@ func (j *job) run(ctx context.Context) error {
 	spec.Confirm = func(e *batch.RepeatError) bool {
 		return Confirm(j.cmd, wording.Capitalize(e.Error())+". Do them again?")
 	}
+	catchSignals := sync.OnceFunc(func() { j.onSignals(ended, requestStop, abort) })
 	spec.Machine = func(ctx context.Context, machine states.Job) (states.Reason, error) {
-		j.onSignals(ended, requestStop, abort) // until now nothing was in hand, so a signal ended the process
+		catchSignals() // until now nothing was in hand, so a signal ended the process
 		defer j.progress.finish()
 		return states.Run(ctx, machine)
 	}
-	result, err := runner.Run(ctx, spec)
+	result, err := j.Run(ctx, spec)
 	if err != nil {
 		return j.explainRefusal(err)
 	}
 	if stop.Err() == nil {
 		j.applyRetention(ctx)
+	}
+	if result.Inbox != nil && result.Err != nil {
+		result.Err = j.explainRefusal(result.Err)
 	}
 	return summary{j, result}.print()
 }

@@ -38,7 +38,7 @@ func newProgress(out io.Writer) *progress {
 func (p *progress) setTotal(total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.total = total
+	p.done, p.total = 0, total
 	if total == 0 {
 		return
 	}

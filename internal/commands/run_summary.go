@@ -69,13 +69,15 @@ func (s summary) asJSON() any {
 		MarksKept      int      `json:"marks_kept,omitempty"`
 		NewStore       bool     `json:"new_store"`
 		PreviousStore  string   `json:"previous_store,omitempty"`
+
+		Inbox *runner.InboxSummary `json:"inbox,omitempty"`
 	}{
 		State: s.State, Reason: s.Reason, Counts: s.Counts, Attempts: s.Attempts,
 		DoneEarlier: s.DoneEarlier, NeedPerson: s.NeedPerson, Job: s.JobID, Queue: s.Options.Queue,
 		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.pathIfWritten(), Error: s.Message,
 		PassedOver:     s.passedOver(),
 		LeftUnfinished: len(s.Left), PreviousFile: s.PreviousFile, MarksKept: s.Written.MarksKept,
-		NewStore: s.NewStore, PreviousStore: s.PreviousStore,
+		NewStore: s.NewStore, PreviousStore: s.PreviousStore, Inbox: s.Summary.Inbox,
 	}
 	const named = 100
 	for _, reference := range s.Left[:min(len(s.Left), named)] {
@@ -95,7 +97,7 @@ var reasonTexts = map[states.Reason]string{
 	states.ConsecutiveExceptions: "there were too many system exceptions in a row",
 	states.SourceError:           "the source, the store or the results file failed",
 	states.StepHung:              "a step or hook would not end",
-	states.Refused:               "the bot was refused",
+	states.Refused:               "the bot or its input was refused",
 }
 
 func (s summary) text() string {
@@ -106,6 +108,10 @@ func (s summary) text() string {
 	if s.WholeBatch {
 		noun = "row"
 		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.Queue.Name, terminal.Plural(c.Total(), noun), s.DoneEarlier)
+	} else if s.Summary.Inbox != nil {
+		noun = "row"
+		fmt.Fprintf(&b, "The inbox has %s in %s, %d done earlier.\n", terminal.Plural(c.Total(), noun),
+			wording.Count(len(s.batches()), "new or open batch", "new or open batches"), s.DoneEarlier)
 	} else if s.DoneEarlier > 0 {
 		fmt.Fprintf(&b, "%s done already, and no step ran.\n", wording.Count(s.DoneEarlier, "item was", "items were"))
 	}
@@ -123,6 +129,7 @@ func (s summary) text() string {
 	count(item.Pending, c.Pending)
 	count(item.ContinuedElsewhere, c.Continued)
 	b.WriteString("\n")
+	s.writeInbox(&b)
 	s.writePassedOver(&b)
 	s.writeChanges(&b)
 	s.writeAttention(&b, noun)

@@ -21,10 +21,13 @@ type Findings struct {
 	Rows       int      `json:"rows"`
 	Items      int      `json:"items,omitempty"` // that the rows make, with GroupRows
 	PassedOver int      `json:"passed_over"`
+	Files      []string `json:"files,omitempty"` // of an inbox
 	Plan       []string `json:"plan"`
 	Warnings   []string `json:"warnings"`
 	Problems   []string `json:"problems"`
 }
+
+var errNoKey = errors.New("this bot has a step that must not repeat, so its rows need a key: set KeyColumn, or give --key")
 
 type checker struct {
 	setup *Setup
@@ -61,7 +64,9 @@ func (s *Setup) Check(ctx context.Context, failure retry.Failure) Findings {
 	}
 	var sheet *batch.Sheet
 	if s.Input != "" {
-		sheet = c.checkSheet(slices.ContainsFunc(declared.Steps, func(step store.StepInfo) bool { return step.Once }))
+		sheet = c.checkSheet(declared.HasOnce())
+	} else if s.Inbox != "" {
+		c.problem(c.checkInbox(ctx, declared.HasOnce()))
 	}
 	c.problem(c.checkLedger(ctx, sheet))
 	c.problem(c.describePlan(ctx))
@@ -80,7 +85,7 @@ func (c *checker) checkSheet(hasOnce bool) *batch.Sheet {
 		c.Source += ", sheet " + s.Sheet
 	}
 	if hasOnce && c.setup.Settings.KeyColumn == "" {
-		c.problem(errors.New("this bot has a step that must not repeat, so its rows need a key: set KeyColumn, or give --key"))
+		c.problem(errNoKey)
 	}
 	if s.Grouped() {
 		c.Items = s.Items()

@@ -92,8 +92,12 @@ func (j *job) own(source builtin) {
 
 func (j *job) jobSpec() claim.JobSpec {
 	settings := j.Config.Framework()
+	values := j.Config.FrameworkValues()
+	if settings.OncePer == "" && j.oncePer != "" {
+		values["OncePer"] = j.oncePer
+	}
 	return claim.JobSpec{
-		Bot: j.Workers[0].Bot.Name, Config: j.Config.FrameworkValues(),
+		Bot: j.Workers[0].Bot.Name, Config: values,
 		Heartbeat: settings.HeartbeatInterval, HeartbeatTimeout: settings.HeartbeatTimeout,
 		Notify: j.notify,
 		OnStop: func() {
@@ -155,6 +159,9 @@ func (j *job) openBatch(ctx context.Context, name string, fill func(*batch.Batch
 	if j.store, err = j.Store(ctx); err != nil {
 		return nil, err
 	}
+	if j.arrival != nil {
+		name, fill = j.arrival.file.Name, j.arrival.filling(fill)
+	}
 	spec := batch.Spec{
 		Name:  strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly)),
 		Named: j.Batch != "", Dated: strings.Contains(j.Batch, "{date}"), Plan: j.plan, RetryFailed: j.RetryFailed,
@@ -180,6 +187,9 @@ func (j *job) load(ctx context.Context, b *batch.Batch, sheet store.Sheet, n int
 		if sheet.Results, err = filepath.Abs(j.Files.Results); err != nil {
 			return err
 		}
+	}
+	if j.arrival != nil {
+		j.arrival.describe(&sheet)
 	}
 	err = b.Load(ctx, sheet, n, row)
 	repeat, refused := errors.AsType[*batch.RepeatError](err)

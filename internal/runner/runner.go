@@ -62,6 +62,11 @@ type Spec struct {
 	// Machine, if set, is called in place of states.Run, once the sources are open. It may wrap
 	// them, and may return ErrCrashed.
 	Machine func(context.Context, states.Job) (states.Reason, error)
+
+	// arrival is set when the job's sheet is a file of an inbox.
+	arrival *arrival
+	// oncePer, if set, applies where Config leaves OncePer empty.
+	oncePer string
 }
 
 // ErrCrashed, from Spec.Machine, leaves the store as the death of the job's process would.

@@ -34,6 +34,7 @@ type Options struct {
 	// Set holds Config values as Name=Value.
 	Set                      []string
 	Input, Sheet, Key, Batch string
+	Inbox                    string
 	Queue, Orchestrator      string
 	Files                    batch.Files
 	Wait                     time.Duration
@@ -48,7 +49,7 @@ type Options struct {
 	OnWait func(message string)
 }
 
-// Setup is what is known once the options and Config have been read. Its Input or its Queue is set,
+// Setup is what is known once the options and Config have been read. Its Input, Inbox or Queue is set,
 // unless the bot has a source of its own.
 type Setup struct {
 	Options
@@ -97,7 +98,9 @@ func (e *maskedError) Unwrap() error { return e.error }
 func (o Options) LoadConfig() (*config.Config, error) {
 	// Flags that have a Config key go through Config, so that a job's stored settings are whole.
 	set := slices.Clone(o.Set)
-	flags := map[string]string{"InputFile": o.Input, "InputSheet": o.Sheet, "KeyColumn": o.Key, "Batch": o.Batch}
+	flags := map[string]string{
+		"InputFile": o.Input, "Inbox": o.Inbox, "InputSheet": o.Sheet, "KeyColumn": o.Key, "Batch": o.Batch,
+	}
 	for name, value := range flags {
 		if value != "" {
 			set = append(set, name+"="+value)
@@ -130,7 +133,7 @@ func (s *Setup) read(ctx context.Context) error {
 	s.Settings = s.Config.Framework()
 	s.DefaultName = s.Plugin && !s.Given("name") && s.Settings.BotName == ""
 	if s.Queue == "" && s.Bot.Source == nil {
-		s.Paths.Input = s.Settings.InputFile
+		s.Paths.Input = s.storeNeighbour()
 	}
 	if s.OnWait != nil {
 		ctx = orchestrator.WithPatience(ctx, s.Wait, s.OnWait)
@@ -167,13 +170,19 @@ func (s *Setup) assetFetcher() func(context.Context, config.Asset) (any, error) 
 }
 
 func (s *Setup) chooseSource() error {
+	if err := s.findInbox(); err != nil {
+		return err
+	}
+	if s.Inbox != "" {
+		return s.checkInboxFlags()
+	}
 	if s.Bot.Source == nil && s.Queue == "" {
 		s.Input = s.Settings.InputFile
 		if s.Input == "" {
 			s.Queue = s.Settings.OrchestratorQueueName
 		}
 		if s.Input == "" && s.Queue == "" && s.assetErr == nil {
-			return errors.New("there is nothing to work on: give --input FILE or --queue NAME, or set InputFile in Config.xlsx")
+			return errors.New("there is nothing to work on: give --input FILE or --queue NAME, or set InputFile or Inbox in Config.xlsx")
 		}
 	}
 	var err error
@@ -208,6 +217,9 @@ func (s *Setup) sheetIsKnown() bool {
 func (s *Setup) sourceName() string {
 	if s.Queue != "" {
 		return fmt.Sprintf("the queue %q", s.Queue)
+	}
+	if s.Inbox != "" {
+		return "the inbox " + s.Inbox
 	}
 	return cmp.Or(s.Input, "the bot's own source")
 }

@@ -78,6 +78,8 @@ type Summary struct {
 	// job, and the bot is known to have used a store on this machine.
 	NewStore      bool
 	PreviousStore string
+	// Inbox is set for a run on an inbox. Counts then cover its Batches, and Queue is nil.
+	Inbox *InboxSummary
 
 	outputs []string // the names of a batch's outputs
 }

@@ -6,15 +6,8 @@ type Arrival struct {
 	Inbox string `json:"inbox"`
 	// Hash is the SHA-256 of the file as it was loaded.
 	Hash string `json:"hash"`
+	// Reading spells the settings under which it was read.
+	Reading string `json:"reading"`
 	// Reported stands for the state of the rows that the results file shows. It is empty while that file is owed.
 	Reported string `json:"reported,omitempty"`
-}
-
-// InboxFiles are the files that a batch has in an inbox's done folder: the one that arrived, and its
-// results. No other batch has them, and a person may have removed them. Any other batch has none.
-func (s Sheet) InboxFiles() []string {
-	if s.Arrival == nil {
-		return nil
-	}
-	return []string{s.File, s.Results}
 }

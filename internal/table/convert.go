@@ -12,6 +12,9 @@ import (
 
 const maxConversionTime = 2 * time.Minute
 
+// ErrNoConverter ends the refusal of a file that this machine could read if it had LibreOffice.
+var ErrNoConverter = errors.New("install LibreOffice, through which such files are read")
+
 // otherFormat is a kind of file that is read through LibreOffice.
 type otherFormat struct {
 	name string // for a message
@@ -32,7 +35,7 @@ func (b *Book) loadConverted(f otherFormat, raw []byte) error {
 	converted, err := libreoffice.ToXLSX(ctx, f.Format, raw, maxFileBytes)
 	switch {
 	case errors.Is(err, libreoffice.ErrNotInstalled):
-		return fmt.Errorf("this is %s. %s, or install LibreOffice, through which such files are read", f.name, xlsx.SaveAs)
+		return fmt.Errorf("this is %s. %s, or %w", f.name, xlsx.SaveAs, ErrNoConverter)
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("this is %s, and LibreOffice did not convert it within the limit of %.0f minutes. %s",
 			f.name, maxConversionTime.Minutes(), xlsx.SaveAs)

@@ -58,6 +58,9 @@ var constants = [][]constant{{
 	{"DecimalMark", "The decimal mark of numbers typed as text: a full stop or a comma. Needed only when the column does not show it."},
 	{"TimeZone", "The zone of the input's dates and times, such as America/New_York, or Local for this machine's. Set it if a step postpones until one of them."},
 }, {
+	{"Inbox", "A folder whose files are each worked and then moved, when there is no input file or queue. It may end in a pattern, as in inbox/*.csv."},
+	{"InboxSettleTime", "A file in the inbox is left until it has been unchanged for this long."},
+}, {
 	{"OrchestratorQueueName", "The queue to take items from, when there is no input file."},
 	{"OrchestratorQueueFolder", "The folder of that queue, if it has one."},
 }, {

@@ -135,7 +135,7 @@ func localZone(t time.Time) *time.Location {
 // sourceKeys say where work and files are, which a replay must not inherit.
 var sourceKeys = append([]string{
 	"OrchestratorQueueName", "OrchestratorQueueFolder", "InputFile", "KeyColumn", "Batch",
-	"LogFolder", "ExScreenshotsFolderPath",
+	"LogFolder", "ExScreenshotsFolderPath", "Inbox", "InboxSettleTime",
 }, batch.LayoutKeys...)
 
 func (b *builder) config(j *store.Job) (values format.Data) {

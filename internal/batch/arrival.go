@@ -1,0 +1,117 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/refusal"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+)
+
+// A file that came through an inbox is loaded once. This file has what later runs do with its batch.
+
+// Standing is what is left of a batch. Finding it reads no row that has succeeded.
+type Standing struct {
+	// Due is true when a job would have something to do, and Open when one may have later, or a person must act.
+	Due, Open bool
+	// Idents are those of the rows that a job could still work.
+	Idents []string
+	// Version changes whenever a row that has not succeeded does. It is never empty.
+	Version string
+}
+
+// StandingOf looks at a batch. retryFailed is that of Spec.
+func StandingOf(t *store.Tx, q *store.Queue, retryFailed bool) (Standing, error) {
+	var s Standing
+	var rows, versions int64
+	err := t.Each(`SELECT ident, status, version, turn, postponed, unverified, resolution <> '', code,
+		fallout = 'waiting' AND outcome <> 'Business exception' FROM items
+		WHERE queue_id = ? AND status IN ('New', 'InProgress', 'Failed', 'Retried', 'Deleted')`, []any{q.ID}, func(r sqldb.Row) error {
+		var ident, status, code string
+		var version, turn int64
+		var postponed, unverified, closed, waits bool
+		err := r.Scan(&ident, &status, &version, &turn, &postponed, &unverified, &closed, &code, &waits)
+		rows, versions = rows+1, versions+version
+		switch item.Status(status) {
+		case item.New, item.InProgress:
+			s.Open = true
+			s.Due = s.Due || !postponed || turn <= store.NotDueTurn+sqldb.Millis(t.Now)
+		case item.Failed:
+			s.Open = s.Open || waits
+			s.Due = s.Due || !closed && (unverified || retryFailed && code != item.CodeMissingKey)
+		default:
+			return err
+		}
+		s.Idents = append(s.Idents, ident)
+		return err
+	})
+	s.Version = fmt.Sprintf("%d/%d", rows, versions)
+	return s, err
+}
+
+// Tried says whether a robot has taken any row of a batch.
+func Tried(t *store.Tx, q *store.Queue) (bool, error) {
+	return t.Exists(`SELECT id FROM items WHERE queue_id = ? AND started <> 0`, q.ID)
+}
+
+// Recover clears what dead jobs left of a batch, so that another batch can take its rows over.
+// It leaves a batch whose job may still live, and Open then decides.
+func Recover(ctx context.Context, db *store.Store, q *store.Queue, plan retry.Plan) error {
+	err := db.Write(ctx, func(t *store.Tx) error {
+		if err := t.LockBot(q.Bot); err != nil {
+			return err
+		}
+		return claim.TakeOver(db, t, q, plan)
+	})
+	if errors.Is(err, refusal.ErrState) {
+		return nil
+	}
+	return err
+}
+
+// Forget removes a batch of which no row has been tried, and leaves any other.
+func Forget(ctx context.Context, db *store.Store, q *store.Queue) error {
+	return db.Write(ctx, func(t *store.Tx) error {
+		tried, err := Tried(t, q)
+		if err != nil || tried {
+			return err
+		}
+		return (&Batch{queue: q, created: true}).Discard(t)
+	})
+}
+
+// SaveSheet stores what q remembers of its input.
+func SaveSheet(t *store.Tx, q *store.Queue) error {
+	return t.Do(`UPDATE queues SET sheet = ? WHERE id = ?`, sqldb.ToJSON(q.Sheet), q.ID)
+}
+
+// Resume takes the place of Load for a batch of an inbox: its rows are those that the store has.
+func (b *Batch) Resume(ctx context.Context) error {
+	sheet := &b.queue.Sheet
+	if sheet.Arrival == nil {
+		return refusal.New(refusal.ErrState, "the batch %q was removed or loaded anew meanwhile; run this again", b.queue.Name)
+	}
+	sheet.Rules, sheet.Arrival.Reported = b.Plan.Rules, ""
+	err := b.store.Write(ctx, func(t *store.Tx) error {
+		ids, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'Failed'
+			AND code <> ? AND (unverified OR ?) ORDER BY id`, b.queue.ID, item.CodeMissingKey, b.RetryFailed)
+		for _, id := range ids {
+			if err == nil {
+				err = t.Amend(id, func(it *item.Item) error { return b.reopenFailed(t, it, false) })
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return SaveSheet(t, b.queue)
+	})
+	if err == nil {
+		b.placeColumns()
+	}
+	return err
+}

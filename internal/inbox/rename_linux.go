@@ -1,0 +1,7 @@
+package inbox
+
+import "golang.org/x/sys/unix"
+
+func renameExclusive(from, to string) error {
+	return unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+}

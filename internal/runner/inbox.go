@@ -1,0 +1,202 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/inbox"
+	"github.com/reframe/reframe/internal/ledger"
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/states"
+)
+
+// inboxRun works an inbox: one ordinary job for each batch, one after the other.
+type inboxRun struct {
+	*Setup
+	spec   Spec
+	folder *inbox.Inbox
+	db     *store.Store
+	log    *zap.Logger
+
+	// batches are this inbox's, from the oldest.
+	batches []*inboxBatch
+	// byName holds every batch of the bot, by store.NameKey.
+	byName map[string]*store.Queue
+	// proven is true once a file has been loaded under Config's present settings for reading.
+	proven bool
+	// doubtful are the taken files that were refused before that.
+	doubtful []refusedFile
+
+	// itemsTaken counts against MaxItems.
+	itemsTaken int
+	// ended is why no further job may start. It is empty while one may.
+	ended states.Reason
+	// fault is Refused or SourceError if something went wrong that need not end the run.
+	fault states.Reason
+	total Summary
+}
+
+// Run runs the job that spec describes or, for an inbox, a job for each of its batches, and sums them up.
+// The error is that of the function Run.
+func (s *Setup) Run(ctx context.Context, spec Spec) (Summary, error) {
+	if s.Inbox == "" || s.assetErr != nil { // without its assets a job fails Init, and touches no file
+		return Run(ctx, spec)
+	}
+	folder, err := inbox.Open(s.Inbox)
+	if err != nil {
+		return Summary{}, err
+	}
+	if err := folder.Lock(); err != nil {
+		return Summary{}, err
+	}
+	defer folder.Unlock()
+	spec.Batch, spec.Files, spec.oncePer = "", nil, ledger.PerKey
+	spec.Stop = cmp.Or(spec.Stop, context.Background())
+	r := &inboxRun{Setup: s, spec: spec, folder: folder, log: cmp.Or(spec.Log, zap.NewNop())}
+	r.total.Inbox = &InboxSummary{Folder: folder.Folder}
+	files, err := r.prepare(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	if err := r.work(ctx, files); err != nil {
+		r.halt(err)
+	}
+	return r.summarize(context.WithoutCancel(ctx)), nil
+}
+
+// prepare finishes what a crash left, and returns the files that are yet to be loaded, from the oldest.
+func (r *inboxRun) prepare(ctx context.Context) ([]*inbox.File, error) {
+	waiting, err := r.folder.Waiting(ctx, r.Settings.InboxSettleTime)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.checkArrivals(r.folder, waiting); err != nil {
+		return nil, err
+	}
+	if r.db, err = r.openStore(ctx); err != nil {
+		return nil, err
+	}
+	taken, err := r.findBatches(ctx)
+	return append(taken, waiting...), err
+}
+
+// work goes from the oldest to the newest. But where two batches have a key in common, the row that
+// is worked first takes the other over. So an earlier batch with a row that something newer has too comes last.
+func (r *inboxRun) work(ctx context.Context, files []*inbox.File) error {
+	first, last, err := r.order(ctx, files)
+	for _, b := range first {
+		if err == nil {
+			err = r.resume(ctx, b)
+		}
+	}
+	if err != nil {
+		r.halt(err)
+	}
+	for _, f := range files {
+		if err := r.workFile(ctx, f); err != nil {
+			r.halt(err)
+		}
+	}
+	if err := r.settleDoubtful(ctx); err != nil {
+		return err
+	}
+	for _, b := range last {
+		if err := r.resume(ctx, b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mayStart says whether another job may start, and else notes why not.
+func (r *inboxRun) mayStart(ctx context.Context) bool {
+	switch {
+	case r.ended != "":
+	case r.spec.Stop.Err() != nil || ctx.Err() != nil:
+		r.ended = states.Stopped
+	case r.MaxItems > 0 && r.itemsTaken >= r.MaxItems:
+		r.ended = states.Limit
+	}
+	return r.ended == ""
+}
+
+// halt ends the run for a fault of the bot, Config or the store.
+func (r *inboxRun) halt(err error) {
+	r.ended = states.Refused
+	if _, ok := errors.AsType[*sqldb.Fault](err); ok {
+		r.ended = states.SourceError
+	}
+	r.noteFault(r.ended, err)
+}
+
+func (r *inboxRun) noteFault(reason states.Reason, err error) {
+	if r.fault != states.Refused {
+		r.fault = reason
+	}
+	r.total.Err = errors.Join(r.total.Err, err)
+}
+
+// runJob runs one job on the source that open gives. a is nil unless that loads a file.
+// finished is true if the job ran out of rows.
+func (r *inboxRun) runJob(ctx context.Context, a *arrival, open sourceFunc) (s Summary, finished bool, err error) {
+	spec := r.spec
+	spec.arrival = a
+	spec.Workers = slices.Clone(spec.Workers)
+	for i := range spec.Workers {
+		spec.Workers[i].Bot.Source = open
+	}
+	if r.MaxItems > 0 {
+		spec.MaxItems = r.MaxItems - r.itemsTaken
+	}
+	taken := 0
+	spec.Listen = func(event states.Event) {
+		if started, ok := event.(states.Started); ok {
+			taken = max(taken, started.Number)
+		}
+		if r.spec.Listen != nil {
+			r.spec.Listen(event)
+		}
+	}
+	// A summary does not tell of a stop request that came during the last row.
+	var reason states.Reason
+	var stopped bool
+	spec.Machine = func(ctx context.Context, machine states.Job) (_ states.Reason, err error) {
+		run := r.spec.Machine
+		if run == nil {
+			run = states.Run
+		}
+		reason, err = run(ctx, machine)
+		stopped = machine.Stop.Err() != nil
+		return reason, err
+	}
+	if s, err = Run(ctx, spec); err != nil {
+		return s, false, err
+	}
+	r.itemsTaken += taken
+	r.add(s)
+	switch {
+	case s.Reason != states.NoMoreData && s.Reason != states.Limit:
+		r.ended = s.Reason
+	case stopped:
+		r.ended = states.Stopped
+	case s.Reason == states.Limit:
+		r.ended = states.Limit
+	}
+	return s, reason == states.NoMoreData, nil
+}
+
+type sourceFunc = func(context.Context, *framework.Env) (framework.Source, error)
+
+// leave notes a file that stays where it is.
+func (r *inboxRun) leave(f *inbox.File, why string) {
+	why = r.Config.Redact(why)
+	r.total.Inbox.Left = append(r.total.Inbox.Left, InboxFile{File: f.Path(), Reason: why})
+	r.log.Warn(fmt.Sprintf("%s was left: %s.", f.Arrived, why))
+}

@@ -1,0 +1,225 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/inbox"
+	"github.com/reframe/reframe/internal/opener"
+	"github.com/reframe/reframe/internal/retry"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/workspace"
+)
+
+// inboxBatch is the batch of a file that has been loaded, in this run or an earlier one.
+type inboxBatch struct {
+	queue *store.Queue
+	// job is the one that this run gave it, if any, and succeeded counts that job's successes.
+	job       int64
+	succeeded int
+	// written is true once this run has written its results, and unwritable once that has failed.
+	written, unwritable bool
+}
+
+func (b *inboxBatch) note(s Summary) {
+	b.queue, b.job, b.succeeded = s.Queue, s.JobID, s.Counts.Success-s.DoneEarlier
+}
+
+// owns says whether a batch came through this inbox, which may have been moved since.
+func (r *inboxRun) owns(q *store.Queue) bool {
+	if q.Sheet.Arrival == nil {
+		return false
+	}
+	if q.Sheet.Arrival.Inbox == r.folder.Folder || workspace.SameFile(q.Sheet.Arrival.Inbox, r.folder.Folder) {
+		return true
+	}
+	file, _ := r.folder.DonePaths(q.Name)
+	_, err := os.Stat(file)
+	return err == nil
+}
+
+// findBatches fills batches, and returns the files that a run took and that are still to be loaded.
+func (r *inboxRun) findBatches(ctx context.Context) (toLoad []*inbox.File, err error) {
+	queues, err := store.Reading(ctx, r.db, func(t *store.Tx) ([]*store.Queue, error) {
+		return t.QueuesWhere(`bot = ? ORDER BY id`, r.Bot.Name)
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.byName = map[string]*store.Queue{}
+	for _, q := range queues {
+		r.byName[store.NameKey(q.Name)] = q
+		r.folder.Reserve(q.Name)
+	}
+	taken, err := r.folder.Taken()
+	if err != nil {
+		return nil, err
+	}
+	loaded := map[*store.Queue]bool{} // of the batches whose files were found taken
+	for _, f := range taken {
+		q, isLoaded, err := r.batchOf(ctx, f)
+		if err != nil {
+			return nil, err
+		}
+		loaded[q] = isLoaded
+		if isLoaded {
+			r.finish(f)
+		} else {
+			toLoad = append(toLoad, f)
+		}
+	}
+	for _, q := range queues {
+		isLoaded, found := loaded[q]
+		if q.Sheet.Arrival == nil || r.byName[store.NameKey(q.Name)] != q || found && !isLoaded {
+			continue
+		}
+		r.proven = r.proven || q.Sheet.Arrival.Reading == r.reading()
+		if isLoaded || r.owns(q) {
+			err = r.adopt(ctx, q)
+		} else {
+			err = r.warnOfForeign(ctx, q)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return toLoad, r.recover(ctx)
+}
+
+// batchOf finds the batch of a file that lies in working. loaded is false until a row has been tried:
+// up to then the file can be loaded again, and still be rejected.
+func (r *inboxRun) batchOf(ctx context.Context, f *inbox.File) (q *store.Queue, loaded bool, err error) {
+	q = r.byName[store.NameKey(f.Name)]
+	if q == nil || q.Sheet.File == "" {
+		return q, false, nil
+	}
+	hash, err := f.Hash()
+	if err != nil {
+		return nil, false, fmt.Errorf("a file that an earlier run took cannot be read: %w", err)
+	}
+	tried, err := store.Reading(ctx, r.db, func(t *store.Tx) (bool, error) { return batch.Tried(t, q) })
+	same := q.Sheet.Arrival != nil && q.Sheet.Arrival.Hash == hash
+	if err != nil || same || !tried && r.owns(q) {
+		return q, same && tried, err
+	}
+	// It has been edited since, or the name is another inbox's. Either way it is a new arrival.
+	f.Left = f.Take(r.db.Now())
+	return nil, false, nil
+}
+
+// adopt adds an earlier batch, and has it follow its inbox to a new path.
+func (r *inboxRun) adopt(ctx context.Context, q *store.Queue) error {
+	r.batches = append(r.batches, &inboxBatch{queue: q})
+	if q.Sheet.Arrival.Inbox == r.folder.Folder {
+		return nil
+	}
+	q.Sheet.Arrival.Inbox = r.folder.Folder
+	q.Sheet.File, q.Sheet.Results = r.folder.DonePaths(q.Name)
+	return r.db.Write(ctx, func(t *store.Tx) error { return batch.SaveSheet(t, q) })
+}
+
+// warnOfForeign tells of rows that are due in another inbox which is gone. They are not worked here,
+// since that inbox may have had another Config.
+func (r *inboxRun) warnOfForeign(ctx context.Context, q *store.Queue) error {
+	if _, err := os.Stat(q.Sheet.Arrival.Inbox); err == nil {
+		return nil
+	}
+	standing, err := r.standing(ctx, q)
+	if standing.Due {
+		file, _ := r.folder.DonePaths(q.Name)
+		r.log.Warn(fmt.Sprintf("The batch %q has rows to work, but its inbox %s is not there. "+
+			"If this inbox has replaced it, copy its file to %s.", q.Name, q.Sheet.Arrival.Inbox, file))
+	}
+	return err
+}
+
+// recover ends the dead jobs of this inbox's batches.
+func (r *inboxRun) recover(ctx context.Context) error {
+	jobs, err := store.Reading(ctx, r.db, func(t *store.Tx) ([]*store.Job, error) {
+		return t.JobsWhere(`state = 'Running' AND bot = ?`, r.Bot.Name)
+	})
+	plan := retry.Local(r.Bot.Name, r.Settings, r.spec.Rules)
+	for _, b := range r.batches {
+		if err == nil && slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.QueueID == b.queue.ID }) {
+			err = batch.Recover(ctx, r.db, b.queue, plan)
+		}
+	}
+	return err
+}
+
+func (r *inboxRun) standing(ctx context.Context, q *store.Queue) (batch.Standing, error) {
+	return store.Reading(ctx, r.db, func(t *store.Tx) (batch.Standing, error) { return batch.StandingOf(t, q, r.RetryFailed) })
+}
+
+// order parts the batches that are due. first are from the oldest. last, from the newest, are those
+// that share a key with a newer one or with one of files.
+func (r *inboxRun) order(ctx context.Context, files []*inbox.File) (first, last []*inboxBatch, err error) {
+	var newer map[string]bool
+	for _, b := range slices.Backward(r.batches) {
+		standing, err := r.standing(ctx, b.queue)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !standing.Due {
+			continue
+		}
+		if newer == nil {
+			newer = r.identsOf(files)
+		}
+		if slices.ContainsFunc(standing.Idents, func(ident string) bool { return newer[ident] }) {
+			last = append(last, b)
+		} else {
+			first = append(first, b)
+		}
+		for _, ident := range standing.Idents {
+			newer[ident] = true
+		}
+	}
+	slices.Reverse(first)
+	return first, last, nil
+}
+
+// identsOf reads the files that are ready. What is wrong with one is found when its turn comes.
+func (r *inboxRun) identsOf(files []*inbox.File) map[string]bool {
+	idents := map[string]bool{}
+	for _, f := range files {
+		if f.Left != nil {
+			continue
+		}
+		s, err := batch.ReadSheet(f.Path(), batch.ReadOptions(r.Settings, r.Bot.Row), r.Settings.KeyColumn)
+		if err != nil {
+			continue
+		}
+		s.Identify(nil, nil)
+		for i := range s.Rows {
+			idents[s.Ident(i)] = true
+		}
+	}
+	return idents
+}
+
+// resume runs a job on what the store has of an earlier batch, if rows of it are still due.
+func (r *inboxRun) resume(ctx context.Context, b *inboxBatch) error {
+	standing, err := r.standing(context.WithoutCancel(ctx), b.queue)
+	if err != nil || !standing.Due || !r.mayStart(ctx) {
+		return err
+	}
+	r.log.Info(fmt.Sprintf("Working the open rows of the batch %s.", b.queue.Name))
+	s, _, err := r.runJob(ctx, nil, func(ctx context.Context, _ *framework.Env) (framework.Source, error) {
+		opened, err := opener.From(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return opened.(*job).openBatch(ctx, b.queue.Name, func(stored *batch.Batch) error { return stored.Resume(ctx) })
+	})
+	if err != nil {
+		return err
+	}
+	b.note(s)
+	r.writeResults(context.WithoutCancel(ctx), b)
+	return nil
+}
