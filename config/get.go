@@ -109,7 +109,7 @@ func (s *state) valueError(e entry, err error) error {
 // `col:",optional"`. The error names every wrong cell.
 func (c *Config) Decode(target any) error {
 	s := c.state()
-	entries := s.all()
+	entries := withoutUnset(s.all(), target)
 	data := make(value.Data, len(entries))
 	for i, e := range entries {
 		data[i] = value.Field{Name: e.name, Value: e.value}
@@ -138,6 +138,18 @@ func (c *Config) Decode(target any) error {
 		errs[i] = s.explain(cell, entries, value.Columns(target))
 	}
 	return errors.Join(errs...)
+}
+
+// withoutUnset drops the framework keys that have no value, where target's field for them is optional. That
+// field then keeps the bot's own default, as it must for a bot whose setting has the name of a later release's key.
+func withoutUnset(entries []entry, target any) []entry {
+	fields, _ := value.RowFields(target) // decoding reports a target that cannot be used
+	for _, f := range fields {
+		if k := keyNamed(f.Name); k != nil && f.Optional {
+			entries = slices.DeleteFunc(entries, func(e entry) bool { return e.key == k && e.isBlank() })
+		}
+	}
+	return entries
 }
 
 // nested is c as a value that decodes into a Credential.
