@@ -75,7 +75,7 @@ func (it *Item) CheckAction(verb Verb) error {
 		return refuse("is in doubt: first settle whether the step %q happened", doubt.Step)
 	case it.Code == CodeMissingKey && it.IsRow():
 		return refuse("has no key; give it one in the sheet")
-	case it.Status == Successful && verb != RetryFromStart:
+	case it.IsDone() && verb != RetryFromStart:
 		return refuse("was done before its row changed; resolve it to accept that, or retry it from the start to do it again")
 	case it.HeldAsDone() && verb != RetryFromStart && verb != RetryEdited:
 		return refuse("seems to have been done as item %d; resolve it if so, or retry it from the start if it is other work", it.RelatedID)
@@ -92,7 +92,7 @@ func (it *Item) Allows(verb Verb) bool { return it.CheckAction(verb) == nil }
 // never repeats finished work, and closes a doubt only if the filter asked for doubts.
 func (it *Item) AllowsUnseen(verb Verb, askedForDoubts bool) bool {
 	closesDoubt := (verb == Resolve || verb == Discard) && it.hasOpenDoubt() && !askedForDoubts
-	return it.Allows(verb) && !closesDoubt && (verb != RetryFromStart || it.Status != Successful && it.RelatedID == 0)
+	return it.Allows(verb) && !closesDoubt && (verb != RetryFromStart || !it.IsDone() && it.RelatedID == 0)
 }
 
 // Waits says whether the item waits for a person.

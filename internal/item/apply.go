@@ -30,7 +30,7 @@ func (it *Item) Apply(a Action, now time.Time) (next *Item, err error) {
 	// The other verbs give another attempt, which costs no retry.
 	next = it
 	// Only what a person knows to have been done is theirs to repeat. The ledger still guards the rest.
-	seemedDone := len(it.Checkpoints) > 0 || it.Status == Successful || it.HeldAsDone()
+	seemedDone := len(it.Checkpoints) > 0 || it.IsDone() || it.HeldAsDone()
 	if it.IsRow() {
 		err = it.Reopen()
 		it.Unverified = false
@@ -64,7 +64,7 @@ func (it *Item) closeAs(resolution Fallout) {
 		it.Code, it.Message = CodeDataChanged, "the row changed after work on it began"
 	}
 	it.Token, it.Unverified = 0, false
-	if it.Status != Successful {
+	if !it.IsDone() {
 		it.Resolution = resolution
 	}
 }

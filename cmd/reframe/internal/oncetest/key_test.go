@@ -269,3 +269,14 @@ func TestAnEditedReferenceLeavesItsOldKeyFree(t *testing.T) {
 	o.run(o.queue("q"))
 	assert.Equal(t, 1, o.run(o.queue("q", invoices("A1")...)).Attempts)
 }
+
+func TestARowResolvedByHandStaysDoneWhenItIsCorrected(t *testing.T) {
+	o := onSQLite(t)
+	o.run(o.sheet("in", invoices("A1,10")...).with(failing(beforeStep, errRejected)))
+	o.act(item.Resolve, o.last())
+	o.run(o.sheet("in", invoices("A1,20")...))
+	assert.False(t, o.last().Allows(item.Retry))
+	o.act(item.Discard, o.last())
+	o.run(o.queue("q", invoices("A1,30")...))
+	assert.Empty(t, o.paid())
+}
