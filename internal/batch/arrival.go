@@ -56,6 +56,9 @@ func StandingOf(t *store.Tx, q *store.Queue, retryFailed bool) (Standing, error)
 
 // Tried says whether a robot has taken any row of a batch.
 func Tried(t *store.Tx, q *store.Queue) (bool, error) {
+	if purged, err := t.HasPurged(q.ID); err != nil || purged {
+		return purged, err
+	}
 	return t.Exists(`SELECT id FROM items WHERE queue_id = ? AND started <> 0`, q.ID)
 }
 

@@ -268,3 +268,32 @@ func TestAPurgeSaysWhenAReaderKeepsTheBytes(t *testing.T) {
 	o.purge()
 	assert.Zero(t, strings.Count(o.readable(), "Secret"))
 }
+
+func TestAPurgeEmptiesAnInboxsDoneFolder(t *testing.T) {
+	onBothDatabases(t, func(o *office) {
+		require.NoError(o, os.Mkdir(o.path("in"), 0o700))
+		o.settings = []string{"InboxSettleTime=0", "KeyColumn=Invoice"}
+		arrive := func(want int, rows ...string) string {
+			o.write("in/invoices.csv", rows...)
+			return o.job(want, "--inbox", o.path("in"))
+		}
+		done := func() []string {
+			files, _ := filepath.Glob(o.path("in/done/*"))
+			return files
+		}
+		arrive(0, "A,Acme,1", "B,Bolt,999")
+		o.exits(0, "items", "discard", "2")
+		o.job(0, "--inbox", o.path("in"))
+		require.Len(o, done(), 2)
+		assert.Contains(o, o.purge(), "Purged 2 items, 2 files")
+		o.job(0, "--inbox", o.path("in"))
+		assert.Empty(o, done())
+
+		arrive(0, "A,Acme,1", "C,Core,3")
+		o.paidOnce("A", "C")
+		o.age(100 * duration.Day)
+		o.settings = append(o.settings, "RetentionDays=90")
+		assert.Contains(o, arrive(0, "D,Dart,4"), "Purged 2 items, 2 files")
+		assert.Len(o, done(), 2)
+	})
+}
