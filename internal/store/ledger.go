@@ -136,12 +136,12 @@ func scanLedgerEntry(r sqldb.Row) (*LedgerEntry, error) {
 	return e, err
 }
 
+const selectEntries = `SELECT key_hash, bot, item_id, twin_hash, key_columns, queue_id, is_row, state, data_hash, edited_from, steps FROM ledger `
+
 // LedgerEntries finds every bot's entries that have one of the key hashes or one of the twin hashes,
 // from the oldest item. With lock, their items are locked.
 func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error) {
-	const columns = `SELECT key_hash, bot, item_id, twin_hash, key_columns, queue_id, is_row, state, data_hash, edited_from, steps FROM ledger `
-	entries, err := sqldb.All(t, scanLedgerEntry, columns+`WHERE key_hash IN (`+sqldb.Marks(len(keys))+`) UNION `+
-		columns+`WHERE twin_hash IN (`+sqldb.Marks(len(twins))+`) ORDER BY item_id`, slices.Concat(keys, twins)...)
+	entries, err := t.entriesOf(keys, twins)
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error)
 		}
 		if e.Removed && lock && t.Postgres && itemsErr == nil {
 			// A purge may have removed the item, and brought its entry up to date, since that was read.
-			again, err := sqldb.All(t, scanLedgerEntry, columns+`WHERE key_hash = ? AND bot = ? AND item_id = ?`, e.Hash, e.Bot, e.RootID)
+			again, err := sqldb.All(t, scanLedgerEntry, selectEntries+`WHERE key_hash = ? AND bot = ? AND item_id = ?`, e.Hash, e.Bot, e.RootID)
 			if err != nil {
 				return nil, err
 			}
@@ -184,4 +184,28 @@ func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error)
 		}
 	}
 	return entries, cmp.Or(itemsErr, queuesErr)
+}
+
+// entriesOf lists entries from the oldest. It asks for the keys in parts, since a statement takes only so
+// many arguments, and each line of an item may have had a key.
+func (t *Tx) entriesOf(keys, twins []any) (entries []*LedgerEntry, err error) {
+	type identity struct {
+		hash, bot string
+		root      int64
+	}
+	seen := map[identity]bool{}
+	for part := range slices.Chunk(keys, 10_000) {
+		found, err := sqldb.All(t, scanLedgerEntry, selectEntries+`WHERE key_hash IN (`+sqldb.Marks(len(part))+`) UNION `+
+			selectEntries+`WHERE twin_hash IN (`+sqldb.Marks(len(twins))+`)`, slices.Concat(part, twins)...)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range found {
+			if id := (identity{e.Hash, e.Bot, e.RootID}); !seen[id] {
+				seen[id], entries = true, append(entries, e)
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b *LedgerEntry) int { return cmp.Compare(a.RootID, b.RootID) })
+	return entries, nil
 }

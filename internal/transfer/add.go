@@ -65,6 +65,11 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 		return 0, 0, err
 	}
 	in.warnOfAdded(repeats, result.IDs)
+	isAdded := map[int]bool{}
+	for i, id := range result.IDs {
+		isAdded[origins[i]] = id != 0
+	}
+	in.warnOfPurged(isAdded)
 	return result.Count, result.Skipped + len(known), nil
 }
 

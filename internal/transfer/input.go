@@ -54,7 +54,9 @@ type Input struct {
 	options Options
 	// marked are the references of the rows that SkipColumn passed over.
 	marked []string
-	keyed  bool
+	// withoutItem are the drafts for which an update found no item.
+	withoutItem []int
+	keyed       bool
 	// fromSheet is true for a sheet, where people spell one key in several ways.
 	fromSheet bool
 	// worked holds the drafts whose own result column says that they were done.

@@ -57,9 +57,13 @@ func (in *Input) candidates(ctx context.Context, s *store.Store, queueID int64) 
 		return nil, err
 	}
 	var found []candidate
+	in.withoutItem = nil
 	for i := range in.Drafts {
 		d := &in.Drafts[i]
 		k, known := stored[in.keyOf(d.Reference)]
+		if !known {
+			in.withoutItem = append(in.withoutItem, i)
+		}
 		// A row with a result in it comes from an export or a write-back, whose outputs would count as changes.
 		if known && !in.worked[i] && (!k.has(d.Data) || k.failed || k.held) {
 			found = append(found, candidate{d, k.reference})
@@ -115,6 +119,21 @@ func (in *Input) update(t *store.Tx, who string, queueID int64, found []candidat
 		}
 	}
 	return u, nil
+}
+
+// warnOfPurged names the drafts that were neither added nor compared, since only their references are left.
+// added holds the positions of those that were added.
+func (in *Input) warnOfPurged(added map[int]bool) {
+	var purged []string
+	for _, i := range in.withoutItem {
+		if !added[i] {
+			purged = append(purged, in.Drafts[i].Reference)
+		}
+	}
+	if purged != nil {
+		in.Warnings = append(in.Warnings, fmt.Sprintf("The item was purged for %s, so a correction cannot reach it: %s.",
+			wording.Count(len(purged), "known reference", "known references"), wording.List(purged, 20, ", ")))
+	}
 }
 
 // takeColumns gives a corrected item the settings that come from its row's own cells.
