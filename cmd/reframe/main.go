@@ -12,7 +12,7 @@ import (
 	"github.com/reframe/reframe/cmd/reframe/internal/plugin"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/commands"
-	"github.com/reframe/reframe/internal/runner"
+	"github.com/reframe/reframe/internal/ledger"
 )
 
 func main() {
@@ -25,7 +25,7 @@ func main() {
 
 func addPluginFlags(cmd *cobra.Command) {
 	cmd.Use += " [-- COMMAND...]"
-	cmd.Flags().String("name", runner.DefaultPluginName, "the bot's name, which ties it to its history; it wins over BotName in Config")
+	cmd.Flags().String("name", ledger.DefaultPluginName, "the bot's name, which ties it to its history; it wins over BotName in Config")
 	cmd.Flags().String("http", "", "post each step to this `URL`, in place of starting a command")
 }
 

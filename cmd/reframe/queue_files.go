@@ -69,7 +69,7 @@ func (t *storeCommands) queueAdd() *cobra.Command {
 				Skipped    int      `json:"skipped"`
 				Differing  []string `json:"differing,omitempty"`
 				Failed     []string `json:"failed,omitempty"`
-				PassedOver int      `json:"passed_over"`
+				PassedOver int      `json:"passed_over,omitempty"`
 				Marked     []string `json:"marked,omitempty"`
 				transfer.Updates
 			}{added, q.Name, skipped, known.Differing, known.Failed, in.PassedOver, known.Marked, in.Updates}

@@ -33,7 +33,7 @@ func (o Results) mayReplace(ctx context.Context, mark framework.Status, it *item
 	if err != nil {
 		return false, err
 	}
-	return whole.OnceJob != 0 && whole.Doubt() == nil, nil
+	return whole.OnceJob != 0 && whole.Doubt() == nil && whole.Resolution != item.Continued, nil
 }
 
 // Warning says which rows the write-back left as they were, and why. It is empty if there are none.

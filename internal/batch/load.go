@@ -109,7 +109,8 @@ func (b *Batch) checkKey(t *store.Tx, was, is store.Sheet) error {
 		return fmt.Sprintf("the key column %q", table.KeyHeaders(s.Key, s.Columns))
 	}
 	return refusal.New(refusal.ErrInvalid, "the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
-		"Set --key or KeyColumn as before, or give --restart to work every row again", b.queue.Name, name(was), name(is))
+		"Set --key or KeyColumn as before; if its header was renamed, give it its old name. With OncePer set to key, "+
+		"a new name for the batch (--batch) works only the rows that are not done", b.queue.Name, name(was), name(is))
 }
 
 func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
@@ -170,7 +171,6 @@ func (b *Batch) addRow(t *store.Tx, pending []*item.Item, row Row) ([]*item.Item
 	it := &item.Item{
 		QueueID: b.queue.ID, Status: item.New, GUID: guid, Key: guid, Priority: item.Normal, Bot: b.queue.Bot,
 		Ident: row.Ident, Row: row.Number, Reference: sqldb.Cut(row.Reference, 500), Data: row.Data, MayRepeat: b.mayRepeat(),
-		Repeat: b.Restart,
 	}
 	if row.Problem == "" {
 		pending = append(pending, it)

@@ -25,10 +25,6 @@ type Spec struct {
 	Who       string
 	// Named is true when a person gave the Name, and Dated when they made today's date part of it.
 	Named, Dated bool
-	// NewKey accepts a file that is keyed by other columns than the bot's earlier work.
-	NewKey bool
-	// DefaultName is true when no one has named the bot.
-	DefaultName bool
 	// RetryFailed gives failed rows a new allowance.
 	RetryFailed bool
 	// OnLoad, if set, is called as soon as a Load is stored.
@@ -115,14 +111,14 @@ func (b *Batch) Admit(t *store.Tx, bot framework.Bot) error {
 	}
 	steps := store.Describe(bot)
 	switch {
-	case !b.Loaded() || !steps.HasOnce():
+	case !b.Loaded():
 		return nil
-	case b.queue.Sheet.Key == "":
+	case b.queue.Sheet.Key == "" && steps.HasOnce():
 		return refusal.New(refusal.ErrInvalid, "this bot has a step that must not repeat, so its rows need a key: "+
 			"without one, an edited row would count as new and be done again. "+
 			"Give --key COLUMN, or KeyColumn in Config, naming a column that is unique, such as an invoice number")
 	}
-	return b.checkOnceBot(t, steps)
+	return b.checkBot(t, steps)
 }
 
 // Discard removes the batch, if this job made it.

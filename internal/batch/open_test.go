@@ -9,6 +9,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/refusal"
 )
 
@@ -128,7 +129,7 @@ func TestAnotherJobLives(t *testing.T) {
 			other.spec.Name = "copy"
 			var repeat *batch.RepeatError
 			require.ErrorAs(r, other.tryStart("B,20", "C,30"), &repeat)
-			assert.Equal(r, batch.RepeatError{Batch: "invoices", Running: true, Rows: batch.SomeRows{Count: 1, Examples: []string{"B"}}}, *repeat)
+			assert.Equal(r, batch.RepeatError{Batch: "invoices", Running: true, Rows: ledger.SomeRows{Count: 1, Examples: []string{"B"}}}, *repeat)
 			other.start("C,30")
 			other.finishes("C 30")
 		},
@@ -159,7 +160,7 @@ func TestRestart(t *testing.T) {
 			r.spec.Restart = true
 			var repeat *batch.RepeatError
 			require.ErrorAs(r, r.tryStart("A,10", "B,20"), &repeat)
-			assert.Equal(r, batch.RepeatError{Batch: "invoices", Rows: batch.SomeRows{Count: 1, Examples: []string{"A"}}}, *repeat)
+			assert.Equal(r, batch.RepeatError{Batch: "invoices", Rows: ledger.SomeRows{Count: 1, Examples: []string{"A"}}}, *repeat)
 			r.spec.Confirmed = true
 			r.start("A,10", "B,20")
 			r.finishes("A 10", "B 20")

@@ -13,7 +13,7 @@ import (
 // Repeats are the items for which a Once step has run before, while OncePer is empty.
 type Repeats struct {
 	// again will be done again, and known will not.
-	again, known SomeRows
+	again, known ledger.SomeRows
 	example      *ledger.Earlier
 }
 
@@ -23,10 +23,10 @@ func (r *Repeats) Find(t *store.Tx, policy ledger.Policy, items []*item.Item) er
 	for _, h := range histories {
 		d := policy.Decide(h, func(*item.Item) bool { return false })
 		if d.Repeats != nil {
-			r.again.add(h.Item.Reference)
+			r.again.Add(h.Item.Reference)
 			r.example = cmp.Or(r.example, d.Repeats)
 		} else if d.Because != nil && !policy.CarriesOn {
-			r.known.add(h.Item.Reference)
+			r.known.Add(h.Item.Reference)
 		}
 	}
 	return err

@@ -3,7 +3,6 @@ package batch
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,8 +12,6 @@ import (
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/table"
-	"github.com/reframe/reframe/internal/terminal"
 	"github.com/reframe/reframe/internal/wording"
 )
 
@@ -24,26 +21,11 @@ type RepeatError struct {
 	Batch string
 	// Marked is true when only that column says so.
 	Marked bool
+	// HasOnce is true when the bot is known to have a Once step.
+	HasOnce bool
 	// Running is true when that batch has not reached the keys yet, but is being worked.
 	Running bool
-	Rows    SomeRows
-}
-
-// SomeRows counts rows, and keeps the references of the first few.
-type SomeRows struct {
-	Count    int
-	Examples []string
-}
-
-func (r *SomeRows) add(reference string) {
-	r.Count++
-	if len(r.Examples) < 3 {
-		r.Examples = append(r.Examples, reference)
-	}
-}
-
-func (r SomeRows) String() string {
-	return fmt.Sprintf("%d of these rows (such as %s)", r.Count, strings.Join(r.Examples, ", "))
+	Rows    ledger.SomeRows
 }
 
 // Unwrap makes it a refusal.
@@ -66,23 +48,19 @@ func (e *RepeatError) Error() string {
 type survey struct {
 	// refused are rows that need a person's word first, and repeated those that go ahead with a warning.
 	refused     *RepeatError
-	repeated    SomeRows
+	repeated    ledger.SomeRows
 	repeatedIn  *ledger.Earlier
 	doneAlready int
 	// unknown are rows whose Bot Status says that they were worked, of which the store has no record.
-	unknown SomeRows
-	// otherBots are the rows for which another bot ran a Once step, by that bot and step.
-	otherBots map[[2]string]*SomeRows
-	// matched is true when any row has an entry, and followed when the rows have columns that keyed any.
-	matched, followed bool
-	columns           string
+	unknown ledger.SomeRows
+	ledger.Survey
 }
 
 // surveyRows looks up every unfinished row. marks holds the rows' own Bot Status, by identity.
 func (b *Batch) surveyRows(t *store.Tx, marks map[string]framework.Status) error {
-	b.survey = survey{otherBots: map[[2]string]*SomeRows{}}
-	usedColumns, err := t.LedgerColumns(b.queue.Bot)
-	if err != nil || b.queue.Sheet.Key == "" || len(usedColumns) == 0 && len(marks) == 0 && !b.DefaultName {
+	b.survey = survey{Survey: ledger.Survey{Policy: b.Source.Policy()}}
+	needed, err := b.survey.Needed(t)
+	if err != nil || b.queue.Sheet.Key == "" || !needed && len(marks) == 0 {
 		return err
 	}
 	ids, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status IN ('New', 'Failed')
@@ -90,44 +68,40 @@ func (b *Batch) surveyRows(t *store.Tx, marks map[string]framework.Status) error
 	if err != nil {
 		return err
 	}
-	policy := b.Source.Policy()
 	for chunk := range slices.Chunk(ids, 400) {
 		rows, err := t.ItemsWhere(`id ` + sqldb.In(chunk) + ` ORDER BY sheet_row`)
 		if err != nil {
 			return err
 		}
-		histories, err := policy.LookUp(t, rows...)
+		histories, err := b.survey.Add(t, rows)
 		if err != nil {
 			return err
 		}
 		for _, h := range histories {
-			b.survey.columns = h.Key.Columns
-			b.survey.followed = b.survey.followed || slices.ContainsFunc(usedColumns, func(c string) bool { return h.Item.KeyHashesUnder(c) != nil })
-			if err := b.surveyRow(t, policy, h, marks[h.Item.Ident]); err != nil {
+			if err := b.surveyRow(t, h, marks[h.Item.Ident]); err != nil {
 				return err
 			}
 		}
 	}
-	return b.checkKeyColumns(usedColumns)
+	return nil
 }
 
-func (b *Batch) surveyRow(t *store.Tx, policy ledger.Policy, h ledger.History, mark framework.Status) error {
-	s, it := &b.survey, h.Item
-	s.matched = s.matched || len(h.Earlier) > 0
-	askedFor := it.Repeat && (!b.Restart || b.Confirmed)
+func (b *Batch) surveyRow(t *store.Tx, h ledger.History, mark framework.Status) error {
+	s, it, policy := &b.survey, h.Item, b.survey.Policy
 	recorded := slices.ContainsFunc(h.Earlier, func(e ledger.Earlier) bool { return e.Started() || e.Item.IsDone() })
-	if mark != "" && !recorded && !askedFor && (mark == framework.Successful || it.OnceJob == 0) {
-		s.unknown.add(it.Reference)
+	// A restart may repeat only what had been done when it was asked for. The ledger guards the other rows as ever.
+	if b.Restart && (recorded || mark != "") {
+		it.Repeat = true
+		if err := t.Save(it); err != nil {
+			return err
+		}
+	}
+	askedFor := it.Repeat && (!b.Restart || b.Confirmed)
+	if mark != "" && !recorded && !askedFor && (mark == framework.Successful || it.OnceJob == 0) && it.Cleared.IsZero() {
+		s.unknown.Add(it.Reference)
 	}
 	if it.Status != item.New || askedFor {
 		return nil
-	}
-	for _, e := range h.OtherBots {
-		for _, c := range e.Item.Checkpoints {
-			by := [2]string{e.Bot, c.Step}
-			s.otherBots[by] = cmp.Or(s.otherBots[by], &SomeRows{})
-			s.otherBots[by].add(it.Reference)
-		}
 	}
 	if i := slices.IndexFunc(h.Earlier, func(e ledger.Earlier) bool { return b.needsWord(policy, it, e) }); i >= 0 {
 		name := ""
@@ -136,13 +110,13 @@ func (b *Batch) surveyRow(t *store.Tx, policy ledger.Policy, h ledger.History, m
 		}
 		s.refused = cmp.Or(s.refused, &RepeatError{Batch: name})
 		if s.refused.Batch == name {
-			s.refused.Rows.add(it.Reference)
+			s.refused.Rows.Add(it.Reference)
 		}
 		return nil
 	}
 	d := policy.Decide(h, func(other *item.Item) bool { return other.Token != 0 })
 	if d.Repeats != nil {
-		s.repeated.add(it.Reference)
+		s.repeated.Add(it.Reference)
 		s.repeatedIn = cmp.Or(s.repeatedIn, d.Repeats)
 	}
 	// A row with unfinished namesakes is left until it is taken, when they can be locked and closed.
@@ -166,36 +140,24 @@ func (b *Batch) needsWord(policy ledger.Policy, it *item.Item, e ledger.Earlier)
 	return policy.OncePer == "" && !b.Named && !it.MayRepeat && e.Item.IsRow() && e.Match != ledger.NearTwin
 }
 
-// checkKeyColumns refuses a file whose rows could not be recognised: it lacks the columns that the
-// bot's work was keyed by, and none of its keys is known, as some would be under a renamed header.
-func (b *Batch) checkKeyColumns(usedColumns []string) error {
-	s, sheet := b.survey, b.queue.Sheet
-	used := slices.DeleteFunc(slices.Clone(usedColumns), func(c string) bool { return c == "" })
-	oncePer := b.Source.Policy().OncePer
-	if len(used) == 0 || s.columns == "" || s.matched || s.followed || sheet.File == "" || b.NewKey || b.Confirmed || oncePer == ledger.PerBatch {
-		return nil
-	}
-	text := fmt.Sprintf("this file is keyed by %q and lacks %q, by which the bot's earlier work is known, so rows that were done would not be recognised",
-		table.KeyHeaders(sheet.Key, sheet.Columns), strings.ReplaceAll(used[0], " ", ","))
-	if oncePer == "" {
-		b.warn(wording.Capitalize(text) + ". Set OncePer to key to have such a file refused, or to batch if rows are new work each time.")
-		return nil
-	}
-	return refusal.New(refusal.ErrInvalid, "%s. Put that column back in the file. If it has only been renamed, or none of these rows was done before, "+
-		"run this once with --new-key", text)
-}
-
 // checkSurvey refuses a load for what the survey found, or else tells the person.
 func (b *Batch) checkSurvey(t *store.Tx) error {
 	s := b.survey
 	switch {
 	case s.refused != nil:
 		return s.refused
-	case s.unknown.Count > 0 && (b.Restart || b.Source.Policy().OncePer == ledger.PerKey):
+	case s.unknown.Count > 0 && b.Restart:
 		return &RepeatError{Marked: true, Rows: s.unknown}
 	}
-	if err := b.checkRunning(t); err != nil {
+	warning, err := s.CheckColumns()
+	if b.Confirmed { // every row is meant to be worked, recognised or not
+		warning, err = "", nil
+	}
+	if err := cmp.Or(err, b.checkRunning(t)); err != nil {
 		return err
+	}
+	if warning != "" {
+		b.warn(warning)
 	}
 	if s.repeated.Count > 0 {
 		b.warn(ledger.RepeatWarning(s.repeated.Count, s.repeated.Examples, s.repeatedIn))
@@ -212,19 +174,21 @@ func (b *Batch) warn(text string) {
 	}
 }
 
-// checkOnceBot refuses a bot with Once steps for what the survey found.
-func (b *Batch) checkOnceBot(t *store.Tx, bot store.Bot) error {
-	if s := b.survey; s.unknown.Count > 0 {
-		return &RepeatError{Marked: true, Rows: s.unknown}
+// checkBot refuses a bot for what the survey found, once its steps are known.
+func (b *Batch) checkBot(t *store.Tx, bot store.Bot) error {
+	s := &b.survey
+	// In a store that is known to be behind, no Once step runs unchecked, whatever its row says.
+	behindSince, err := ledger.BehindSince(t)
+	if err != nil {
+		return err
 	}
-	for _, by := range slices.SortedFunc(maps.Keys(b.survey.otherBots), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		if b.DefaultName && slices.ContainsFunc(bot.Steps, func(s store.StepInfo) bool { return s.Once && s.Name == by[1] }) {
-			return refusal.New(refusal.ErrState, "the bot %q has already run the step %q for %s, and this run has no name of its own, so nothing was done.\n"+
-				"  If this is that bot, say so:  --name %s  (or BotName in Config)\n  If it is another, whose work is still to be done, give it its own name",
-				by[0], by[1], b.survey.otherBots[by], terminal.Quote(by[0]))
-		}
+	if s.unknown.Count > 0 && (bot.HasOnce() && behindSince.IsZero() || !bot.HasOnce() && s.Policy.OncePer == ledger.PerKey) {
+		return &RepeatError{Marked: true, HasOnce: bot.HasOnce(), Rows: s.unknown}
 	}
-	return b.checkRunning(t)
+	if !bot.HasOnce() {
+		return nil
+	}
+	return cmp.Or(s.CheckName(bot), b.checkRunning(t))
 }
 
 // checkRunning refuses a copy of a file that is being worked, where nothing says what its keys mean.
@@ -247,7 +211,7 @@ func (b *Batch) checkRunning(t *store.Tx) error {
 			[]any{j.QueueID, b.queue.ID, j.QueueID}, func(r sqldb.Row) error {
 				var reference string
 				err := r.Scan(&reference, &found.Batch)
-				found.Rows.add(reference)
+				found.Rows.Add(reference)
 				return err
 			})
 		if err != nil {

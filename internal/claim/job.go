@@ -23,6 +23,7 @@ type JobSpec struct {
 	Heartbeat, HeartbeatTimeout time.Duration
 	// OnStop is called when a person asks the job to stop.
 	OnStop func()
+	ledger.Consent
 	// Notify becomes Source.Notify.
 	Notify func(ledger.Notice)
 }
@@ -43,7 +44,7 @@ func OpenBatch(ctx context.Context, db *store.Store, b Batch, spec JobSpec, find
 
 func (s *Source) start(ctx context.Context, spec JobSpec, find func(*store.Tx) (*store.Queue, error)) (_ *Source, err error) {
 	s.job = store.Job{Bot: spec.Bot, Config: spec.Config, HeartbeatTimeout: spec.HeartbeatTimeout}
-	s.Notify = spec.Notify
+	s.Notify, s.Consent = spec.Notify, spec.Consent
 	notices, err := ledger.Prepare(ctx, s.store, spec.Bot, store.OncePerOf(spec.Config))
 	if err != nil {
 		return nil, err

@@ -17,7 +17,30 @@ import (
 
 // Policy is how this job treats the keys that the ledger has.
 func (s *Source) Policy() ledger.Policy {
-	return ledger.Policy{Bot: s.job.Bot, OncePer: s.job.OncePer, Queue: s.queue, CarriesOn: s.batch != nil && s.batch.CarriesOn()}
+	return ledger.Policy{
+		Bot: s.job.Bot, OncePer: s.job.OncePer, Queue: s.queue, CarriesOn: s.batch != nil && s.batch.CarriesOn(), Consent: s.Consent,
+	}
+}
+
+// surveyQueue refuses a job if the ledger would not recognise the next items of its queue.
+func (s *Source) surveyQueue(t *store.Tx, bot store.Bot) error {
+	const surveyed = 2000
+	survey := ledger.Survey{Policy: s.Policy()}
+	needed, err := survey.Needed(t)
+	if err != nil || !needed || !bot.HasOnce() && s.job.OncePer != ledger.PerKey {
+		return err
+	}
+	next, err := t.ItemsWhere(`queue_id = ? AND status = 'New' ORDER BY turn, id LIMIT ?`, s.queue.ID, surveyed)
+	for chunk := range slices.Chunk(next, 400) {
+		if err == nil {
+			_, err = survey.Add(t, chunk)
+		}
+	}
+	warning, refused := survey.CheckColumns()
+	if warning != "" {
+		s.tell(&ledger.Notice{Text: warning, Warning: true})
+	}
+	return cmp.Or(err, refused, survey.CheckName(bot))
 }
 
 // usesLedger is false for a job that has nothing to ask it. A client with no job declares no steps.

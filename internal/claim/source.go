@@ -26,6 +26,8 @@ const pollInterval = time.Second
 type Source struct {
 	// Notify, if set, is told what the ledger did with items that the robot never got, and its warnings.
 	Notify func(ledger.Notice)
+	// Consent is that of the job's policy.
+	Consent ledger.Consent
 
 	store  *store.Store
 	queue  *store.Queue
@@ -90,18 +92,21 @@ func (s *Source) RetryOwner() framework.RetryOwner {
 	return framework.Queue
 }
 
-// Admit registers the bot's steps and workflows, unless its batch refuses them.
+// Admit registers the bot's steps and workflows, unless they could do the batch or queue twice.
 func (s *Source) Admit(ctx context.Context, bot framework.Bot) error {
-	return s.Declare(ctx, store.Describe(bot), func(t *store.Tx) error {
-		if s.batch == nil {
-			return nil
-		}
-		return s.batch.Admit(t, bot)
-	})
+	if s.batch == nil {
+		return s.AdmitToQueue(ctx, store.Describe(bot))
+	}
+	return s.register(ctx, store.Describe(bot), func(t *store.Tx) error { return s.batch.Admit(t, bot) })
 }
 
-// Declare registers a bot's steps and workflows for this job, in one commit with check, which may be nil.
-func (s *Source) Declare(ctx context.Context, info store.Bot, check func(*store.Tx) error) error {
+// AdmitToQueue is Admit for a queue, and needs only the bot's description.
+func (s *Source) AdmitToQueue(ctx context.Context, info store.Bot) error {
+	return s.register(ctx, info, func(t *store.Tx) error { return s.surveyQueue(t, info) })
+}
+
+// register stores a bot's steps and workflows for this job, in one commit with check.
+func (s *Source) register(ctx context.Context, info store.Bot, check func(*store.Tx) error) error {
 	info.Name = s.job.Bot
 	steps := sqldb.ToJSON(info)
 	s.mu.Lock()
@@ -115,7 +120,7 @@ func (s *Source) Declare(ctx context.Context, info store.Bot, check func(*store.
 		if err == nil {
 			err = t.Do(`UPDATE jobs SET has_once = ? WHERE id = ?`, info.HasOnce(), s.job.ID)
 		}
-		if err != nil || check == nil {
+		if err != nil {
 			return err
 		}
 		return check(t)

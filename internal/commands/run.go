@@ -74,7 +74,7 @@ func (o *jobFlags) add(cmd *cobra.Command) {
 	f.BoolVar(&o.Files.WriteBack, "write-back", false, "also put the result columns in the input itself")
 	f.BoolVar(&o.RetryFailed, "retry-failed", false, "give failed rows a new allowance of retries")
 	f.BoolVar(&o.Restart, "restart", false, "work every row again, as a new batch")
-	f.BoolVar(&o.NewKey, "new-key", false, "accept a file that lacks the key column by which the bot's earlier work is known")
+	f.BoolVar(&o.NewKey, "new-key", false, "accept items that lack the key column by which the bot's earlier work is known")
 	f.BoolVar(&o.Yes, "yes", false, "with --restart, do not ask before Once steps are repeated")
 	f.StringVar(&o.Queue, "queue", "", "the queue to work, in place of a sheet")
 	f.StringVar(&o.Orchestrator, "orchestrator", "", "the `URL` of the Orchestrator or reframe server that has the queue and the assets")
@@ -175,6 +175,9 @@ func (j *job) explainRefusal(err error) error {
 		return fmt.Errorf("%w. Let that job end, and then run this again", err)
 	case j.Restart:
 		return fmt.Errorf("%w. To do them again all the same, add --yes", err)
+	case repeat.Marked && repeat.HasOnce:
+		return fmt.Errorf("%w. Use the store that has them (--store). If that is lost, say so with `%s`: "+
+			"each row is then checked by its Verify, or waits for a person", err, j.suggest("store", "behind"))
 	case repeat.Marked:
 		return fmt.Errorf("%w. Use the store that has them (--store), or remove those rows. To do one again, clear its Bot Status", err)
 	}

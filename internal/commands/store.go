@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reframe/reframe/internal/ledger"
+	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/workspace"
 )
 
@@ -23,5 +24,11 @@ func storeCommand() *cobra.Command {
 	}))
 	caughtUp.Long = caughtUp.Short + ".\n\nFirst run every file and queue that was worked since the copy was made, and settle what is in doubt.\n" +
 		"Work that the store does not know of after this will be done again if it comes again."
-	return flags.Group("store", "Look after the store", caughtUp)
+	behind := New("behind", "Say that the store lacks some of what was done, as a new one or an old copy does", cobra.NoArgs, flags.Creating(func(s *Session) error {
+		if err := s.Store.Write(s.Ctx, func(t *store.Tx) error { return ledger.MarkBehind(t, workspace.Who()+" said so.") }); err != nil {
+			return err
+		}
+		return s.Tell(map[string]bool{"behind": true}, "%s", ledger.BehindWarning)
+	}))
+	return flags.Group("store", "Look after the store", behind, caughtUp)
 }

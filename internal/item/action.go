@@ -61,6 +61,8 @@ func (it *Item) CheckAction(verb Verb) error {
 		return refuse("has the step %q in doubt; settle it or discard it first", doubt.Step)
 	case verb == Delete:
 		return it.checkChange(Deleted)
+	case it.Resolution == Continued:
+		return refuse("is continued as item %d, and only an item that waits for a person can take %q", it.RelatedID, verb)
 	case !it.Waits():
 		return refuse("is %s, and only an item that waits for a person can take %q", cmp.Or(string(it.Fallout()), string(it.Status)), verb)
 	case verb == Resolve, verb == Discard:

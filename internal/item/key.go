@@ -1,8 +1,10 @@
 package item
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,10 +22,12 @@ const KeySeparator = " / "
 type BusinessKey struct {
 	// Hash is equal for references that a batch would take for one key, such as 1001 and 1001.0.
 	Hash string
-	// Twin is equal for items whose keys and other values differ only in punctuation and leading zeros.
+	// Twin is equal for items whose keys and values differ only in what loosen drops, whichever columns are the key.
 	Twin string
 	// Columns names the values that the reference is made of, separated by spaces. It may be empty.
 	Columns string
+	// FromData is true when the reference is made of the item's values, even if it is unclear of which.
+	FromData bool
 	// Former is the Hash under the former readings of its values, if that differs. See value.Former.
 	Former string
 }
@@ -40,13 +44,16 @@ func (it *Item) HasKey() bool {
 // columns must be told from the reference.
 func (it *Item) BusinessKey(keyColumns string) BusinessKey {
 	parts := strings.Split(it.Reference, KeySeparator)
-	fields := it.fieldsHolding([]string{it.Reference}, keyColumns)
+	fields, isClear := it.fieldsHolding([]string{it.Reference}, keyColumns)
 	if fields == nil {
-		fields = it.fieldsHolding(parts, keyColumns)
+		fields, isClear = it.fieldsHolding(parts, keyColumns)
 	}
 	key := BusinessKey{Hash: hashKey(KeyIdentity(it.Reference))}
 	if fields != nil {
-		key.Hash, key.Columns = hashFields(fields), strings.Join(foldedNames(fields), " ")
+		key.Hash, key.FromData = hashFields(fields), true
+		if isClear {
+			key.Columns = strings.Join(foldedNames(fields), " ")
+		}
 		if former, differs := value.FormerData(fields); differs {
 			key.Former = hashFields(former)
 		}
@@ -56,12 +63,12 @@ func (it *Item) BusinessKey(keyColumns string) BusinessKey {
 	}
 	slices.Sort(parts)
 	key.Twin = value.HashLines(it.Data, func(line value.Data) string {
-		twin := value.Data{{Value: value.TextValue(strings.Join(parts, KeySeparator))}}
+		var twin value.Data
+		if !key.FromData {
+			twin = value.Data{{Value: value.TextValue(strings.Join(parts, KeySeparator))}}
+		}
 		for _, f := range value.OnlyCompared(line) {
-			text := loosen(f.Value)
-			if !slices.Contains(parts, text) && !slices.Contains(fields, f) {
-				twin = append(twin, value.Field{Name: f.Name, Value: value.TextValue(text)})
-			}
+			twin = append(twin, value.Field{Name: f.Name, Value: value.TextValue(loosen(f.Value))})
 		}
 		return twin.Hash()
 	})
@@ -96,10 +103,10 @@ func keyHashUnder(data value.Data, columns string) string {
 	return hashFields(fields)
 }
 
-// fieldsHolding finds the field that holds each part of a reference. It is nil if one has none or,
-// with no keyColumns to go by, more than one.
-func (it *Item) fieldsHolding(parts []string, keyColumns string) value.Data {
-	var found value.Data
+// fieldsHolding finds the field that holds each part of a reference. It is nil if one has none. It is
+// not clear if, with no keyColumns to go by, one has more than one.
+func (it *Item) fieldsHolding(parts []string, keyColumns string) (found value.Data, isClear bool) {
+	isClear = true
 	for _, part := range parts {
 		var holders value.Data
 		for _, f := range it.Data {
@@ -108,12 +115,12 @@ func (it *Item) fieldsHolding(parts []string, keyColumns string) value.Data {
 				holders = append(holders, f)
 			}
 		}
-		if len(holders) == 0 || len(holders) > 1 && keyColumns == "" {
-			return nil
+		if len(holders) == 0 {
+			return nil, false
 		}
-		found = append(found, holders[0])
+		found, isClear = append(found, holders[0]), isClear && (len(holders) == 1 || keyColumns != "")
 	}
-	return found
+	return found, isClear
 }
 
 func foldedNames(d value.Data) []string {
@@ -157,15 +164,26 @@ func hashKey(identity string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-var trailingZeros = regexp.MustCompile(`([.,]\d*?)0+$`)
+// decimals matches the end of a number with decimals. Three digits after a mark are taken for thousands.
+var (
+	decimals  = regexp.MustCompile(`[.,](\d{1,2}|\d{4,})$`)
+	thousands = regexp.MustCompile(`[.,](\d{3})\b`)
+)
 
 // loosen drops what a spreadsheet or a typist changes without meaning to: all but letters and digits,
-// the zeros that lead a number, and those that end its decimals.
+// the zeros that lead a number, those that end its decimals, and the order of day and month.
 func loosen(v value.Value) string {
 	text := norm.NFKC.String(partIdentity(v))
-	if strings.HasSuffix(text, "0") && strings.ContainsAny(text, ".,") {
-		text = trailingZeros.ReplaceAllString(text, "$1")
+	if strings.ContainsAny(text, "-/.") && !value.IsJSONNumber(text) {
+		dmy, mdy := value.ParseDate(text)
+		if t := cmp.Or(dmy, mdy); !t.IsZero() {
+			return fmt.Sprintf("%d %d %d %s", t.Year(), min(t.Day(), int(t.Month())), max(t.Day(), int(t.Month())), t.Format("1504"))
+		}
 	}
+	if strings.HasSuffix(text, "0") && decimals.MatchString(text) {
+		text = strings.TrimRight(text, "0")
+	}
+	text = thousands.ReplaceAllString(text, "$1")
 	inNumber := false
 	return strings.Map(func(r rune) rune {
 		if r == '0' && !inNumber {
@@ -177,4 +195,26 @@ func loosen(v value.Value) string {
 		}
 		return unicode.ToLower(r)
 	}, text)
+}
+
+// KeyPartHashes gives the Hash of each part of a reference that has several.
+func (it *Item) KeyPartHashes() (hashes []string) {
+	if parts := strings.Split(it.Reference, KeySeparator); len(parts) > 1 {
+		for _, part := range parts {
+			hashes = append(hashes, hashKey(KeyIdentity(part)))
+		}
+	}
+	return hashes
+}
+
+// HasDataOf says whether the item has another's data, but for how the values of its key are spelt.
+func (it *Item) HasDataOf(other *Item, key BusinessKey) bool {
+	data, names := slices.Clone(it.Data), foldedNames(it.Data)
+	for i, f := range data {
+		theirs, ok := other.Data.Get(f.Name)
+		if ok && slices.Contains(strings.Fields(key.Columns), names[i]) && partIdentity(theirs) == partIdentity(f.Value) {
+			data[i].Value = theirs
+		}
+	}
+	return value.Same(data, other.Data)
 }

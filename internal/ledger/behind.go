@@ -116,30 +116,34 @@ func readNotesIn(t *store.Tx, folder string) ([]startsNote, error) {
 	return notes, nil
 }
 
-// sortNotes returns the notes that show the store to have gone back, and those that are no longer needed.
-func sortNotes(t *store.Tx) (missing, needless []startsNote, err error) {
+// sortNotes returns the notes that the store does not know of, and those that are no longer needed.
+// replaced is true when the first are only of another store, in whose place this new one stands.
+func sortNotes(t *store.Tx) (missing, needless []startsNote, replaced bool, err error) {
 	notes, err := readNotes(t)
 	if err != nil || len(notes) == 0 {
-		return nil, nil, err
+		return nil, nil, false, err
 	}
 	used, err := t.Exists(`SELECT id FROM jobs`)
+	replaced = !used
+	// A copy that lacks one job lacks the later ones too, so each store needs only its latest note. That
+	// one stays even when the store is gone, since an old copy of it may yet be put back.
 	slices.SortFunc(notes, func(a, b startsNote) int { return b.written.Compare(a.written) })
-	for i, n := range notes {
+	seen := map[string]bool{}
+	for _, n := range notes {
 		switch {
-		case n.storeID != t.Store().ID && !used: // a new store in the old one's place
-			needless = append(needless, n)
 		case n.missing:
-			missing = append(missing, n)
-		case i > 0 && !n.running: // a copy that lacks this job lacks the latest one too
+			missing, replaced = append(missing, n), replaced && n.storeID != t.Store().ID
+		case seen[n.storeID] && !n.running:
 			needless = append(needless, n)
 		}
+		seen[n.storeID] = true
 	}
-	return missing, needless, err
+	return missing, needless, replaced, err
 }
 
 // noticeBehind marks a store that lacks Once steps which this machine saw start there.
 func noticeBehind(t *store.Tx) error {
-	missing, needless, err := sortNotes(t)
+	missing, needless, replaced, err := sortNotes(t)
 	if err != nil {
 		return err
 	}
@@ -151,7 +155,7 @@ func noticeBehind(t *store.Tx) error {
 			return err
 		}
 	}
-	if len(missing) == 0 {
+	if len(missing) == 0 || replaced {
 		return nil
 	}
 	return MarkBehind(t, "It lacks Once steps that this machine saw start.")
@@ -178,8 +182,8 @@ func IsBehind(t *store.Tx) (bool, error) {
 	if err != nil || !since.IsZero() {
 		return err == nil, err
 	}
-	missing, _, err := sortNotes(t)
-	return len(missing) > 0, err
+	missing, _, replaced, err := sortNotes(t)
+	return len(missing) > 0 && !replaced, err
 }
 
 // CatchUp records a person's word that the store knows of all that was done. It says whether it was behind.

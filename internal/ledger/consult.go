@@ -45,6 +45,9 @@ func (p Policy) Consult(t *store.Tx, claimed *item.Item, current func() (*item.I
 	if err != nil {
 		return nil, err
 	}
+	if err := p.learnColumns(t, it); err != nil {
+		return nil, err
+	}
 	histories, err := p.lookUp(t, []*item.Item{it}, true)
 	if err != nil {
 		return nil, err
@@ -58,6 +61,16 @@ func (p Policy) Consult(t *store.Tx, claimed *item.Item, current func() (*item.I
 	}
 	c.Decision = p.Decide(c.history, func(other *item.Item) bool { return holding[other.ID] })
 	return c, nil
+}
+
+// learnColumns takes up the item's key columns, if they are new to a bot that has used others.
+func (p Policy) learnColumns(t *store.Tx, it *item.Item) error {
+	used, err := t.LedgerColumns(p.Bot)
+	columns := it.BusinessKey(p.Queue.KeyColumns()).Columns
+	if err == nil && p.OncePer == PerKey && columns != "" && len(used) > 0 && !slices.Contains(used, columns) {
+		_, err = t.LearnColumns(p.Bot, columns)
+	}
+	return err
 }
 
 // isHeld says whether a robot that may still report holds an item. If its robot is known to have died

@@ -27,6 +27,17 @@ type Policy struct {
 	Queue *store.Queue
 	// CarriesOn is true when a person named a batch that exists, to add to it what is not done yet.
 	CarriesOn bool
+	Consent
+}
+
+// Consent is what the person who starts a job has said about its bot and its keys. Its JSON is part of
+// package remote's protocol.
+type Consent struct {
+	// NewKey accepts items that are keyed by other columns than the bot's earlier work.
+	NewKey bool `json:"new_key,omitempty"`
+	// DefaultName is true for a plugin that no one has named, and NameFromConfig for one named only by BotName.
+	DefaultName    bool `json:"default_name,omitempty"`
+	NameFromConfig bool `json:"name_from_config,omitempty"`
 }
 
 // Notice tells a job what the ledger did with an item, or warns it. Its JSON is part of package remote's protocol.
@@ -133,7 +144,7 @@ func (p Policy) lookUp(t *store.Tx, items []*item.Item, lock bool) ([]History, e
 		}
 		slices.SortStableFunc(found, func(a, b *store.LedgerEntry) int { return cmp.Compare(a.RootID, b.RootID) })
 		for _, e := range found {
-			if err := h.add(t, p.Bot, e); err != nil {
+			if err := h.add(t, p.Bot, e, usedColumns); err != nil {
 				return nil, err
 			}
 		}
@@ -148,16 +159,28 @@ func (h *History) hashes(usedColumns []string) []string {
 		hashes = append(hashes, h.Key.Former)
 	}
 	for _, columns := range usedColumns {
-		if h.Key.Columns == "" || columns == h.Key.Columns {
+		if !h.Key.FromData || columns == "" || columns == h.Key.Columns {
 			continue
 		}
-		hashes = append(hashes, h.Item.KeyHashesUnder(columns)...)
+		under := h.Item.KeyHashesUnder(columns)
+		if under == nil { // the column may have been renamed, and made part of a wider key
+			under = h.Item.KeyPartHashes()
+		}
+		hashes = append(hashes, under...)
 	}
 	return hashes
 }
 
+// isKeyedAs says whether the item has an entry's key in the columns that the entry was keyed by.
+func (h *History) isKeyedAs(e *store.LedgerEntry, usedColumns []string) bool {
+	if e.Columns != "" {
+		usedColumns = []string{e.Columns}
+	}
+	return slices.Contains(h.hashes(usedColumns), e.Hash)
+}
+
 // add keeps an entry, if it bears on the item.
-func (h *History) add(t *store.Tx, bot string, e *store.LedgerEntry) error {
+func (h *History) add(t *store.Tx, bot string, e *store.LedgerEntry, usedColumns []string) error {
 	it, other := h.Item, e.Item
 	if e.Bot != bot && e.Hash == h.Key.Hash {
 		h.OtherBots = append(h.OtherBots, e)
@@ -168,13 +191,14 @@ func (h *History) add(t *store.Tx, bot string, e *store.LedgerEntry) error {
 		return nil
 	}
 	found := Earlier{LedgerEntry: e, SameData: value.HasHash(it.Data, e.DataHash) || value.HasHash(it.Data, other.EditedFrom) ||
-		other.Data != nil && value.Same(it.Data, other.Data)}
+		other.Data != nil && it.HasDataOf(other, h.Key)}
+	ownKey := e.Hash == h.Key.Hash || e.Hash == h.Key.Former
 	switch {
-	case (e.Hash == h.Key.Hash || e.Hash == h.Key.Former) && !inThisBatch:
+	case e.Alias && (inThisBatch || !ownKey || !slices.Contains(it.KeyHashesUnder(e.Columns), e.Hash)):
+		return nil
+	case ownKey && !inThisBatch && !e.Alias:
 		found.Match = SameKey
-	// A queue's key columns are only inferred, so there the whole of the data must agree, unless rows were grouped.
-	case !inThisBatch && h.Key.Columns != "" && e.Columns != h.Key.Columns && slices.Contains(it.KeyHashesUnder(e.Columns), e.Hash) &&
-		(found.SameData || other.IsRow() || value.IsGroup(it.Data) || value.IsGroup(other.Data)):
+	case e.Alias, !inThisBatch && h.isKeyedAs(e, usedColumns):
 		found.Match = OtherColumns
 	case e.Hash == h.Key.Hash, e.Twin == h.Key.Twin:
 		found.Match = NearTwin

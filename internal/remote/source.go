@@ -141,7 +141,7 @@ func (*source) RetryOwner() framework.RetryOwner { return framework.Queue }
 // Admit tells the server the bot's steps and recovery workflows, whenever they change.
 func (s *source) Admit(ctx context.Context, bot framework.Bot) error {
 	info := store.Describe(bot)
-	steps := Steps{Steps: info.Steps, Workflows: info.Workflows}
+	steps := Steps{Steps: info.Steps, Workflows: info.Workflows, Consent: s.spec.Job.Consent}
 	s.mu.Lock()
 	known := reflect.DeepEqual(s.declared, steps)
 	s.declared = steps
@@ -149,7 +149,10 @@ func (s *source) Admit(ctx context.Context, bot framework.Bot) error {
 	if known {
 		return nil
 	}
-	_, err := s.post(ctx, "steps", steps)
+	reply, err := s.post(ctx, "steps", steps)
+	if reply.Refused != "" {
+		return errors.New(reply.Refused)
+	}
 	if err != nil && info.HasOnce() { // the server must know, to ask its ledger about each item
 		return sqldb.NewFault(fmt.Errorf("the server could not be told the bot's steps: %w", err))
 	} else if err != nil {

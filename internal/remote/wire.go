@@ -31,6 +31,7 @@ type Job struct {
 type Steps struct {
 	Steps     []store.StepInfo `json:"steps"`
 	Workflows []string         `json:"workflows"`
+	ledger.Consent
 }
 
 // Heartbeat says that a job lives.
@@ -133,6 +134,8 @@ type Reply struct {
 	Lost    bool     `json:"lost,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
 	Next    *Taken   `json:"next,omitempty"`
+	// Refused says why the server will not let a bot with these steps work the queue.
+	Refused string `json:"refused,omitempty"`
 	// HasLedger is true in the reply that starts a job, from a server that knows OncePer.
 	HasLedger bool `json:"has_ledger,omitempty"`
 	// Notices say what the ledger did with items that the robot did not get, and warn it.

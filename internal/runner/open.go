@@ -99,7 +99,7 @@ func (j *job) jobSpec() claim.JobSpec {
 	return claim.JobSpec{
 		Bot: j.Workers[0].Bot.Name, Config: values,
 		Heartbeat: settings.HeartbeatInterval, HeartbeatTimeout: settings.HeartbeatTimeout,
-		Notify: j.notify,
+		Notify: j.notify, Consent: j.Consent,
 		OnStop: func() {
 			j.Log.Warn("An operator asked this job to stop after the items in hand.")
 			j.requestStop()
@@ -165,7 +165,7 @@ func (j *job) openBatch(ctx context.Context, name string, fill func(*batch.Batch
 	spec := batch.Spec{
 		Name:  strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly)),
 		Named: j.Batch != "", Dated: strings.Contains(j.Batch, "{date}"), Plan: j.plan, RetryFailed: j.RetryFailed,
-		Restart: j.Restart, Confirmed: j.Confirmed, Who: workspace.Who(), NewKey: j.NewKey, DefaultName: j.DefaultName,
+		Restart: j.Restart, Confirmed: j.Confirmed, Who: workspace.Who(),
 	}
 	spec.OnLoad = j.noteChanges
 	b, err := batch.Open(ctx, j.store, spec, j.jobSpec())

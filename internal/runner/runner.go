@@ -15,6 +15,7 @@ import (
 
 	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/claim"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
@@ -34,13 +35,12 @@ type Spec struct {
 	// AnnounceStore has the job warn of a new store, and note on this machine which one the bot used.
 	AnnounceStore bool
 
-	// DefaultName is true for a plugin whose name came neither from --name nor from BotName.
-	DefaultName bool
+	ledger.Consent
 
 	// Batch, if set, replaces the name that a sheet or list would give its batch.
 	Batch string
 	// These are those of batch.Spec.
-	Restart, Confirmed, RetryFailed, NewKey bool
+	Restart, Confirmed, RetryFailed bool
 	// Confirm, if set, is asked whether a restart may repeat Once steps.
 	Confirm func(*batch.RepeatError) bool
 	// ListErr, if set, refuses the job should its source be a list.

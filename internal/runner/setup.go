@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/batch"
+	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/retry"
 	"github.com/reframe/reframe/internal/sqldb"
@@ -57,8 +58,7 @@ type Setup struct {
 	Config   *config.Config
 	Settings config.Framework
 	Warnings []string
-	// DefaultName is that of Spec.
-	DefaultName bool
+	Consent  ledger.Consent
 
 	newBot func() framework.Bot
 	// assetErr fails Init, where any other fault in Config stops the job before it starts.
@@ -131,7 +131,10 @@ func (s *Setup) read(ctx context.Context) error {
 		s.Warnings = append(s.Warnings, "There is no Config.xlsx here or in Data, so the defaults apply.")
 	}
 	s.Settings = s.Config.Framework()
-	s.DefaultName = s.Plugin && !s.Given("name") && s.Settings.BotName == ""
+	unnamed := s.Plugin && !s.Given("name")
+	s.Consent = ledger.Consent{
+		NewKey: s.NewKey, DefaultName: unnamed && s.Settings.BotName == "", NameFromConfig: unnamed && s.Settings.BotName != "",
+	}
 	if s.Queue == "" && s.Bot.Source == nil {
 		s.Paths.Input = s.storeNeighbour()
 	}
@@ -150,7 +153,7 @@ func (s *Setup) read(ctx context.Context) error {
 	if warning := s.Paths.StoreWarning(); warning != "" && usesStore {
 		s.Warnings = append(s.Warnings, warning)
 	}
-	return s.checkNewName(ctx)
+	return nil
 }
 
 func (s *Setup) assetFetcher() func(context.Context, config.Asset) (any, error) {
@@ -187,7 +190,7 @@ func (s *Setup) chooseSource() error {
 	}
 	var err error
 	if s.Queue != "" {
-		err = s.refuseFlags(s.sourceName(), "sheet", "key", "batch", "write-back", "retry-failed", "restart", "new-key")
+		err = s.refuseFlags(s.sourceName(), "sheet", "key", "batch", "write-back", "retry-failed", "restart")
 		if err == nil && s.Orchestrator != "" && s.Given("output") {
 			err = errors.New("--output needs the queue's store, and this queue is on a server; " +
 				"export it there, in the console or with `reframe queue export --job`")
@@ -265,10 +268,10 @@ func (s *Setup) Spec() (Spec, error) {
 			Setup: func(context.Context) error { return s.assetErr },
 		},
 		Rules: rules, Store: s.openStore, Wait: s.Wait, Files: &s.Files,
-		Paths: s.Paths, AnnounceStore: true, DefaultName: s.DefaultName,
+		Paths: s.Paths, AnnounceStore: true, Consent: s.Consent,
 		Batch: s.Settings.Batch, Restart: s.Restart, RetryFailed: s.RetryFailed,
-		Confirmed: s.Restart && s.Yes, NewKey: s.NewKey,
-		ListErr: s.refuseFlags("this bot, whose items are a list", "sheet", "key", "write-back", "wait"),
+		Confirmed: s.Restart && s.Yes,
+		ListErr:   s.refuseFlags("this bot, whose items are a list", "sheet", "key", "write-back", "wait"),
 	}
 	for i := range s.Workers {
 		bot := s.Bot

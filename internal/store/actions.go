@@ -51,6 +51,9 @@ func (t *Tx) act(a item.Action, target Target) (*item.Item, error) {
 	if err == nil {
 		err = t.saveWithCopy(it, next)
 	}
+	if err == nil && (a.Verb == item.Resolve || a.Verb == item.Discard) {
+		err = t.enterClosed(it)
+	}
 	if err != nil {
 		return nil, err
 	}

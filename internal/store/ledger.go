@@ -13,6 +13,8 @@ import (
 type LedgerEntry struct {
 	item.BusinessKey
 	Bot string
+	// Alias is true when the key is not the item's own, but the one that it has in other Columns.
+	Alias bool
 	// RootID is the first item of the retry chain.
 	RootID int64
 	// Item is the last of that chain. With Removed set the store no longer has it, and it holds only
@@ -44,28 +46,78 @@ func (t *Tx) Enter(it *item.Item, key item.BusinessKey) error {
 	for _, c := range it.Checkpoints {
 		steps = append(steps, framework.Checkpoint{Step: c.Step, Done: c.Done, Ended: c.Ended, Verifiable: c.Verifiable})
 	}
-	err := t.Do(`INSERT INTO ledger (key_hash, bot, item_id, twin_hash, key_columns, queue_id, is_row, state, data_hash, edited_from, steps)
-		VALUES (`+sqldb.Marks(11)+`) ON CONFLICT (key_hash, bot, item_id) DO UPDATE SET twin_hash = excluded.twin_hash,
-		state = excluded.state, data_hash = excluded.data_hash, edited_from = excluded.edited_from, steps = excluded.steps`,
-		key.Hash, it.Bot, it.Root(), key.Twin, key.Columns, it.QueueID, it.IsRow(), state, it.Data.Hash(), it.EditedFrom,
-		item.EncodeCheckpoints(steps))
-	if err != nil {
-		return err
+	insert := func(key item.BusinessKey, alias bool) error {
+		return t.Do(`INSERT INTO ledger (key_hash, bot, item_id, twin_hash, key_columns, is_alias, queue_id, is_row, state, data_hash, edited_from, steps)
+			VALUES (`+sqldb.Marks(12)+`) ON CONFLICT (key_hash, bot, item_id) DO UPDATE SET twin_hash = excluded.twin_hash,
+			state = excluded.state, data_hash = excluded.data_hash, edited_from = excluded.edited_from, steps = excluded.steps`,
+			key.Hash, it.Bot, it.Root(), key.Twin, key.Columns, alias, it.QueueID, it.IsRow(), state, it.Data.Hash(), it.EditedFrom,
+			item.EncodeCheckpoints(steps))
 	}
-	return t.Do(`INSERT INTO ledger_columns (bot, key_columns) VALUES (?, ?) ON CONFLICT DO NOTHING`, it.Bot, key.Columns)
+	used, err := t.LedgerColumns(it.Bot)
+	if err == nil && !slices.Contains(used, key.Columns) {
+		_, err = t.addColumns(it.Bot, key.Columns)
+	}
+	if err == nil {
+		err = insert(key, false)
+	}
+	// Under the bot's other key columns too, so that an item which has only those finds this one.
+	for _, columns := range used {
+		for _, hash := range it.KeyHashesUnder(columns) {
+			if err == nil && key.FromData && columns != key.Columns && hash != key.Hash {
+				err = insert(item.BusinessKey{Hash: hash, Columns: columns}, true)
+			}
+		}
+	}
+	return err
 }
 
-// DropEntry removes an entry whose work another has taken over.
+func (t *Tx) addColumns(bot, columns string) (added bool, err error) {
+	n, err := t.Change(`INSERT INTO ledger_columns (bot, key_columns) VALUES (?, ?) ON CONFLICT DO NOTHING`, bot, columns)
+	return n > 0, err
+}
+
+// LearnColumns takes up key columns that a bot has not used before: it enters all the bot's items that
+// have those columns under them too, and says whether there were any.
+func (t *Tx) LearnColumns(bot, columns string) (bool, error) {
+	added, err := t.addColumns(bot, columns)
+	if err == nil && added {
+		err = t.enterAll(`bot = ?`, bot)
+	}
+	if err != nil {
+		return false, err
+	}
+	return t.Exists(`SELECT 1 FROM ledger WHERE bot = ? AND key_columns = ?`, bot, columns)
+}
+
+// enterClosed enters an item that a person has resolved or discarded. One that no robot ever took, such
+// as an abandoned one, counts for the bot that last worked its queue.
+func (t *Tx) enterClosed(it *item.Item) error {
+	q, err := t.QueueByID(it.QueueID, "")
+	if err != nil || !it.HasKey() || it.Unreadable != "" {
+		return err
+	}
+	closed := *it
+	if closed.Bot == "" {
+		jobs, err := t.JobsWhere(`queue_id = ? ORDER BY id DESC LIMIT 1`, q.ID)
+		if err != nil || len(jobs) == 0 {
+			return err
+		}
+		closed.Bot = jobs[0].Bot
+	}
+	return t.Enter(&closed, it.BusinessKey(q.KeyColumns()))
+}
+
+// DropEntry removes the entries of an item whose work another has taken over.
 func (t *Tx) DropEntry(e *LedgerEntry) error {
-	return t.Do(`DELETE FROM ledger WHERE key_hash = ? AND bot = ? AND item_id = ?`, e.Hash, e.Bot, e.RootID)
+	return t.Do(`DELETE FROM ledger WHERE item_id = ? AND bot = ?`, e.RootID, e.Bot)
 }
 
 // dropEntryOf removes the entry of a queue's item that is about to get another reference.
 func (t *Tx) dropEntryOf(it *item.Item) error {
-	return t.DropEntry(&LedgerEntry{BusinessKey: it.BusinessKey(""), Bot: it.Bot, RootID: it.Root()})
+	return t.DropEntry(&LedgerEntry{Bot: it.Bot, RootID: it.Root()})
 }
 
-// LedgerColumns lists the key columns of a bot's entries. It is empty only if the bot has none.
+// LedgerColumns lists the key columns of a bot's entries. It is empty if the bot has none.
 func (t *Tx) LedgerColumns(bot string) ([]string, error) {
 	return sqldb.All(t, sqldb.ScanOne[string], `SELECT key_columns FROM ledger_columns WHERE bot = ? ORDER BY 1`, bot)
 }
@@ -118,7 +170,7 @@ func scanLedgerEntry(r sqldb.Row) (*LedgerEntry, error) {
 	e := &LedgerEntry{Item: it, Removed: true}
 	var isRow bool
 	var state, steps string
-	err := r.Scan(&e.Hash, &e.Bot, &e.RootID, &e.Twin, &e.Columns, &it.QueueID, &isRow, &state, &e.DataHash, &it.EditedFrom, &steps)
+	err := r.Scan(&e.Hash, &e.Bot, &e.RootID, &e.Twin, &e.Columns, &e.Alias, &it.QueueID, &isRow, &state, &e.DataHash, &it.EditedFrom, &steps)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +188,7 @@ func scanLedgerEntry(r sqldb.Row) (*LedgerEntry, error) {
 	return e, err
 }
 
-const selectEntries = `SELECT key_hash, bot, item_id, twin_hash, key_columns, queue_id, is_row, state, data_hash, edited_from, steps FROM ledger `
+const selectEntries = `SELECT key_hash, bot, item_id, twin_hash, key_columns, is_alias, queue_id, is_row, state, data_hash, edited_from, steps FROM ledger `
 
 // LedgerEntries finds every bot's entries that have one of the key hashes or one of the twin hashes,
 // from the oldest item. With lock, their items are locked.

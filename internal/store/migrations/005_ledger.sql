@@ -6,6 +6,7 @@ CREATE TABLE ledger (
     item_id     BIGINT NOT NULL, -- the first of its retry chain
     twin_hash   TEXT   NOT NULL, -- equal for the same values under another spelling of the key
     key_columns TEXT   NOT NULL, -- where the key came from, if that is known
+    is_alias    BOOLEAN NOT NULL, -- the key that the item has in other columns than its own
     queue_id    BIGINT NOT NULL,
     -- The rest is the item as it was when it was entered or removed, and is read only once it is gone.
     is_row      BOOLEAN NOT NULL,
@@ -16,8 +17,9 @@ CREATE TABLE ledger (
     PRIMARY KEY (key_hash, bot, item_id)
 );
 CREATE INDEX ledger_twin ON ledger (twin_hash);
+CREATE INDEX ledger_item ON ledger (item_id);
 
--- Every key_columns that a bot's entries have.
+-- Every key_columns that a bot has used.
 CREATE TABLE ledger_columns (
     bot         TEXT NOT NULL,
     key_columns TEXT NOT NULL,

@@ -85,7 +85,7 @@ func TestAChangeOfKeyColumnsIsFollowed(t *testing.T) {
 func TestAFileWithoutTheOldKeyColumnIsRefused(t *testing.T) {
 	o := onSQLite(t)
 	o.run(o.keyedBy("Order", "monday", "Order,Invoice,Amount", "O1,A1,10"))
-	tuesday := o.keyedBy("Invoice", "tuesday", "Invoice,Amount", "B1,10")
+	tuesday := o.keyedBy("Document", "tuesday", "Document,Invoice,Amount", "D1,B1,10")
 	for range 2 {
 		require.ErrorContains(t, o.try(tuesday).refusal, "--new-key")
 	}
@@ -93,7 +93,7 @@ func TestAFileWithoutTheOldKeyColumnIsRefused(t *testing.T) {
 
 	tuesday.NewKey = true
 	o.run(tuesday)
-	o.run(o.keyedBy("Invoice", "wednesday", "Invoice,Amount", "C1,10"))
+	o.run(o.keyedBy("Document", "wednesday", "Document,Invoice,Amount", "D2,C1,10"))
 	assert.Equal(t, "A1 B1 C1", o.paid())
 }
 

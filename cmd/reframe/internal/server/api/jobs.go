@@ -207,7 +207,15 @@ func (r *request) declareSteps(j *store.RemoteJob, body remote.Steps) (any, erro
 	if len(r.body) > 4*maxText {
 		return nil, invalid("a bot's steps may take up %d bytes", 4*maxText)
 	}
-	return jobReply(j, r.jobSource(j, claim.Filter{}).Declare(r.ctx, store.Bot{Steps: body.Steps, Workflows: body.Workflows}, nil))
+	var reply remote.Reply
+	source := r.jobSource(j, claim.Filter{})
+	source.Consent, source.Notify = body.Consent, func(n ledger.Notice) { reply.Notices = append(reply.Notices, n) }
+	err := source.AdmitToQueue(r.ctx, store.Bot{Steps: body.Steps, Workflows: body.Workflows})
+	if refusal.Is(err) {
+		reply.Refused, err = err.Error(), nil
+	}
+	reply.Stop = j.StopRequested
+	return reply, err
 }
 
 func (r *request) endJob(j *store.RemoteJob, body remote.End) (any, error) {
