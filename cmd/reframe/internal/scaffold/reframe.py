@@ -28,7 +28,17 @@ from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any, Callable, TypeVar, get_args, overload
 
-__all__ = ["Bot", "Business", "Env", "Line", "NotDone", "Postpone", "System", "Transaction", "Values"]
+__all__ = [
+    "Bot",
+    "Business",
+    "Env",
+    "Line",
+    "NotDone",
+    "Postpone",
+    "System",
+    "Transaction",
+    "Values",
+]
 
 
 class Business(Exception):
