@@ -64,7 +64,7 @@ func (t *Tx) Enter(it *item.Item, key item.BusinessKey) error {
 	for _, columns := range used {
 		for _, hash := range it.KeyHashesUnder(columns) {
 			if err == nil && key.FromData && columns != key.Columns && hash != key.Hash {
-				err = insert(item.BusinessKey{Hash: hash, Columns: columns}, true)
+				err = insert(item.BusinessKey{Hash: hash, Twin: hash, Columns: columns}, true)
 			}
 		}
 	}
