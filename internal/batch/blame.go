@@ -25,7 +25,7 @@ const (
 
 // FindBlame reads a file as a job does, for a bot with this Row, and says why it is refused.
 func FindBlame(path string, o table.Options, key string, row any) Blame {
-	if _, err := value.RowFields(row); err != nil {
+	if _, err := value.RowFields(row); err != nil || checkSkipColumn(o.SkipColumn) != nil {
 		return TheSetup
 	}
 	s, err := ReadSheet(path, o, key)
@@ -54,7 +54,7 @@ func FindBlame(path string, o table.Options, key string, row any) Blame {
 	if err != nil && o.Sheet+o.Table+o.Delimiter == "" && o.HeaderRow == 0 {
 		return TheFile
 	}
-	if err != nil || !hasColumns(t, key) {
+	if err != nil || !hasColumns(t, key) || t.Skip(key) != nil {
 		return FileOrSettings
 	}
 	return TheFile
@@ -75,5 +75,5 @@ func hasColumns(t *table.Table, names string) bool {
 
 // Reading spells the settings that FileOrSettings doubts. Once a file has been loaded under them, they are not misspelt.
 func Reading(o table.Options, key string) string {
-	return fmt.Sprintf("%q", []string{key, o.Sheet, o.Table, o.Delimiter, o.Encoding, fmt.Sprint(o.HeaderRow)})
+	return fmt.Sprintf("%q", []string{key, o.Sheet, o.Table, o.Delimiter, o.Encoding, o.SkipColumn, fmt.Sprint(o.HeaderRow)})
 }

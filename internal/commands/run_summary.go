@@ -110,8 +110,8 @@ func (s summary) text() string {
 		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.Queue.Name, terminal.Plural(c.Total(), noun), s.DoneEarlier)
 	} else if s.Summary.Inbox != nil {
 		noun = "row"
-		fmt.Fprintf(&b, "The inbox has %s in %s, %d done earlier.\n", terminal.Plural(c.Total(), noun),
-			wording.Count(len(s.batches()), "new or open batch", "new or open batches"), s.DoneEarlier)
+		fmt.Fprintf(&b, "These counts cover %s of the inbox: %s, %d done earlier.\n",
+			terminal.Plural(len(s.batches()), "file"), terminal.Plural(c.Total(), noun), s.DoneEarlier)
 	} else if s.DoneEarlier > 0 {
 		fmt.Fprintf(&b, "%s done already, and no step ran.\n", wording.Count(s.DoneEarlier, "item was", "items were"))
 	}

@@ -195,8 +195,8 @@ func (r *inboxRun) identsOf(files []*inbox.File) map[string]bool {
 			continue
 		}
 		s.Identify(nil, nil)
-		for i := range s.Rows {
-			idents[s.Ident(i)] = true
+		for _, ident := range s.Idents() {
+			idents[ident] = true
 		}
 	}
 	return idents

@@ -22,12 +22,14 @@ type arrival struct {
 	stored store.Arrival
 	// earlier is the batch that a job before this one began for the file, with no row tried.
 	earlier *store.Queue
+	// older are the batches of the files that came before it.
+	older []*store.Queue
 	// badColumns is true once a plugin has declared columns that the file does not fit.
 	badColumns atomic.Bool
 }
 
 // filling wraps what gives the batch its rows. The file has been read by then.
-func (a *arrival) filling(fill func(*batch.Batch) error) func(*batch.Batch) error {
+func (a *arrival) filling(ctx context.Context, fill func(*batch.Batch) error) func(*batch.Batch) error {
 	return func(b *batch.Batch) (err error) {
 		if b.Source.Queue().Sheet.File != "" && a.earlier == nil {
 			return fmt.Errorf("a run on another inbox has just made the batch %q; run this again", a.file.Name)
@@ -36,7 +38,11 @@ func (a *arrival) filling(fill func(*batch.Batch) error) func(*batch.Batch) erro
 		if err := errors.Join(err, a.file.CheckUnchanged()); err != nil {
 			return err
 		}
-		if err := fill(b); err != nil || b.CheckBot == nil {
+		if err := fill(b); err != nil {
+			return err
+		}
+		// No row has been tried yet, so after a kill before this the file is loaded again.
+		if err := b.MarkEarlier(ctx, a.older); err != nil || b.CheckBot == nil {
 			return err
 		}
 		check := b.CheckBot
@@ -79,6 +85,9 @@ func (r *inboxRun) workFile(ctx context.Context, f *inbox.File) error {
 	r.log.Info(fmt.Sprintf("Working %s as the batch %s.", f.Arrived, f.Name))
 	a := &arrival{folder: r.folder, file: f, earlier: r.byName[store.NameKey(f.Name)]}
 	a.stored = store.Arrival{Inbox: r.folder.Folder, Reading: r.reading()}
+	for _, b := range r.batches {
+		a.older = append(a.older, b.queue)
+	}
 	s, finished, err := r.runJob(ctx, a, excel.Source(f.Path(), excel.Options{}))
 	ctx = context.WithoutCancel(ctx)
 	if err != nil {

@@ -23,7 +23,8 @@ func (s *Setup) findInbox() error {
 	case s.Inbox == "" && (settings.Inbox == "" || s.Input != "" || s.Queue != "" || s.Bot.Source != nil):
 		return nil
 	case s.Inbox == "" && settings.InputFile+settings.OrchestratorQueueName != "":
-		s.Warnings = append(s.Warnings, "Inbox has no effect while InputFile or OrchestratorQueueName is set. To work the inbox, empty those.")
+		s.Warnings = append(s.Warnings,
+			"Inbox has no effect while InputFile or OrchestratorQueueName is set. To work the inbox, empty those.")
 		return nil
 	}
 	s.Inbox = settings.Inbox

@@ -160,7 +160,7 @@ func (j *job) openBatch(ctx context.Context, name string, fill func(*batch.Batch
 		return nil, err
 	}
 	if j.arrival != nil {
-		name, fill = j.arrival.file.Name, j.arrival.filling(fill)
+		name, fill = j.arrival.file.Name, j.arrival.filling(ctx, fill)
 	}
 	spec := batch.Spec{
 		Name:  strings.ReplaceAll(cmp.Or(j.Batch, name), "{date}", j.store.Now().Format(time.DateOnly)),

@@ -2,6 +2,8 @@ package jobs_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -223,6 +225,50 @@ func TestInboxKilled(t *testing.T) {
 	}
 }
 
+// The bot calls no one while it takes, loads and moves a file, so these kills are timed from the file's moves.
+func TestInboxKilledAmongItsFiles(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		o, random := newInboxOffice(t), rand.New(rand.NewPCG(1, 2))
+		flags := []string{"--store", location, "--set", "OncePer=batch", "--set", "MaxRetryNumber=20"}
+		want := map[string]int{}
+		for i := range 8 {
+			id := fmt.Sprint("N", i)
+			o.arrive(id+".csv", id+"=1")
+			want[id] = 1
+			moved := o.path(fmt.Sprintf("in/%s/*_%s.csv", []string{"working", "done"}[i%2], id))
+			delay, ended := time.Duration(random.IntN(8000))*time.Microsecond, make(chan struct{})
+			go func() {
+				defer close(ended)
+				o.start(flags...)
+			}()
+			if appears(moved, ended) {
+				time.Sleep(delay) // any moment will do
+				o.signal(os.Kill)
+			}
+			<-ended
+		}
+		o.work(0, flags...)
+		assert.Equal(t, want, o.payments())
+		assert.Equal(t, slices.Repeat([]string{"Successful"}, 8), o.statuses())
+		assert.Equal(t, 8, strings.Count(o.expect(0, o.command("items", "batches", "--json", "--store", location)).out, "\n"))
+		assert.Empty(t, o.files("working"))
+	})
+}
+
+// appears waits until a file matches a pattern, or else until ended is closed.
+func appears(pattern string, ended <-chan struct{}) bool {
+	for {
+		if found, _ := filepath.Glob(pattern); len(found) > 0 {
+			return true
+		}
+		select {
+		case <-ended:
+			return false
+		case <-time.After(200 * time.Microsecond):
+		}
+	}
+}
+
 func TestInboxLimitsHoldForTheWholeRun(t *testing.T) {
 	o := newInboxOffice(t)
 	o.arrive("1.csv", "A=1", "B=2")
@@ -378,7 +424,7 @@ func TestInboxPluginChecksColumnsOnceItIsOpen(t *testing.T) {
 	require.NoError(t, err)
 	o := newInboxOffice(t)
 	o.argv = func(args []string) []string {
-		return slices.Concat([]string{reframe}, args, []string{"--name", "payer", "--", python, script})
+		return slices.Concat([]string{reframe}, args, []string{"--", python, script})
 	}
 	o.put("narrow.csv", "ID,Note\nA,x\n")
 	o.arrive("good.csv", "B=2")
@@ -393,4 +439,9 @@ func TestInboxPluginChecksColumnsOnceItIsOpen(t *testing.T) {
 	_, in = o.work(0)
 	assert.Empty(t, in.Batches)
 	assert.Equal(t, "B", o.paying())
+
+	o.arrive("good.csv", "B=2")
+	o.work(2, "--set", "BotName=renamed") // the bot's fault, which shows as late
+	assert.Empty(t, o.paying())
+	assert.Equal(t, []string{"good.csv"}, o.files(""))
 }

@@ -1,0 +1,89 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/ledger"
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/wording"
+)
+
+// Idents are those of all the sheet's rows, the ones that SkipColumn marks too. Identify must come first.
+func (s *Sheet) Idents() []string { return slices.Concat(s.idents, s.skippedIdents) }
+
+// MarkEarlier carries the marks of the batch's SkipColumn to the unfinished rows of earlier files. Those files are
+// not read again, so an invoice that has since been paid by hand would otherwise be paid when its time came.
+// It must come after Load. earlier are brought up to date.
+func (b *Batch) MarkEarlier(ctx context.Context, earlier []*store.Queue) error {
+	if len(b.skipped) == 0 || b.queue.Sheet.Key == "" || b.Source.Policy().OncePer != ledger.PerKey {
+		return nil
+	}
+	for _, q := range earlier {
+		if q.Sheet.Key != b.queue.Sheet.Key {
+			continue
+		}
+		ids, err := store.Reading(ctx, b.store, func(t *store.Tx) ([]int64, error) { return b.markedIn(t, q) })
+		if err == nil && len(ids) > 0 {
+			err = b.markRows(ctx, q, ids)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markedIn finds the unfinished rows of q whose key this batch has only in marked rows.
+func (b *Batch) markedIn(t *store.Tx, q *store.Queue) (ids []int64, err error) {
+	err = t.Each(`SELECT id, ident FROM items WHERE queue_id = ? AND status IN ('New', 'Failed') AND resolution = '' AND sheet_row > 0
+		AND ident NOT IN (SELECT ident FROM items WHERE queue_id = ?) ORDER BY sheet_row`, []any{q.ID, b.queue.ID}, func(r sqldb.Row) error {
+		var id int64
+		var ident string
+		err := r.Scan(&id, &ident)
+		if b.skipped[ident] {
+			ids = append(ids, id)
+		}
+		return err
+	})
+	return ids, err
+}
+
+// markRows does to rows of q what a mark in its own file would.
+func (b *Batch) markRows(ctx context.Context, q *store.Queue, ids []int64) error {
+	var passed store.PassedRows
+	var marked store.Queue
+	err := b.store.Write(ctx, func(t *store.Tx) error {
+		passed, marked = store.PassedRows{Reason: "it is marked in the later file " + b.queue.Name}, *q
+		for _, id := range ids {
+			err := t.Amend(id, func(it *item.Item) error {
+				if len(it.Checkpoints) > 0 {
+					verifyOnly(it)
+					return nil
+				}
+				passed.Rows = append(passed.Rows, it.Row)
+				if err := t.Audit(q.ID, it.ID, q.Bot, "pass over", wording.Capitalize(passed.Reason)+"."); err != nil {
+					return err
+				}
+				return withdraw(it)
+			})
+			if err != nil {
+				return err
+			}
+		}
+		if len(passed.Rows) > 0 {
+			marked.Sheet.PassedOver = append(slices.Clip(q.Sheet.PassedOver), passed)
+		}
+		return SaveSheet(t, &marked)
+	})
+	if err != nil || len(passed.Rows) == 0 {
+		return err
+	}
+	q.Sheet = marked.Sheet
+	b.warn(fmt.Sprintf("%s of the batch %q will not be worked, for a mark in this file.",
+		wording.Count(len(passed.Rows), "unfinished row", "unfinished rows"), q.Name))
+	return nil
+}
