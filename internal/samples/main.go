@@ -39,7 +39,15 @@ func writeWorkbooks(root string) error {
 		RulesExample: true,
 	}
 	due := func(month time.Month, day int) time.Time { return time.Date(2027, month, day, 0, 0, 0, 0, time.UTC) }
+	payables := workbooks.Config{
+		Settings: []workbooks.Setting{{Name: "ApprovalLimit", Value: 5000, Description: "An invoice above this total is not paid."}},
+		Values:   map[string]any{"Inbox": "inbox", "KeyColumn": "Invoice", "GroupRows": true, "SkipColumn": "Status", "RetentionDays": 90},
+	}
+	if err := os.MkdirAll(filepath.Join(root, "examples", "payables"), 0o750); err != nil {
+		return err
+	}
 	return errors.Join(
+		workbooks.WriteConfig(filepath.Join(root, "examples", "payables", "Config.xlsx"), payables),
 		workbooks.WriteConfig(filepath.Join(root, "Config.xlsx"), config),
 		workbooks.WriteSheet(filepath.Join(root, "testdata", "invoices.xlsx"), "Invoices",
 			[]string{"Invoice No", "Vendor", "Amount", "Currency", "Due Date"}, [][]any{

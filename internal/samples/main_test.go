@@ -24,7 +24,7 @@ func TestTheDiagramIsCurrent(t *testing.T) {
 func TestTheWorkbooksAreCurrent(t *testing.T) {
 	fresh := t.TempDir()
 	require.NoError(t, writeWorkbooks(fresh))
-	for _, name := range []string{"Config.xlsx", "testdata/invoices.xlsx"} {
+	for _, name := range []string{"Config.xlsx", "testdata/invoices.xlsx", "examples/payables/Config.xlsx"} {
 		require.Equal(t, cells(t, filepath.Join(fresh, name)), cells(t, filepath.Join("../..", name)), stale)
 	}
 }

@@ -35,7 +35,7 @@ import (
 // With TEST_BANK set, the test binary is a bot that does whatever that server answers.
 func TestMain(m *testing.M) {
 	if bank := os.Getenv("TEST_BANK"); bank != "" {
-		cli.Main(func() framework.Bot { return payer(bank) })
+		cli.Main(func() framework.Bot { return testBot(bank) })
 	}
 	testenv.Main(m)
 }
