@@ -56,6 +56,9 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 			return row
 		})
 		if err == nil {
+			err = b.withdrawMarkedEarlier(t)
+		}
+		if err == nil {
 			err = t.TakeBackWithdrawn(b.queue.Bot)
 		}
 		if err == nil {

@@ -198,6 +198,9 @@ func (r *inboxRun) identsOf(files []*inbox.File) map[string]bool {
 		for _, ident := range s.Idents() {
 			idents[ident] = true
 		}
+		for _, ident := range s.SkippedIdents() {
+			idents[ident] = true
+		}
 	}
 	return idents
 }

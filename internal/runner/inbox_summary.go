@@ -59,7 +59,11 @@ func (r *inboxRun) writeResults(ctx context.Context, b *inboxBatch) {
 }
 
 func (r *inboxRun) refreshResults(ctx context.Context, b *inboxBatch) error {
-	q := b.queue
+	q, err := r.db.QueueByID(ctx, b.queue.ID) // a later file may have passed some of its rows over
+	if err != nil {
+		return err
+	}
+	b.queue = q
 	standing, err := r.standing(ctx, q)
 	if err != nil || standing.Version == q.Sheet.Arrival.Reported {
 		return err
