@@ -12,14 +12,14 @@ import (
 
 // batches are those that the summary covers.
 func (s summary) batches() []*store.Queue {
-	if s.Summary.Inbox == nil {
+	if s.Inbox == nil {
 		if s.Queue == nil {
 			return nil
 		}
 		return []*store.Queue{s.Queue}
 	}
 	var queues []*store.Queue
-	for _, b := range s.Summary.Inbox.Batches {
+	for _, b := range s.Inbox.Batches {
 		queues = append(queues, b.Queue)
 	}
 	return queues
@@ -27,7 +27,7 @@ func (s summary) batches() []*store.Queue {
 
 // writeInbox says what became of each file.
 func (s summary) writeInbox(b *strings.Builder) {
-	in := s.Summary.Inbox
+	in := s.Inbox
 	if in == nil {
 		return
 	}

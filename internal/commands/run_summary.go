@@ -77,7 +77,7 @@ func (s summary) asJSON() any {
 		Results: s.Written.Results, HTML: s.Written.HTML, Log: s.logFile.pathIfWritten(), Error: s.Message,
 		PassedOver:     s.passedOver(),
 		LeftUnfinished: len(s.Left), PreviousFile: s.PreviousFile, MarksKept: s.Written.MarksKept,
-		NewStore: s.NewStore, PreviousStore: s.PreviousStore, Inbox: s.Summary.Inbox,
+		NewStore: s.NewStore, PreviousStore: s.PreviousStore, Inbox: s.Inbox,
 	}
 	const named = 100
 	for _, reference := range s.Left[:min(len(s.Left), named)] {
@@ -108,10 +108,10 @@ func (s summary) text() string {
 	if s.WholeBatch {
 		noun = "row"
 		fmt.Fprintf(&b, "The batch %q has %s, %d done earlier.\n", s.Queue.Name, terminal.Plural(c.Total(), noun), s.DoneEarlier)
-	} else if s.Summary.Inbox != nil {
+	} else if s.Inbox != nil && len(s.Inbox.Batches) > 0 {
 		noun = "row"
 		fmt.Fprintf(&b, "These counts cover %s of the inbox: %s, %d done earlier.\n",
-			terminal.Plural(len(s.batches()), "file"), terminal.Plural(c.Total(), noun), s.DoneEarlier)
+			terminal.Plural(len(s.Inbox.Batches), "file"), terminal.Plural(c.Total(), noun), s.DoneEarlier)
 	} else if s.DoneEarlier > 0 {
 		fmt.Fprintf(&b, "%s done already, and no step ran.\n", wording.Count(s.DoneEarlier, "item was", "items were"))
 	}

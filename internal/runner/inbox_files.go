@@ -70,7 +70,7 @@ func (s *Setup) reading() string {
 func (r *inboxRun) workFile(ctx context.Context, f *inbox.File) error {
 	if f.Left != nil {
 		r.leave(f, f.Left.Error())
-		return nil
+		return nil //nolint:nilerr // the other files go on
 	}
 	if !r.mayStart(ctx) {
 		r.leave(f, "the run ended before its turn")
