@@ -74,7 +74,7 @@ func (s *Source) askLedger(ctx context.Context, it *item.Item) (_ *item.Item, un
 	var behindSince time.Time
 	err = s.store.Read(ctx, func(t *store.Tx) (err error) {
 		behindSince, err = ledger.BehindSince(t)
-		unrecorded = !behindSince.IsZero() && it.Cleared.Before(behindSince)
+		unrecorded = it.Unchecked || it.Cleared.Before(behindSince)
 		if err != nil || mustWrite || unrecorded {
 			return err
 		}
@@ -111,8 +111,8 @@ func (s *Source) askLedger(ctx context.Context, it *item.Item) (_ *item.Item, un
 	if err == nil {
 		s.tell(notice)
 	}
-	// The item may have taken over a person's word that the step has not happened.
-	return work, unrecorded && work != nil && work.Cleared.Before(behindSince), err
+	// The item may have taken over another's need of a check, or a person's word that the step has not happened.
+	return work, work != nil && (work.Unchecked || work.Cleared.Before(behindSince)), err
 }
 
 // startOnce records the start of a Once step, if the ledger allows it in the same commit. If it does

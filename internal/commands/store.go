@@ -18,7 +18,8 @@ func storeCommand() *cobra.Command {
 		}
 		text := "The store was not behind, so nothing was changed."
 		if wasBehind {
-			text = "Once steps of which the store has no record will run without a check. Items that are in doubt still wait for `items settle`."
+			text = "Once steps of which the store has no record will run without a check, except for items that are failed or not due now. " +
+				"Items that are in doubt still wait for `items settle`."
 		}
 		return s.Tell(map[string]bool{"was_behind": wasBehind}, "%s", text)
 	}))

@@ -78,7 +78,7 @@ func (it *Item) settle(a Action, now time.Time) {
 		}
 	} else {
 		step := doubt.Step
-		it.Cleared = now
+		it.Cleared, it.Unchecked = now, false
 		it.Checkpoints = slices.DeleteFunc(it.Checkpoints, func(c framework.Checkpoint) bool { return c.Step == step })
 	}
 	it.Outcome, it.Code, it.Cause, it.Message = "", "", "", ""

@@ -36,6 +36,7 @@ func (it *Item) TakeOver(other *Item, sameData bool) {
 	if other.Key != "" && (len(other.Checkpoints) > 0 || it.Repeat) {
 		it.Key = other.Key
 	}
+	it.Unchecked = it.Unchecked || other.Unchecked
 	if other.Cleared.After(it.Cleared) {
 		it.Cleared = other.Cleared
 	}

@@ -196,7 +196,10 @@ func CatchUp(ctx context.Context, db *store.Store, who string) (bool, error) {
 		if err != nil || since.IsZero() {
 			return false, err
 		}
-		return true, cmp.Or(t.SetFact(behindFact, ""), t.Audit(0, 0, who, "store caught up", ""))
+		// Running everything again has not checked the items that no robot takes, so they keep their doubt.
+		err = t.Do(`UPDATE items SET unchecked = TRUE, version = version + 1 WHERE cleared < ? AND resolution <> 'resolved'
+			AND (status IN ('Failed', 'Abandoned') OR status = 'New' AND turn >= ?)`, since.UnixMilli(), store.NotDueTurn)
+		return true, cmp.Or(err, t.SetFact(behindFact, ""), t.Audit(0, 0, who, "store caught up", ""))
 	})
 }
 

@@ -17,7 +17,7 @@ const maxAttempts = 200
 const itemFields = `status, token, job_id, version, chain_key, reference, description, comment, tags, priority, deadline,
 	not_before, postponed, progress, retry, spent, resumes, manual, workflow, bot, outcome, step, code, cause, message,
 	exhausted, unverified, resolution, review, once_job, sheet_row, may_repeat, edited_from, started, ended, updated,
-	must_repeat, related_id, cleared, data, new_data, output, checkpoints, attempts`
+	must_repeat, related_id, cleared, unchecked, data, new_data, output, checkpoints, attempts`
 
 const (
 	fixedFields   = `queue_id, guid, root_id, ancestor_id, ident, created`
@@ -40,7 +40,7 @@ func (t *Tx) values(it *item.Item) []any {
 		string(it.Status), it.Token, it.JobID, it.Version, it.Key, it.Reference, it.Description, it.Comment, storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline),
 		sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Retry, it.Spent, it.Resumes, it.Manual, it.Workflow, it.Bot, string(it.Outcome), it.Step, it.Code, it.Cause, it.Message,
 		it.Exhausted, it.Unverified, string(it.Resolution), it.Review, it.OnceJob, it.Row, it.MayRepeat, it.EditedFrom, sqldb.Millis(it.Started), sqldb.Millis(it.Ended), sqldb.Millis(it.Updated),
-		it.Repeat, it.RelatedID, sqldb.Millis(it.Cleared),
+		it.Repeat, it.RelatedID, sqldb.Millis(it.Cleared), it.Unchecked,
 		it.Data.Encode(), it.NewData.Encode(), it.Output.Encode(), item.EncodeCheckpoints(it.Checkpoints), attempts.String(),
 		turn(it, t.Now), place(it), string(it.Fallout()), len(it.Checkpoints) > 0,
 	}
@@ -54,7 +54,7 @@ func scanItem(r sqldb.Row) (*item.Item, error) {
 		(*string)(&it.Status), &it.Token, &it.JobID, &it.Version, &it.Key, &it.Reference, &it.Description, &it.Comment, &tags, (*string)(&it.Priority), sqldb.Time(&it.Deadline),
 		sqldb.Time(&it.NotBefore), &it.Postponed, &it.Progress, &it.Retry, &it.Spent, &it.Resumes, &it.Manual, &it.Workflow, &it.Bot, (*string)(&it.Outcome), &it.Step, &it.Code, &it.Cause, &it.Message,
 		&it.Exhausted, &it.Unverified, (*string)(&it.Resolution), &it.Review, &it.OnceJob, &it.Row, &it.MayRepeat, &it.EditedFrom, sqldb.Time(&it.Started), sqldb.Time(&it.Ended), sqldb.Time(&it.Updated),
-		&it.Repeat, &it.RelatedID, sqldb.Time(&it.Cleared), &data, &newData, &output, &checkpoints, &attempts)
+		&it.Repeat, &it.RelatedID, sqldb.Time(&it.Cleared), &it.Unchecked, &data, &newData, &output, &checkpoints, &attempts)
 	if err != nil && it.ID == 0 {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ CREATE TABLE ledger (
     item_id     BIGINT NOT NULL, -- the first of its retry chain
     twin_hash   TEXT   NOT NULL, -- equal for the same values under another spelling of the key
     key_columns TEXT   NOT NULL, -- where the key came from, if that is known
-    is_alias    BOOLEAN NOT NULL, -- the key that the item has in other columns than its own
+    is_alias    BOOLEAN NOT NULL DEFAULT FALSE, -- the key that the item has in other columns than its own
     queue_id    BIGINT NOT NULL,
     -- The rest is the item as it was when it was entered or removed, and is read only once it is gone.
     is_row      BOOLEAN NOT NULL,
@@ -36,6 +36,7 @@ CREATE TABLE facts (
 ALTER TABLE items ADD COLUMN must_repeat BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE items ADD COLUMN related_id BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE items ADD COLUMN cleared BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE items ADD COLUMN unchecked BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE jobs ADD COLUMN once_per TEXT NOT NULL DEFAULT '';
 ALTER TABLE jobs ADD COLUMN once_starts BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE jobs ADD COLUMN in_ledger BOOLEAN NOT NULL DEFAULT FALSE; -- all the items that it took are entered

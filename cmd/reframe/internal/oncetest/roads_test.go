@@ -141,3 +141,19 @@ func TestAKeyInAnotherLetterCaseIsNoChangeOfData(t *testing.T) {
 	o.run(o.sheet("monday", invoice{"Q1", "v", "10"}))
 	assert.Equal(t, 1, o.run(o.sheet("tuesday", invoice{"q1", "v", "10"})).DoneEarlier)
 }
+
+func TestAnItemThatWasFailedInTheCopyKeepsItsDoubtAfterCatchingUp(t *testing.T) {
+	eachRoad(t, func(o *office, by road) {
+		monday := by(o, "monday", invoices("A1")...)
+		o.run(monday.with(failing(beforeStep, errFroze)))
+		restore := o.backUp()
+		o.act(item.Retry, o.last())
+		o.run(monday)
+		restore()
+		o.run(monday)
+		assert.Contains(o, o.sayCaughtUp(), "true")
+		out := o.run(by(o, "tuesday", invoices("A1", "B1")...).with(robot{verify: true}))
+		assert.Equal(o, 2, out.Counts.Success)
+		assert.Equal(o, "A1 B1", o.paid())
+	})
+}
