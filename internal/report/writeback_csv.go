@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/reframe/reframe/internal/table"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -21,9 +22,6 @@ var preamble = regexp.MustCompile(`^\x{FEFF}?(?:"?(?i:sep)=[\t,;|:^~]"?[,;]*(?:\
 // patchCSV writes the CSV or TSV file in data with the result cells set.
 // Every other field keeps its bytes, quotes included.
 func patchCSV(w io.Writer, data []byte, l *layout) error {
-	if l.table.Separator >= utf8.RuneSelf {
-		return errors.New("with this Delimiter no columns can be added to it; use the results file")
-	}
 	enc := encoding.Nop
 	if l.table.Encoding != nil {
 		enc = l.table.Encoding
@@ -46,10 +44,13 @@ func patchCSV(w io.Writer, data []byte, l *layout) error {
 
 	form := textForm{separator, newline, t.DecimalMark(l.own), enc.NewEncoder()}
 
-	used := 0
+	used, framed := 0, false
 	for number, r := range records(text, separator[0], newline) {
 		if number >= t.HeaderRow {
 			used = max(used, r.used())
+		}
+		if number == t.HeaderRow {
+			framed = t.Separator == '|' && r.isFramed()
 		}
 	}
 	width := l.place(used)
@@ -58,8 +59,14 @@ func patchCSV(w io.Writer, data []byte, l *layout) error {
 	out.WriteString(head)
 	next := 0
 	for number, r := range records(text, separator[0], newline) {
-		for number >= t.HeaderRow && r.used() > 0 && len(r.fields) < width {
-			r.fields = append(r.fields, "")
+		isRow := next < len(t.Rows) && t.Rows[next].Number == number
+		switch {
+		case number < t.HeaderRow || r.used() == 0:
+		case !isRow && table.IsRule(strings.Join(r.fields, separator)):
+		case framed && r.isFramed():
+			r.widen(width + 1) // with its closing bar
+		case isRow || !framed: // what stands outside the bars is left as it is
+			r.widen(width)
 		}
 		switch {
 		case len(r.fields) < width:
@@ -67,9 +74,9 @@ func patchCSV(w io.Writer, data []byte, l *layout) error {
 			for _, c := range l.added() {
 				r.fields[c.number-1] = form.field(value.TextValue(c.header))
 			}
-		case next < len(t.Rows) && t.Rows[next].Number == number && l.keeps(next):
+		case isRow && l.keeps(next):
 			next++
-		case next < len(t.Rows) && t.Rows[next].Number == number:
+		case isRow:
 			values := l.values(next)
 			for _, c := range l.columns {
 				r.fields[c.number-1] = form.field(values[c.index])
@@ -138,6 +145,17 @@ func (r record) used() int {
 		n--
 	}
 	return n
+}
+
+// isFramed reports a line that begins and ends with the separator.
+func (r record) isFramed() bool {
+	return len(r.fields) > 2 && strings.TrimSpace(r.fields[0]) == "" && strings.TrimSpace(r.fields[len(r.fields)-1]) == ""
+}
+
+func (r *record) widen(fields int) {
+	for len(r.fields) < fields {
+		r.fields = append(r.fields, "")
+	}
 }
 
 // records numbers rows from 1, as a spreadsheet would.

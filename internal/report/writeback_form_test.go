@@ -49,6 +49,23 @@ func TestWriteBackFollowsTheEncoding(t *testing.T) {
 	assert.True(t, strings.HasSuffix(written, ",5 \x80 ?\n"), "%q", written)
 }
 
+func TestWriteBackKeepsTheFrameOfAPrintedList(t *testing.T) {
+	const rule = "------------\n"
+	list := "Open items\n" + rule + "|Id|  Net|\n|--+-----|\n|A1| 1,50|\n|A2| 2,25|\n" + rule + "End of the list\n"
+	o := table.Options{TotalsRows: "skip"}
+	written := withOutput(t, list, o, number("1.5"))
+	assert.Regexp(t, `^Open items\n-+\n\|Id\|  Net\|Bot Status.*\|Rate\|\n\|--\+-----\|\n(\|A.*\|1,5\|\n){2}-+\nEnd of the list\n$`, written)
+}
+
+func TestAFileThatCanTakeNoColumnsSaysSoWhenItIsRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "in.csv")
+	require.NoError(t, os.WriteFile(path, []byte("Name\nAnn\n"), 0o600))
+	for _, delimiter := range []string{"none", "space", "¦"} {
+		in := must(table.Read(path, table.Options{Delimiter: delimiter}))
+		assert.ErrorContains(t, in.CheckWritable(), "Leave out --write-back")
+	}
+}
+
 func TestWriteBackFindsASheetWithAnEscapedName(t *testing.T) {
 	for stored, name := range map[string]string{"Open_x0020_items": "Open items", "a_x005F_x0041_": "a_x0041_"} {
 		f := excelize.NewFile()

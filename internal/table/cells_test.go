@@ -23,7 +23,7 @@ func TestPlaceholdersMakeANumber(t *testing.T) {
 		`#,##0.00 EUR`, `0.00 CHF`, `USD #,##0.00`, `0 days`, `0.0 hrs`, `# ##0,00 DKK`, `0 m`, `0.00 SEK;-0.00 SEK`,
 		`[Red]0.00 AED`, `0 pcs`, `Rs. #,##0`, `?? h`, `General EUR`, `Standard`, `0.00E+00`, `[$-407]0.0 Std`,
 		`[>=1000]0.0, Tsd;0 Stk`, `00" kg"`, `000 "km"`, `000 EUR`, `[$€-407] 00`, `[$USD] 000`, `000%`, `(000)`, `#0`,
-		`[<=9999999]###\-####;\(###\)\ ###\-####`, `# ?/?`, `0,000`,
+		`[<=9999999]###\-####;\(###\)\ ###\-####`, `# ?/?`, `0,000`, `"CHF "000`, `"$"000`,
 	} {
 		v := formatted(t, "1250", format)
 		assert.Equal(t, "number 1250", v.Kind.String()+" "+v.Text, format)
@@ -49,6 +49,7 @@ func TestCodesKeepTheirZeros(t *testing.T) {
 		{"2035", `[Blue][$-de-DE]"D-"00000`, "D-02035"},
 		{"7", `0000"-A"`, "0007-A"},
 		{"7", `0000\/"26"`, "0007/26"},
+		{"7", `"CAD"0000`, "CAD0007"},
 		{"7", `ID0000`, "ID0007"},
 		{"7", `00000;@`, "00007"},
 		{"7", `_(00000_)`, "00007"},
@@ -159,12 +160,24 @@ func TestSpoiltCellsAreNamed(t *testing.T) {
 	assert.Contains(t, warnings[20], `column "Account" has 3 more cells`)
 }
 
-func TestTextKeepsItsLeadingSpaces(t *testing.T) {
-	for text, want := range map[string]string{
-		"Id,Note\n\n A,  two \nB, \"x,y\"\n\"C\nD\",\tthree\nE, 5\" pipe\n": "Id|Note / 3: A|  two  / 4:B|x,y / 5:C\nD|\tthree / 6:E| 5\" pipe",
-		"Id, Note\nA, two\nB, \" three\"\n":                                 "Id|Note / 2:A|two / 3:B| three",
+func TestOnlyAnUntrimmedFieldTakesLeadingSpaces(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"Id,Note\n\n A,  two \nB, \"x,y\"\n\"C\nD\",\tthree\nE, 5\" pipe\n": {
+			"Id|Note / 3:A|two  / 4:B|x,y / 5:C\nD|three / 6:E|5\" pipe", "  two |x,y|\tthree| 5\" pipe|",
+		},
+		"Id, Note\nA, two\nB, \" three\"\n": {"Id|Note / 2:A|two / 3:B| three", "two| three|"},
 	} {
-		assert.Equal(t, want, shown(mustRead(t, write(t, "a.csv", text), Options{})))
+		read, notes := mustRead(t, write(t, "a.csv", text), Options{}), ""
+		for i := range read.Rows {
+			var row struct {
+				Note string `col:",untrimmed"`
+			}
+			stored, err := value.ParseData(read.Data(i).Encode())
+			require.NoError(t, err)
+			require.NoError(t, stored.Decode(&row, value.Origin{}))
+			notes += row.Note + "|"
+		}
+		assert.Equal(t, want, [2]string{shown(read), notes})
 	}
 	var row struct {
 		Trimmed string `col:"Note"`

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -16,10 +17,51 @@ func TestHeaderRowIsBelieved(t *testing.T) {
 	for _, path := range bothForms(t, "Code|Name / 1|North /  / 100|200 / 2|South") {
 		tbl := mustRead(t, path, Options{HeaderRow: 4})
 		assert.Equal(t, "100|200 / 5:2|South", shown(tbl))
-		assert.Empty(t, tbl.Warnings)
+		assert.Equal(t, []int{1, 2}, passedNumbers(tbl))
+		assert.Contains(t, strings.Join(tbl.Warnings, ""), "looks like data")
 		_, err := Read(path, Options{HeaderRow: 3})
 		assert.ErrorContains(t, err, "HeaderRow is 3, and that row holds no names")
 	}
+}
+
+func TestHeaderRowAfterTheTitleHasLostALine(t *testing.T) {
+	for _, path := range bothForms(t, "Report / Invoice|Amount / A1|5 / A2|7 / A3|9") {
+		for _, row := range []int{3, 4} {
+			_, err := Read(path, Options{HeaderRow: row})
+			assert.ErrorContains(t, err, "Set HeaderRow to 2")
+		}
+		tbl := mustRead(t, path, Options{HeaderRow: 2})
+		assert.Equal(t, []int{1}, passedNumbers(tbl))
+		assert.Empty(t, tbl.Warnings)
+	}
+}
+
+func TestTitleLinesAsWideAsTheHeaderNameHeaderRow(t *testing.T) {
+	const title, rows = "Company|ACME / Run date|2026-01-02 / ", "Invoice|Amount / A1|10.5 / A2|3"
+	for header, lines := range map[int]string{4: title + " / " + rows, 3: title + rows} {
+		for _, path := range bothForms(t, lines) {
+			_, err := Read(path, Options{TotalsRows: "skip"})
+			assert.ErrorContains(t, err, fmt.Sprint("set HeaderRow to ", header))
+			assert.Len(t, mustRead(t, path, Options{HeaderRow: header}).Rows, 2)
+		}
+	}
+}
+
+func TestSecondHeaderRowOverKeysWithLetters(t *testing.T) {
+	const head = "Vendor|Invoice|Amount / "
+	for _, rows := range []string{" / A|INV-1|5.5", " / A|INV-1|5.5 / B|INV-2|7 / C|INV-3|9"} {
+		for _, second := range []string{"Name|Number|Gross", "LIFNR|XBLNR|WRBTR", "Name|Number|Gross 2026"} {
+			for _, path := range bothForms(t, head+second+rows) {
+				_, err := Read(path, Options{})
+				assert.ErrorContains(t, err, "row 2 looks like a second header row", second)
+				assert.Equal(t, []int{2}, passedNumbers(mustRead(t, path, Options{TotalsRows: "skip", Key: "Invoice"})))
+			}
+		}
+		mistyped := mustRead(t, sheetFile(t, head+"Z|INV-0|ten"+rows), Options{TotalsRows: "skip"})
+		assert.Empty(t, mistyped.PassedOver)
+	}
+	tbl := mustRead(t, sheetFile(t, "Vendor|Amount / Name|Gross / A|5 / B|7"), Options{})
+	assert.Contains(t, strings.Join(tbl.Warnings, ""), "set HeaderRow to 2")
 }
 
 func TestRowsAboveAGuessedHeaderAreCounted(t *testing.T) {
@@ -134,6 +176,11 @@ func TestEncoding(t *testing.T) {
 		tbl := mustRead(t, write(t, "a.csv", c.text), Options{Encoding: c.name})
 		assert.Equal(t, c.want, tbl.Rows[0].Values[0].Text)
 		assert.Equal(t, strings.HasPrefix(c.text, "\uFEFF"), tbl.Encoding == nil)
+	}
+	for _, name := range []string{"windows-1252", "cp850", "gbk"} {
+		_, err := Read(write(t, "a.csv", "Name\nMü-1\n"), Options{Encoding: name})
+		assert.ErrorContains(t, err, "set Encoding to utf-8", name)
+		assert.Equal(t, "Name / 2:Mu-1", shown(mustRead(t, write(t, "a.csv", "Name\nMu-1\n"), Options{Encoding: name})))
 	}
 	path := write(t, "a.csv", "Name\nM\xfc\n")
 	for name, want := range map[string]string{"": "Set Encoding", "utf8": "line 2 is not UTF-8", "klingon": "not a known encoding"} {

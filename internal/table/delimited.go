@@ -77,6 +77,7 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 			return nil, g.errorf(row, `a quoted value on line %d is not closed properly, or the file is cut off. End the value with ", and write a quote within it as ""`, bad.StartLine+skipped)
 		}
 		g.noteIndents(used, record, source[len(blank):], row)
+		g.noteJoinedLines(source[len(blank):], row)
 		for c, field := range record {
 			if strings.HasPrefix(field, `="`) {
 				field = forcedText.ReplaceAllString(field, "$1")
@@ -122,6 +123,10 @@ func (g *grid) checkLines(want int) error {
 			// An empty extra field is harmless if it cannot be the last column's own.
 			last, named := g.slots[want]
 			if shifted || !alike && (!named || columns[last].filled < columns[last].rows) {
+				if g.framed {
+					return g.errorf(r.Number, "the line has more bars than the header, so a text probably holds one. "+
+						"Replace that bar with another sign, or export the list as a workbook or with tabs")
+				}
 				return g.errorf(r.Number, "the line has %d values and the header has %d. "+
 					"If a value contains %q, put it in double quotes; if a column has no name, add one; "+
 					"if that is not the separator, set Delimiter (to none for a file of one column)",

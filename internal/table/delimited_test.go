@@ -18,6 +18,8 @@ func TestDelimitedText(t *testing.T) {
 		"sep=;\nA, B;C\n1,5;2\n":                      "A, B|C / 2:1,5|2",
 		"Id,Name\r1,a\r":                              "Id|Name / 2:1|a",
 		"Id,Note\n\n1,\"a\n\nb\"\n  \n2,c\n":          "Id|Note / 3:1|a\n\nb / 5:2|c",
+		"Id,Address\n1,\"High St\nRome, Italy\"\n":    "Id|Address / 2:1|High St\nRome, Italy",
+		"Id\tNote\tSum\n1\t\"a\nb\"\t5\n":             "Id|Note|Sum / 2:1|a\nb|5",
 		"Id, Name\n1, \"a, b\"\n":                     "Id|Name / 2:1|a, b",
 		"Id,Part\n1,5\" pipe\n2,x\n":                  "Id|Part / 2:1|5\" pipe / 3:2|x",
 		"Id,Zip\n1,=\"02035\"\n":                      "Id|Zip / 2:1|02035",
@@ -36,8 +38,11 @@ func TestDelimitedText(t *testing.T) {
 
 func TestBadTextIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"Id,Name\n1,a\n2,M\xfcller\n":                  "line 3 is not UTF-8",
-		"\uFEFFId,Name\n1,M\xfcller\n":                 "line 2 is not UTF-8",
+		"Id,Name\n1,a\n2,M\xfcller\n":                              "line 3 is not UTF-8",
+		"\uFEFFId,Name\n1,M\xfcller\n":                             "line 2 is not UTF-8",
+		"Id\tText\tSum\n1\t\"Big bag\t10,50\n2\tPipe 5\"\t20,25\n": "row 2: quotes join 2 lines",
+		"Id;Text;Sum\n1;\"Big;1\n2;x;2\n3;Pipe 5\";3\n":            "row 2: quotes join 3 lines",
+		"|Id|Text|Sum|\n|1|A|B|1,50|\n|2|A|2,25|\n":                "Replace that bar",
 		"I\x00d\x00":                                   "NUL",
 		"Id,Name\n1,\"a\n2,b\n":                        "line 2 is not closed",
 		"Id,Name,Sum\n1,Acme, Inc,5\n2,b,6\n":          "row 2: the line has 4 values",

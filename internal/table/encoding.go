@@ -45,6 +45,7 @@ func (b *Book) decodeText(raw []byte, name string) error {
 	if err != nil {
 		return err
 	}
+	b.encoding = nil
 	decoder, kind := unicode.BOMOverride(transform.Nop), "UTF-8"
 	if named != nil && !hasByteOrderMark(raw) {
 		b.encoding, decoder, kind = named, named.NewDecoder(), name
@@ -64,6 +65,12 @@ func (b *Book) decodeText(raw []byte, name string) error {
 	replaced := strings.IndexRune(text, utf8.RuneError)
 	if replaced >= 0 && (!utf8.ValidString(text) || !bytes.Contains(raw, []byte("\uFFFD"))) {
 		bad, problem = replaced, "is"
+	}
+	// Such a file is nearly always UTF-8, and read otherwise its keys would be new ones. UTF-16 has NUL bytes.
+	if b.encoding != nil && utf8.Valid(raw) && utf8.RuneCount(raw) < len(raw) && !bytes.Contains(raw, []byte{0}) {
+		return fmt.Errorf("the setting Encoding is %s, but the file is also valid UTF-8, in which its letters are "+
+			"others. If it is UTF-8, as is likely, set Encoding to utf-8 or leave it empty. If not, save it "+
+			`as "CSV UTF-8" or as a workbook (.xlsx)`, wording.Quote(name))
 	}
 	if bad >= 0 {
 		return fmt.Errorf("line %d %s not %s text. %s", 1+strings.Count(text[:bad], "\n"), problem, kind, advice)

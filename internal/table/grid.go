@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/reframe/reframe/internal/value"
@@ -23,6 +24,7 @@ type grid struct {
 	spaced       bool // in a text file's first lines, a space follows each separator
 	framed       bool // a text file's lines begin and end with a bar
 	indents      []indent
+	joined       []joinedLines
 
 	excelTables []xlsx.Table // those on the sheet; or, once it is cut to the one that is named, that one
 	titles      []gridRow    // the rows above the header
@@ -33,6 +35,7 @@ type gridRow struct {
 	Row              // with a value for each slot
 	fields     int   // on the line of a text file
 	sumsColumn bool  // a formula adds up its own column
+	addsCells  bool  // a formula adds single cells of its own column, as a transaction's might too
 	struck     []int // the sheet columns whose text is struck through
 }
 
@@ -186,7 +189,9 @@ func (g *grid) checkSize() error {
 
 // isDashedLine reports a line drawn with dashes or equals signs.
 func isDashedLine(values []value.Value) bool {
-	return !slices.ContainsFunc(values, func(v value.Value) bool { return !v.Blank() && !dashedLine.MatchString(v.Text) })
+	isDrawn := func(v value.Value) bool { return dashedLine.MatchString(v.Text) }
+	isOther := func(v value.Value) bool { return strings.Trim(value.Trim(v.Text), "-=") != "" && !isDrawn(v) }
+	return !slices.ContainsFunc(values, isOther) && (filled(values) == 0 || slices.ContainsFunc(values, isDrawn))
 }
 
 func filled(values []value.Value) int { return len(values) - countFunc(values, value.Value.Blank) }

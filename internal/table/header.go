@@ -15,7 +15,7 @@ import (
 const headerWindow = 50
 
 var (
-	dashedLine = regexp.MustCompile(`^[\s|+:]*[-=_]{3,}[-=_+|:\s]*$`)
+	dashedLine = regexp.MustCompile(`^[-=_+|:\s]*[-=_]{3}[-=_+|:\s]*$`)
 	notesName  = regexp.MustCompile(`(?i)^(?:read ?me|notes?|cover|instructions?|info|about|help|title|contents)\b`)
 	address    = regexp.MustCompile(`\w@\w|://`)
 	yearText   = regexp.MustCompile(`^(?:19|20)\d\d$`)
@@ -261,10 +261,13 @@ func (g *grid) takeHeader(h int, guessed bool) {
 		}
 	}
 	// A plain title needs no word; more than that could be someone's data.
-	if guessed && len(above) > 0 && (len(above) > 3 || !g.gapAbove(h) && !g.hasLabelOver(h, isTyped) ||
-		slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 })) {
+	beyondTitle := len(above) > 0 && (len(above) > 3 || !g.gapAbove(h) && !g.hasLabelOver(h, isTyped) ||
+		slices.ContainsFunc(above, func(r gridRow) bool { return filled(r.Values) > 1 }))
+	if guessed && beyondTitle {
 		g.warnf(g.HeaderRow, "this is taken as the header, and what is above it (row %s) is passed over. "+
 			"Set HeaderRow to confirm or correct that", rowNumbers(above))
+	}
+	if beyondTitle || g.options.HeaderRow > 0 {
 		for _, r := range above {
 			g.notePassed(r.Row, "it is above the header")
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/reframe/reframe/internal/value"
 )
 
 // indent is the spaces that lead an unquoted value of a text file. The CSV reader drops them, so that it
@@ -36,7 +38,7 @@ func (g *grid) noteIndents(r *csv.Reader, record []string, source string, row in
 	}
 }
 
-// restoreIndents gives the finished table's values their leading spaces, as a workbook's have. In a file
+// restoreIndents notes on the finished table's values their leading spaces, for untrimmed fields. In a file
 // whose header has such spaces too, as in "Name, City", they are layout and stay dropped.
 func (g *grid) restoreIndents() {
 	if g.framed || slices.ContainsFunc(g.indents, func(in indent) bool { return in.row == g.HeaderRow }) {
@@ -46,7 +48,7 @@ func (g *grid) restoreIndents() {
 		i, hasRow := slices.BinarySearchFunc(g.Rows, in.row, func(r Row, number int) int { return r.Number - number })
 		c, hasColumn := slices.BinarySearch(g.ColumnNumbers, in.column)
 		if hasRow && hasColumn && !g.Rows[i].Values[c].Blank() {
-			g.Rows[i].Values[c].Text = in.spaces + g.Rows[i].Values[c].Text
+			g.Rows[i].Values[c] = value.WithIndent(g.Rows[i].Values[c], in.spaces)
 		}
 	}
 }

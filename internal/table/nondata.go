@@ -14,6 +14,7 @@ import (
 var (
 	unitText = regexp.MustCompile(`(?i)^(?:[(\[].*[)\]]|in .{1,12}|%|#|[^\d]{0,4}000s?|units?|pcs|qty|k?g|t|lbs?|[kcm]?m[²³23]?|m?l|k?wh?|°[cf]|m?s|sec|min|h|hrs|hours|days|` +
 		`date|text|number|string|int|integer|decimal|float|currency|[dmyjt]{1,4}[-./][dmyjt]{1,4}[-./][dmyjt]{1,4})$`)
+	pageLine  = regexp.MustCompile(`(?i)\b(?:page|seite|blatt|p[aá]gina)\W*\d|\bcontinued\b|^\W*\d+(?:\W+\d+)?\W*$`)
 	noteStart = regexp.MustCompile(`(?i)^(?:[#*]+ |//|notes?\b|source:|end of\b|page \d|\(?\d+ (?:rows?|records?)\b)`)
 )
 
@@ -35,6 +36,8 @@ type nonDataRows struct {
 	key     []bool          // by column
 	columns []columnProfile // see focus
 	found   []string        // what each row looks like, or ""
+	// pageTitles are the lines above the header, by their lettersOf.
+	pageTitles map[string]bool
 	// starsAreData is set when nearly every row begins with a star, as in a list with bullets.
 	starsAreData bool
 }
@@ -56,6 +59,9 @@ func (g *grid) findNonData(key string) map[int]string {
 	for i, r := range g.rows {
 		if s.found[i] == "" && filled(s.cells(i)) > 0 {
 			s.found[i] = s.classifyWords(i)
+		}
+		if s.found[i] == headerAgain && s.hasOwnTitle(i) {
+			s.found[i] = otherHeader
 		}
 		if s.found[i] != "" {
 			found[r.Number] = s.found[i]
@@ -83,6 +89,9 @@ func (g *grid) applyTotalsRows(setting string, found map[int]string) error {
 		}
 		// Passing over another table's header alone would work its rows under the wrong names.
 		if what == otherHeader && slices.ContainsFunc(g.rows[i:], func(r gridRow) bool { return found[r.Number] == "" }) {
+			if i <= maxTitleRows && !g.repeatsHeader(r.Values[:g.inputColumns()]) {
+				text += fmt.Sprintf(". If the rows above it are only a title, set HeaderRow to %d", r.Number)
+			}
 			return g.errorf(0, "%s. %s. If all these rows are transactions, set TotalsRows to include", text, g.oneTableAdvice())
 		}
 	}
@@ -124,11 +133,11 @@ func (s *nonDataRows) isOrdinary(r gridRow) bool {
 
 // findPageHeads finds what a printed list repeats on each page: its header, and the lines above it.
 func (s *nonDataRows) findPageHeads() {
-	titles := map[string]bool{}
+	s.pageTitles = map[string]bool{}
 	for _, title := range s.titles {
-		titles[lettersOf(title.Values)] = true
+		s.pageTitles[lettersOf(title.Values)] = true
 	}
-	delete(titles, "")
+	delete(s.pageTitles, "")
 	for i := range s.rows {
 		switch row := s.cells(i); {
 		case filled(row) == 0:
@@ -136,11 +145,31 @@ func (s *nonDataRows) findPageHeads() {
 			s.found[i] = headerAgain
 		case s.Separator == '|' && s.ColumnNumbers[0] == 1 && s.unnamed[0] && filled(row) == 1 && !row[0].Blank():
 			s.found[i] = noteRow // it stands outside the bars
-		case len(titles) > 0 && s.lacksUsual(row) && titles[lettersOf(row)]:
+		case len(s.pageTitles) > 0 && s.lacksUsual(row) && s.pageTitles[lettersOf(row)]:
 			s.found[i] = titleAgain
 		}
 	}
 }
+
+// hasOwnTitle reports whether the repeated header in row i stands under a line of text that heads no page,
+// such as "Do not pay". The rows under it may then be of another kind.
+func (s *nonDataRows) hasOwnTitle(i int) bool {
+	titled := false
+	for above := i - 1; above >= 0; above-- {
+		row := s.cells(above)
+		if s.pageTitles[lettersOf(row)] || s.found[above] == noteRow && slices.ContainsFunc(row, isPageLine) {
+			return false
+		}
+		isLoneWord := s.found[above] == "" && s.width > 1 && filled(row) == 1 && !slices.ContainsFunc(row, hasDigits)
+		if s.found[above] != noteRow && !isLoneWord {
+			return titled
+		}
+		titled = true
+	}
+	return false
+}
+
+func isPageLine(v value.Value) bool { return pageLine.MatchString(v.Text) }
 
 // lettersOf leaves out what changes from page to page, such as its number and the time.
 func lettersOf(row []value.Value) string {
@@ -171,6 +200,11 @@ func (s *nonDataRows) classifyWords(i int) string {
 		return otherHeader
 	case i > 0 && s.found[i-1] == noteRow && s.namesTypedColumns(row) > 0 && filled(row) > 1 && !s.holdsCode(row):
 		return otherHeader // under its title
+	case s.endsTitles(i):
+		return otherHeader
+	case i == 0 && s.mayBeHeader(row):
+		s.warnf(s.rows[i].Number, "this row (%s) has words where the others have digits, and is read as a "+
+			"transaction. If it names the columns, set HeaderRow to %d", quoteRow(row), s.rows[i].Number)
 	}
 	return ""
 }
@@ -185,15 +219,15 @@ func (s *nonDataRows) holdsCode(row []value.Value) bool {
 	return false
 }
 
-func (s *nonDataRows) repeatsHeader(row []value.Value) bool {
+func (g *grid) repeatsHeader(row []value.Value) bool {
 	same := 0
 	for c, v := range row {
 		if v.Blank() {
 			continue
 		}
-		if v.Kind == value.Text && len(v.Text) < 2*len(s.Columns[c])+4 && value.Fold(v.Text) == value.Fold(s.Columns[c]) {
+		if v.Kind == value.Text && len(v.Text) < 2*len(g.Columns[c])+4 && value.Fold(v.Text) == value.Fold(g.Columns[c]) {
 			same++
-		} else if !strings.HasPrefix(s.Columns[c], v.Text+" (") && !strings.HasSuffix(s.Columns[c], " "+v.Text) {
+		} else if !strings.HasPrefix(g.Columns[c], v.Text+" (") && !strings.HasSuffix(g.Columns[c], " "+v.Text) {
 			return false
 		}
 	}
@@ -241,37 +275,6 @@ func (s *nonDataRows) namesTypedColumns(row []value.Value) int {
 	return n
 }
 
-// underHeader names the row under the header if it holds units or a second header, and is otherwise "".
-func (s *nonDataRows) underHeader(row []value.Value) string {
-	units, other := 0, 0
-	typed, words := 0, 0 // what it has in columns of numbers or dates
-	for c, v := range row {
-		if s.columns[c].isTyped() && !isBlankOrDash(v) {
-			typed++
-			if isLabel(v) && !isPlaceholder(v) {
-				words++
-			}
-		}
-		text := value.Trim(v.Text)
-		isUnit := v.Kind == value.Text && (unitText.MatchString(text) || value.IsCurrency(text))
-		if isUnit && (s.columns[c].isTyped() || strings.ContainsAny(text[:1], "([")) {
-			units++
-		} else if !v.Blank() && !isPlaceholder(v) {
-			other++
-		}
-	}
-	named := s.namesTypedColumns(row)
-	switch {
-	case units == 0 && s.completesHeader(row):
-		return secondHeader
-	case units > 0 && (named > 0 || other == 0), words > 0 && words == typed && isBlankOrDash(row[0]) && s.columns[0].usuallyFilled():
-		return unitsRow
-	case named > 1 || named == 1 && filled(row) > 1 && s.lacksUsual(row):
-		return secondHeader
-	}
-	return ""
-}
-
 // isNote reports a footer or heading: a lone text unlike the rest of its column.
 func (s *nonDataRows) isNote(i int, row []value.Value) bool {
 	c, n := firstFilled(row), filled(row)
@@ -292,37 +295,4 @@ func (s *nonDataRows) isNote(i int, row []value.Value) bool {
 	}
 	return noteStart.MatchString(text) || unlikeColumn && (words > 1 || setApart) ||
 		words > max(2, p.words) || setApart && words > 1 && i == len(s.rows)-1
-}
-
-// completesHeader reports a row of words that names what the header leaves open, as when the cells of a header
-// of two rows were never merged. It has nothing of its own in the first column, where a transaction would.
-func (s *nonDataRows) completesHeader(row []value.Value) bool {
-	if slices.ContainsFunc(row, func(v value.Value) bool { return !v.Blank() && !isLabel(v) }) || s.holdsCode(row) {
-		return false
-	}
-	open, overCodes, overTyped := 0, 0, 0
-	for c, v := range row {
-		if v.Blank() || isPlaceholder(v) {
-			continue
-		}
-		if s.unnamed[c] {
-			open++
-		}
-		if s.columns[c].isTyped() {
-			overTyped++
-		} else if s.columns[c].holdsCodes() && s.columns[c].filled > 1 {
-			overCodes++
-		}
-	}
-	lead := slices.IndexFunc(s.columns, columnProfile.usuallyFilled)
-	if lead < 0 || filled(row) < 2 {
-		return false
-	}
-	if value.Fold(row[lead].Text) == value.Fold(s.Columns[lead]) {
-		return true
-	}
-	if row[lead].Blank() {
-		return open > 0
-	}
-	return overTyped > 0 && overCodes > 0 && s.columns[lead].holdsCodes()
 }

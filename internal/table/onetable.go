@@ -43,7 +43,7 @@ func (g *grid) declaredHeader(o Options) (int, error) {
 			return 0, g.errorf(0, "HeaderRow is %d, and that row holds no names. Set it to the number of the row "+
 				"that names the columns, counting blank rows, or leave it empty", o.HeaderRow)
 		}
-		return header, nil
+		return header, g.checkHeaderRow(header, o)
 	case len(g.excelTables) != 1:
 		return -1, nil
 	}
@@ -66,6 +66,30 @@ func (g *grid) declaredHeader(o Options) (int, error) {
 			wording.Quote(t.Name), g.rows[guess].Number, g.oneTableAdvice())
 	}
 	return header, nil
+}
+
+// checkHeaderRow doubts a HeaderRow that looks like data. If it goes on from a row of names, the file has probably
+// lost a line of its title, and its first transactions would be lost too.
+func (g *grid) checkHeaderRow(h int, o Options) error {
+	row := g.rows[h]
+	if o.rereading || !g.isData(h) {
+		return nil
+	}
+	for i := h - 1; i >= 0 && !g.gapAbove(i+1); i-- {
+		names := g.rows[i].Values
+		if labels(names) < filled(names) {
+			continue
+		}
+		areDistinct := len(slices.Compact(slices.Clone(names))) >= filled(names)
+		if filled(names) >= max(2, filled(row.Values)) && areDistinct && !isCaption(names) {
+			return g.errorf(row.Number, "HeaderRow is %d, but this looks like data (%s) under the names in row %d. "+
+				"Set HeaderRow to %[3]d, or leave it empty. If this is the header, put a blank row above it and count that",
+				row.Number, quoteRow(row.Values), g.rows[i].Number)
+		}
+		break
+	}
+	g.warnf(row.Number, "this looks like data (%s), and is taken as the header because of HeaderRow", quoteRow(row.Values))
+	return nil
 }
 
 // headsRows reports whether row i is all words, over a row with numbers or dates that is above row end.
@@ -93,7 +117,7 @@ func (g *grid) checkOneTable(o Options, nonData map[int]string) error {
 			return err
 		}
 	}
-	return g.checkSideBySide(o)
+	return g.checkSideBySide(o, nonData)
 }
 
 // checkUnderTable passes over the notes under an Excel table. Rows that go on right under it are read, since
@@ -119,8 +143,9 @@ func (g *grid) checkUnderTable(t xlsx.Table, o Options, nonData map[int]string) 
 }
 
 // checkSideBySide looks at blocks of named columns that have an empty column between them. They are two tables
-// if they have the same names, or if the right one has rows of its own. If it merely ends sooner, it may be.
-func (g *grid) checkSideBySide(o Options) error {
+// if they have the same names, or if both could stand alone and the right one has rows of its own. If it merely
+// ends sooner, it may be.
+func (g *grid) checkSideBySide(o Options, nonData map[int]string) error {
 	own := g.inputColumns()
 	for c := 2; c+2 <= own; c++ {
 		if g.columns[c] == g.columns[c-1]+1 || g.columns[c+1] != g.columns[c]+1 {
@@ -130,7 +155,9 @@ func (g *grid) checkSideBySide(o Options) error {
 		if !repeats && (g.unnamed[c] || g.unnamed[c+1]) {
 			continue
 		}
-		isRightOnly := func(r gridRow) bool { return filled(r.Values[:c]) == 0 && filled(r.Values[c:own]) > 1 }
+		isRightOnly := func(r gridRow) bool {
+			return filled(r.Values[:c]) == 0 && filled(r.Values[c:own]) > 1 && nonData[r.Number] == ""
+		}
 		isLeftOnly := func(r gridRow) bool { return filled(r.Values[c:own]) == 0 }
 		rightOnly := len(g.rows) > 0 && isRightOnly(g.rows[len(g.rows)-1]) && !g.gapAbove(len(g.rows)-1)
 		ends := slices.IndexFunc(g.rows, isLeftOnly)
@@ -138,7 +165,7 @@ func (g *grid) checkSideBySide(o Options) error {
 		const text = "the columns from %s on look like another table, beside the first. %s"
 		letters := value.ColumnLetters(g.columns[c])
 		switch {
-		case (repeats || rightOnly) && o.HeaderRow == 0:
+		case (repeats || rightOnly && g.standsAlone(c, o.Expect)) && o.HeaderRow == 0:
 			return g.errorf(0, text+". If it is all one table, set HeaderRow to %d", letters, g.oneTableAdvice(), g.HeaderRow)
 		case repeats || rightOnly || endsSooner:
 			g.warnf(0, text, letters, g.oneTableAdvice())
@@ -146,4 +173,14 @@ func (g *grid) checkSideBySide(o Options) error {
 		}
 	}
 	return nil
+}
+
+// standsAlone reports whether the columns before c could be a table by themselves: most have names,
+// and the bot does not want columns from both sides.
+func (g *grid) standsAlone(c int, expect []string) bool {
+	holdsExpected := func(columns []string) bool {
+		return slices.ContainsFunc(expect, func(name string) bool { return value.Match(value.Trim(name), columns) != nil })
+	}
+	unnamed := countFunc(g.unnamed[:c], func(is bool) bool { return is })
+	return 2*unnamed < c && (!holdsExpected(g.Columns[:c]) || !holdsExpected(g.Columns[c:]))
 }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/reframe/reframe/internal/value"
 )
@@ -121,7 +123,18 @@ func parseSection(tokens []string) (s formatSection) {
 	if shown = strings.TrimSpace(shown); s.padding == "" && isCode(bare, shown) {
 		s.padding = shown
 	}
+	if beginsWithCurrency(s.padding) {
+		s.padding = ""
+	}
 	return s
+}
+
+// beginsWithCurrency reports a padding such as "CHF "000 or $000. Letters that touch the digits, as in "CAD"0000,
+// are a code's.
+func beginsWithCurrency(padding string) bool {
+	before := strings.TrimRight(padding, anyDigit)
+	last, _ := utf8.DecodeLastRuneInString(before)
+	return before != "" && !unicode.IsLetter(last) && value.IsCurrency(value.Trim(before))
 }
 
 // arithmetic matches a decimal point, thousands, a percentage, a fraction or an exponent.

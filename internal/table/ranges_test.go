@@ -67,7 +67,7 @@ func TestATablesOwnHeaderAndTotalsRowAreBelieved(t *testing.T) {
 	for _, o := range []Options{{}, {Table: "Pay"}, {TotalsRows: "include"}} {
 		tbl := mustRead(t, path, o)
 		assert.Equal(t, "Name|City / 3:Ann|Oslo", shown(tbl))
-		assert.Equal(t, []PassedRow{{4, "it is the totals row of the table Pay", `"All", "one"`}}, tbl.PassedOver)
+		assert.Equal(t, PassedRow{4, "it is the totals row of the table Pay", `"All", "one"`}, tbl.PassedOver[len(tbl.PassedOver)-1])
 	}
 	path = book(`ref="A1:B2" headerRowCount="0"`, row("Ann", "Oslo")+row("Bo", "Rome"))
 	for _, o := range []Options{{}, {Table: "Pay"}} {
@@ -90,10 +90,19 @@ func TestWhatStandsUnderATable(t *testing.T) {
 	assert.ErrorContains(t, err, "InputTable")
 }
 
+func TestABlankColumnInsideOneTable(t *testing.T) {
+	tbl := mustRead(t, sheetFile(t, "Id|Vendor||Net|Tax / A-1|a||5|1 / A-2|b||6|2 / |||11|3"), Options{TotalsRows: "skip"})
+	assert.Equal(t, []int{4}, passedNumbers(tbl))
+	path := sheetFile(t, "Id|Vendor||Item|Net / A-1|a||ink|5 / |||pens|6")
+	assert.Len(t, mustRead(t, path, Options{Expect: []string{"Id", "Net"}}).Rows, 2)
+}
+
 func TestPlainTablesAreNotJoined(t *testing.T) {
 	for _, lines := range []string{
 		"Id|Amount / A-1|5 / A-2|6 / A-3|9 /  / Code|Rate / EUR|1",
 		"Id|Amount / A-1|5 / A-2|6 / A-3|9 /  / Rates of exchange / Code|Rate / EUR|1",
+		"Id|Amount / A-1|5 / A-2|6 /  / Do not pay / Id|Amount / B-1|7",
+		"Id|Amount / A-1|5 / A-2|6 / Paid / Id|Amount / B-1|7",
 		"Id|Amount||Id|Amount / A-1|5||B-1|7",
 		"Id|Amount||Code|Rate / A-1|5||EUR|1 / |||USD|2",
 	} {

@@ -21,6 +21,9 @@ func (g *grid) table(o Options) (*Table, error) {
 		return nil, err
 	}
 	fields := g.rows[header].fields
+	if err := g.checkJoinedLines(fields); err != nil && !o.rereading {
+		return nil, err
+	}
 	g.takeHeader(header, guessed)
 	if own := g.inputColumns(); own < len(g.Columns) {
 		// A row that was cleared but for a bot's results is blank.

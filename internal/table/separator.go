@@ -39,6 +39,12 @@ func (g *grid) chooseSeparator(setting, text string) error {
 	default:
 		g.Separator = findSeparator(lines)
 	}
+	switch {
+	case g.Separator == NoSeparator:
+		g.readOnly = "it is read as one column, and so has no separator to add others with"
+	case g.Separator == ' ' || g.Separator >= utf8.RuneSelf:
+		g.readOnly = "no columns can be added to it with this Delimiter"
+	}
 	g.framed = g.Separator == '|' && 3*framed > len(lines)
 	start, separator := strings.Join(lines, ""), string(g.Separator)
 	g.spaced = 2*strings.Count(start, separator+" ") > strings.Count(start, separator)
@@ -49,7 +55,7 @@ func (g *grid) chooseSeparator(setting, text string) error {
 func firstLines(text string) []string {
 	var lines []string
 	for line := range strings.Lines(text[:min(len(text), 1<<18)]) {
-		if strings.Trim(line, "\r\n") != "" && !dashedLine.MatchString(line) {
+		if strings.Trim(line, "\r\n") != "" && !IsRule(line) {
 			lines = append(lines, line)
 		}
 		if len(lines) == 20*headerWindow {
@@ -58,6 +64,9 @@ func firstLines(text string) []string {
 	}
 	return lines
 }
+
+// IsRule reports a line of a text file that is drawn with dashes, and is no row.
+func IsRule(line string) bool { return dashedLine.MatchString(line) }
 
 func isFramed(line string) bool {
 	line = strings.TrimSpace(line)

@@ -144,6 +144,7 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 		r.struck = append(r.struck, s.column)
 	}
 	r.sumsColumn = r.sumsColumn || isFormula && s.sumsOwnColumn(formula)
+	r.addsCells = r.addsCells || isFormula && s.addsOwnCells(formula)
 	return nil
 }
 
@@ -189,4 +190,25 @@ func (s *sheetReader) sumsOwnColumn(formula string) bool {
 	}
 	own := value.ColumnLetters(s.column)
 	return m[2] < 0 || strings.EqualFold(formula[m[2]:m[3]], own) && strings.EqualFold(formula[m[6]:m[7]], own)
+}
+
+// addsOwnCells reports a formula such as B2+B3, SUM(B2,B5) or ROUND(SUM(B2:B4)-B5,2) that stands in column B.
+func (s *sheetReader) addsOwnCells(formula string) bool {
+	formula = strings.ToUpper(formula)
+	if !strings.Contains(formula, "+") && !strings.Contains(formula, "SUM(") {
+		return false
+	}
+	if last := strings.LastIndexByte(formula, ','); last > 0 && strings.HasPrefix(formula, "ROUND(") {
+		formula = formula[len("ROUND("):last]
+	}
+	own, cells := value.ColumnLetters(s.column), 0
+	for word := range strings.FieldsFuncSeq(formula, func(r rune) bool { return strings.ContainsRune("=+-(),: ", r) }) {
+		row, inColumn := strings.CutPrefix(strings.ReplaceAll(word, "$", ""), own)
+		if inColumn && value.AllDigits(row) {
+			cells++
+		} else if word != "SUM" {
+			return false
+		}
+	}
+	return cells > 1
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/reframe/reframe/internal/value"
 )
@@ -62,8 +63,24 @@ func (p partialSum) equals(want float64) bool {
 	return p.terms > 0 && math.Abs(p.sum-want) < 1e-5+rounding+math.Abs(want)*1e-12
 }
 
-// toFloat reads v with a decimal point (mark 0) or comma (mark 1).
+// clockLength reads a time or duration, which may be typed as text.
+func clockLength(v value.Value) (time.Duration, bool) {
+	if v.Kind != value.Time && v.Kind != value.Text || !strings.Contains(v.Text, ":") {
+		return 0, false
+	}
+	return value.ParseClock(value.Trim(v.Text))
+}
+
+func isClock(v value.Value) bool {
+	_, ok := clockLength(v)
+	return ok
+}
+
+// toFloat reads v with a decimal point (mark 0) or comma (mark 1). A duration is a number of hours.
 func toFloat(v value.Value, mark int) (float64, bool) {
+	if length, ok := clockLength(v); ok {
+		return length.Hours(), true
+	}
 	text := v.Text
 	if v.Kind == value.Text {
 		point, comma := value.ParseNumber(text)

@@ -3,7 +3,6 @@ package table
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/reframe/reframe/internal/value"
 )
@@ -14,20 +13,9 @@ type verdict int
 const (
 	isTransaction verdict = iota
 	isPossible            // it is a total if the rows like it are sums too
+	isNamed               // it has a name of its own, so it is a total only in the company of others
 	isTotal
 )
-
-// likeness is what possible totals may share: a blank column, or a label in a column.
-type likeness struct {
-	column int
-	label  string // "" for a blank
-}
-
-// tally counts the rows of one likeness.
-type tally struct {
-	sums, longSums int // those that add up other rows, and two or more
-	rows           int
-}
 
 // totalsPass goes once through the rows, down or up, and judges each by the transactions before it.
 type totalsPass struct {
@@ -43,7 +31,14 @@ type totalsPass struct {
 	alike, seen map[likeness]tally
 	totals      map[int]run // by position in the grid
 	possible    bool        // some row was only possibly a total
-	doubtful    []int       // rows that are kept though they equal all those above
+	namesSum    bool        // see sumsToTheEnd, of the trial
+	doubts      []doubt
+}
+
+// doubt is a row that is kept as a transaction, with a warning.
+type doubt struct {
+	row  int // its position in the grid
+	sign string
 }
 
 // lastValue is the last that a column held, and the transaction since which it has held no other.
@@ -57,7 +52,7 @@ func (s *nonDataRows) findTotals() {
 	for _, step := range []int{1, -1} {
 		p := s.passTotals(step, nil)
 		if p.possible {
-			p = s.passTotals(step, p.countAlike())
+			p = s.passTotals(step, p)
 		}
 		for i := range p.totals {
 			s.found[i] = totalsRow
@@ -65,20 +60,26 @@ func (s *nonDataRows) findTotals() {
 		if step == 1 {
 			p.findFooter()
 		}
-		for _, i := range p.doubtful {
-			s.warnf(s.rows[i].Number, "this row (%s) equals the sum of those above it, and is read as a transaction. "+
-				"If it is a total, delete it, or label it Total and set TotalsRows to skip", quoteRow(s.cells(i)))
+		for _, d := range p.doubts {
+			if s.found[d.row] == "" {
+				s.warnf(s.rows[d.row].Number, "this row (%s) %s, and is read as a transaction. If it is a total, "+
+					"delete it, or label it Total and set TotalsRows to skip", quoteRow(s.cells(d.row)), d.sign)
+			}
 		}
 	}
 }
 
-func (s *nonDataRows) passTotals(step int, alike map[likeness]tally) *totalsPass {
+// passTotals makes a trial, or the pass that follows one.
+func (s *nonDataRows) passTotals(step int, trial *totalsPass) *totalsPass {
 	all := s.rows
 	p := &totalsPass{
-		nonDataRows: s, sums: sums{running: map[series][]partialSum{}}, step: step, alike: alike,
+		nonDataRows: s, sums: sums{running: map[series][]partialSum{}}, step: step,
 		hasHidden: slices.ContainsFunc(all, func(r gridRow) bool { return r.Hidden }),
 		last:      make([]lastValue, s.width), budget: 20*len(all) + 10_000,
 		seen: map[likeness]tally{}, totals: map[int]run{},
+	}
+	if trial != nil {
+		p.alike, p.namesSum = trial.countAlike(), trial.sumsToTheEnd()
 	}
 	for n := range all {
 		i, gap := n, s.gapAbove(n)
@@ -137,9 +138,13 @@ func (p *totalsPass) judge(i int) (run, bool) {
 	}
 	s := p.signsOf(row)
 	v := isTransaction
-	if s.mark != noMark && p.isMarkedTotal(i, s) {
+	switch {
+	case s.mark != noMark && p.isMarkedTotal(i, s), s.codes == 0 && p.rows[i].addsCells:
 		v = isTotal
-	} else if s.codes == 0 && s.terms > 0 {
+	case s.codes > 0:
+	case s.terms == 0:
+		v = p.judgeBareAmount(i, s)
+	default:
 		if s.mark != noMark { // the cell is a name like any other
 			s.others = append(s.others, s.markedAt)
 		}
@@ -164,7 +169,10 @@ func (p *totalsPass) judge(i int) (run, bool) {
 	if p.alike == nil {
 		// A row with a name of its own that equals one other is too common to take out of the sums on trial.
 		return s.run, s.terms > 1 || len(s.others) == 0 || p.namesGroup(value.Trim(row[s.others[0]].Text)) != "" ||
-			p.isUnlikeColumn(s.others[0], row[s.others[0]])
+			p.isUnlikeColumn(s.others[0], row[s.others[0]]) || v == isNamed && len(p.totals) > 0 && p.beginsRun(s.start)
+	}
+	if v == isNamed {
+		return s.run, p.isNamedTotal(i, s, likenesses)
 	}
 	return s.run, slices.ContainsFunc(likenesses, func(l likeness) bool { return p.isPattern(l, s) })
 }
@@ -232,10 +240,15 @@ func (p *totalsPass) judgeSum(i int, s signs) verdict {
 	if len(s.others) == 0 {
 		lead := slices.IndexFunc(p.columns, columnProfile.usuallyFilled)
 		lacksLead := lacks && lead >= 0 && isBlankOrDash(row[lead])
+		// The total of a day with one transaction has no other total for company.
+		lacksNumber := slices.ContainsFunc(slices.Concat(s.lacks, s.gaps), func(c int) bool {
+			return hasDigits(p.terms[0].Values[c])
+		})
+		ofOnlyRow := len(p.terms) == 1 && p.isLast(i) && (lacksLead || lacksNumber)
 		switch {
-		case closes, lacksKey && (long || p.step > 0), long && (s.counts || lacksLead):
+		case closes, ofOnlyRow, lacksKey && (long || p.step > 0), long && (s.counts || lacksLead):
 			return isTotal
-		case lacks:
+		case lacks, len(s.gaps) > 0 && s.repeats:
 			return isPossible
 		}
 		return isTransaction
@@ -244,103 +257,20 @@ func (p *totalsPass) judgeSum(i int, s signs) verdict {
 	namesGroup := p.namesGroup(value.Trim(row[c].Text)) != ""
 	unlike := p.isUnlikeColumn(c, row[c]) || areCodes(p.ends(s.run, c)) && !hasDigits(row[c])
 	whole := s.start == 0 && p.isLast(i) && isLabel(row[c]) && !s.loose
+	named := !unlike && !namesGroup && !s.counts && p.hasOwnName(i, s)
 	switch {
-	case closes, long && (lacksKey || s.counts || unlike || namesGroup), whole && s.terms > 4:
+	case named && p.isInExcelTable(i) && (lacks || whole):
+		return isNamed
+	case closes, whole && s.terms > 4:
 		return isTotal
-	case whole && s.terms > 2:
-		p.doubtful = append(p.doubtful, i)
-	case lacks, isLabel(row[c]) && (s.repeats || namesGroup || unlike):
+	case named && lacks && !(lacksKey && p.isLast(i)):
+		return isNamed
+	case long && (lacksKey || s.counts || unlike || namesGroup):
+		return isTotal
+	case lacks, isLabel(row[c]) && (s.repeats || namesGroup || unlike) && !(whole && s.terms > 2):
 		return isPossible
+	case isLabel(row[c]) && !s.loose && p.beginsRun(s.start):
+		return isNamed
 	}
 	return isTransaction
-}
-
-// likenessesOf gives a row's label without its group's name, and the blanks that a transaction would fill.
-func (p *totalsPass) likenessesOf(row []value.Value, s signs) []likeness {
-	var all []likeness
-	for _, c := range s.lacks {
-		if len(s.others) == 0 || p.columns[c].holdsCodes() {
-			all = append(all, likeness{column: c})
-		}
-	}
-	if len(s.others) == 1 && isLabel(row[s.others[0]]) {
-		label := value.Trim(row[s.others[0]].Text)
-		if group := p.namesGroup(label); group != "" {
-			label = strings.Replace(label, group, "", 1)
-		}
-		all = append(all, likeness{s.others[0], label})
-	}
-	return all
-}
-
-// countAlike adds to what a trial has seen how many rows have each likeness at all.
-func (p *totalsPass) countAlike() map[likeness]tally {
-	for i := range p.rows {
-		row := p.cells(i)
-		if p.found[i] != "" || filled(row) < 2 {
-			continue
-		}
-		for c, v := range row {
-			l := likeness{c, value.Trim(v.Text)}
-			if isBlankOrDash(v) {
-				l.label = ""
-			}
-			if t, seen := p.seen[l]; seen {
-				t.rows++
-				p.seen[l] = t
-			}
-		}
-	}
-	return p.seen
-}
-
-// isPattern reports whether the rows of a likeness are sums too often for chance: half of those with the blank,
-// or all of those with the label. A row that merely equals one other needs company.
-func (p *totalsPass) isPattern(l likeness, s signs) bool {
-	t := p.alike[l]
-	if l.label != "" {
-		return t.sums > 1 && t.longSums > 0 && t.sums >= t.rows
-	}
-	return t.sums > 0 && 2*t.sums >= t.rows && (s.terms > 1 || t.sums > 1 && (t.longSums > 0 || p.step > 0 && t.sums >= t.rows))
-}
-
-// findFooter takes in the last rows if they follow a total and lack what identifies a transaction:
-// the tax on a grand total, or a bare number that is out of date.
-func (p *totalsPass) findFooter() {
-	if len(p.totals) == 0 || len(p.terms) < 2 {
-		return
-	}
-	var footer []int
-	for i := len(p.rows) - 1; i >= 0 && len(footer) < 10; i-- {
-		row := p.cells(i)
-		if r, total := p.totals[i]; total {
-			lead := firstFilled(row)
-			isGrand := r.start == 0 && lead >= 0 && row[lead].Text != p.terms[0].Values[lead].Text
-			for _, j := range footer {
-				if isGrand || labels(p.cells(j)) == 0 {
-					p.found[j] = totalsRow
-				}
-			}
-		} else if p.found[i] == "" && len(numbersIn(row)) > 0 {
-			if !p.mayBeFooter(row) {
-				return
-			}
-			footer = append(footer, i)
-		}
-	}
-}
-
-func (p *totalsPass) mayBeFooter(row []value.Value) bool {
-	lacksCode := false
-	for c, v := range row {
-		if isDate(v) {
-			return false
-		}
-		first, second := p.terms[0].Values[c], p.terms[1].Values[c]
-		if hasDigits(v) && !strings.Contains(v.Text, " ") && c < len(row)-1 && (p.key[c] || areCodes(first, second)) {
-			return false
-		}
-		lacksCode = lacksCode || (p.key[c] || areCodes(first, second)) && (v.Blank() || isLabel(v))
-	}
-	return lacksCode && labels(row) <= 1 && lacksAny(row, p.terms[0])
 }

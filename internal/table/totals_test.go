@@ -82,7 +82,18 @@ func TestTotalsAreToldByStructure(t *testing.T) {
 		"a name that sums":  "Name|Hours / Anna|8 / Bela|6 / !Soma|14",
 		"stale, with word":  "Name|Hours / Anna|8 / Bela|6 / !Total|15",
 		"long, no word":     "Name|Hours / Ann|8 / Bo|6 / Cy|7 / Di|3 / Ed|5 / !Yhteensä|29",
-		"page titles":       "Open items||Page 1 /  / " + head + v1 + "!Open items||Page 2 / !" + head + "V2|1904|50",
+		"a day of one":      head + "Acme|1901|100.10 / !||100.10",
+		"one, named again":  head + "Acme|1901|100.10 / !Acme||100.10",
+		"balances":          head + "A|1901|100.25 / B|1902|-220.10 / C|1903|2.10 / !||117.75",
+		"stale, no word":    head + "V1|1901|100.11 / V1|1902|12.12 / V1|1903|30.13 / !||199.35",
+		"rows added since":  head + "V1|1901|10.11 / V1|1902|12.12 / V1|1903|300 / !||22.23",
+		"durations":         "Name|Day|Time / A|Mon|6:00 / A|Tue|7:30 / !A||13:30 / B|Mon|1:00 / B|Tue|2:15 / !B||3:15",
+		"named regions": "Vendor|Amount / Ann|10.25 / Bob|20.50 / Cy|1.10 / !North|31.85 / Di|7.15 / Ed|2.20 / Fay|4.30 / " +
+			"!South|13.65 / !All regions|45.50",
+		"named, round":     "Vendor|Amount / Ann|10 / Bob|20 / !North|30 / Di|7 / Ed|2 / !South|9 / !All|39",
+		"named, one alone": "Vendor|Amount / Ann|10.25 / Bob|20.50 / !North|30.75 / Di|7.15 / !South|7.15 / !All|37.90",
+		"page numbers":     head + v1 + "!Page 1 of 2 / !" + head + "V2|1904|50",
+		"page titles":      "Open items||Page 1 /  / " + head + v1 + "!Open items||Page 2 / !" + head + "V2|1904|50",
 
 		"equals the sum":           head + v1 + "V1|1904|142 / V2|1905|284",
 		"equals it among totals":   head + v1 + "V1|1904|142 / !V1||284 / V2|1905|284 / V2|1906|284 / !V2||568",
@@ -101,6 +112,11 @@ func TestTotalsAreToldByStructure(t *testing.T) {
 		"serial numbers add up":    "Id|Vendor|Amount / 1|North|10 / 2|South|20 / 3||30 / 4|West|1",
 		"the same amount again":    "Name|Note|Amount / Ann|x|10 / Ann||10 / Bo|y|4",
 		"an optional note":         "Name|Note|Hours / Ann|x|4 / Ann|y|4 / Ann||8 / Bo||3 / Cy||2 / Di||7",
+		"no order number":          "Vendor|PO|Amount / Acme|4501|100 / Beta|4502|150 / Gamma||250 / Delta|4503|75",
+		"none in the first row":    "Vendor|Ref|Amount / Acme||300 / Beta|R1|100 / Cy|R2|200",
+		"none after a credit":      "Vendor|Doc|Amount / A|1|100 / A|2|-100 / B||0 / C|4|5",
+		"a sum before the total":   "Vendor|Amount / Ann|10.25 / Bob|20.50 / Cy|30.75 / !Total|61.50",
+		"times that add up":        "Name|Start / Ann|8:00 / Bo|8:00 / Cy|16:00 / Di|9:00",
 		"instalments":              "Vendor|Amount / North|10 / North|10 / North|20 / North|40",
 		"a name that equals a sum": "Vendor|Amount / North|10 / South|20 / East|30 / West|60",
 	} {
@@ -124,6 +140,48 @@ func TestTotalsAreToldByStructure(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheKeyHelpsToTellTotals(t *testing.T) {
+	const lines = "Invoice|Line|Amount / "
+	for _, c := range []struct{ key, lines string }{
+		{"Invoice", lines + "A1|1|10.25 / A1|2|20.50 / !A1||30.75 / A2|1|3.10 / !A2||3.10"},
+		{"Invoice", lines + "A0|1|3.10 / !A0||3.10 / A1|1|10.25 / A1|2|20.50 / !A1||30.75"},
+		{"Invoice", lines + "A1|1|3.10 / !A1||3.10"},
+		{"Invoice", "Invoice|Qty|Price|Amount / A1|2|5.5|11 / A1|7|1.25|8.75 / !A1|||19.75 / A2|3|2|6 / !A2|||6"},
+		{"Invoice", lines + "A1|1|10 / A1||10 / A2|1|3"},
+		{"Vendor", "Vendor|PO|Amount / Acme|4501|100 / Beta|4502|150 / Gamma||250 / Delta|4503|75 / Echo|4504|19"},
+		{"Vendor", "Vendor|PO|Amount / Acme|4501|100.10 / Beta|4502|150.25 / Gamma||250.35 / Delta|4503|75 / !||575.70"},
+		{"Vendor", "Vendor|PO|Amount / Ann|4501|10 / Bo|4502|15 / !North||25 / Cy|4503|7 / Di|4504|2 / !South||9"},
+		{"Name", "Name|Amount / Ann|10.5 / Bob|3.2 / Cy|13.7 / Di|1"},
+	} {
+		lines, want := markedRows(c.lines)
+		for _, path := range bothForms(t, lines) {
+			tbl := mustRead(t, path, Options{TotalsRows: "skip", Key: c.key, GroupRows: true})
+			assert.Equal(t, want, passedNumbers(tbl), c.lines)
+		}
+	}
+}
+
+func TestAFormulaThatAddsCellsOfItsColumnIsATotal(t *testing.T) {
+	for _, formula := range []string{"=B2+B3", "=$B$2+B3", "=SUM(B2,B3)", "=ROUND(SUM(B2:B3),0)"} {
+		tbl := mustRead(t, sheetFile(t, "Name|Amount / Ann|10.5 / Bob|3.2 / To pay|"+formula), Options{TotalsRows: "skip"})
+		assert.Equal(t, []int{4}, passedNumbers(tbl), formula)
+	}
+	for _, last := range []string{"A-3|=B2+B3", "Cy|=B3+1", "Cy|=B3"} {
+		assert.Len(t, mustRead(t, sheetFile(t, "Id|Amount / A-1|10.5 / A-2|3.2 / "+last), Options{}).Rows, 3, last)
+	}
+}
+
+func TestAnExcelTableIsBelievedAboutARowWithAName(t *testing.T) {
+	const rows = "Vendor|PO|Amount / Acme|4501|100.10 / Beta|4502|150 / "
+	for _, o := range []Options{{}, {Table: "Pay"}, {Table: "Pay", Key: "Vendor", TotalsRows: "skip"}} {
+		tbl := mustRead(t, withRanges(t, rows+"Gamma||250.10", "Pay=A1:C4"), o)
+		assert.Len(t, tbl.Rows, 3)
+		assert.Contains(t, strings.Join(tbl.Warnings, ""), "equals the sum")
+	}
+	_, err := Read(withRanges(t, rows+"Total||250.10", "Pay=A1:C4"), Options{Table: "Pay"})
+	assert.ErrorContains(t, err, "TotalsRows")
 }
 
 func TestEveryWordForATotalIsSeen(t *testing.T) {

@@ -89,6 +89,7 @@ type signs struct {
 	keyCodes int   // those of them that are in the key
 	others   []int // the columns with a name or date of its own, but for the marked one
 	lacks    []int // the blank columns that describe the rows of its run
+	gaps     []int // the other blank columns in which they have numbers, such as a line's or a quantity
 	counts   bool  // a cell counts the rows of its run, where those have their codes
 	repeats  bool  // a cell names the group above it
 	loose    bool  // a number is no sum, code or count
@@ -138,7 +139,8 @@ func (p *totalsPass) signsOf(row []value.Value) signs {
 	var s signs
 	s.mark, s.markedAt = p.markOf(row)
 	numbers := numbersIn(row)
-	severalNumbers := len(numbers) > 0 && numbers[0].column != numbers[len(numbers)-1].column
+	plain := slices.DeleteFunc(slices.Clone(numbers), func(n number) bool { return isClock(row[n.column]) })
+	severalNumbers := len(plain) > 0 && plain[0].column != plain[len(plain)-1].column
 	isID := func(c int) bool {
 		follows, _ := p.isSerial(c, row[c])
 		return follows && c == 0 || p.key[c] && isInteger(row[c].Text) && (severalNumbers || c < len(row)-1)
@@ -146,13 +148,15 @@ func (p *totalsPass) signsOf(row []value.Value) signs {
 	s.run = p.findRun(row, slices.DeleteFunc(slices.Clone(numbers), func(n number) bool { return isID(n.column) }))
 	for c, v := range row {
 		text := value.Trim(v.Text)
-		isNumber := slices.ContainsFunc(numbers, func(n number) bool { return n.column == c })
+		isNumber := slices.ContainsFunc(plain, func(n number) bool { return n.column == c })
 		follows, alike := p.isSerial(c, v)
 		switch {
 		case isBlankOrDash(v):
 			first, last := p.ends(s.run, c)
 			if s.terms > 0 && (describes(first) || describes(last) || p.key[c] || p.countsUp(c)) {
 				s.lacks = append(s.lacks, c)
+			} else if !isBlankOrDash(first) && !isBlankOrDash(last) {
+				s.gaps = append(s.gaps, c)
 			}
 		case c == s.markedAt:
 			s.repeats = s.repeats || p.namesGroup(text) != ""
@@ -181,7 +185,7 @@ func describes(v value.Value) bool {
 	if isInteger(v.Text) {
 		return len(v.Text) > 2
 	}
-	return !isBlankOrDash(v) && v.Kind != value.Number && len(numbersIn([]value.Value{v})) == 0
+	return isClock(v) || !isBlankOrDash(v) && v.Kind != value.Number && len(numbersIn([]value.Value{v})) == 0
 }
 
 // countsUp reports a column that numbers the last two transactions in turn.

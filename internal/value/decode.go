@@ -177,6 +177,8 @@ func (f structField) decode(v Value, row reflect.Value) error {
 		return nil
 	case v.Kind == Text && !f.untrimmed:
 		v.Text = Trim(v.Text)
+	case v.Kind == Text:
+		v.Text = v.notes().indent + v.Text
 	}
 	return v.decode(row)
 }

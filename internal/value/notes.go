@@ -10,6 +10,7 @@ type notes struct {
 	link   string // the address that the cell links to
 	offset string // such as +02:00, of a Go time whose text does not show it
 	former string // the text that the first release misread the cell as, under which a store may know its row
+	indent string // the spaces before a value of a text file, which only an untrimmed field takes
 	zone   string // the name of the zone for a time without an offset; it is never stored
 
 	uncompared bool // the value itself is no part of a hash
@@ -40,6 +41,13 @@ func WithLink(v Value, address string) Value {
 	}
 	n := v.notes()
 	n.link = address
+	return v.withNotes(n)
+}
+
+// WithIndent returns v with the spaces that lead it in a text file.
+func WithIndent(v Value, spaces string) Value {
+	n := v.notes()
+	n.indent = spaces
 	return v.withNotes(n)
 }
 

@@ -22,8 +22,8 @@ const (
 // datetime, time, error or json) and holds its text as a string. So is a text
 // or number with a hint, which follows as "read": DMY, MDY, "." or "," (the
 // decimal mark), or rounded. So is any value with an "offset" that its text does
-// not show, a "former" reading or a "link", and one that is "uncompared"; they follow
-// in that order.
+// not show, a "former" reading, a "link" or an "indent", and one that is "uncompared";
+// they follow in that order.
 //
 //	{"Id":7,"Due":{"date":"2026-03-04"},"Net":{"text":"1.234","read":","}}
 //
@@ -39,7 +39,7 @@ func (d Data) Encode() string {
 		b = append(appendString(append(b, sep), f.Name), ':')
 		sep = ','
 		v, n := f.Value, f.Value.notes()
-		bare := v.hint == noHint && n.link == "" && n.offset == "" && n.former == "" && !n.uncompared
+		bare := v.hint == noHint && n.link == "" && n.offset == "" && n.former == "" && n.indent == "" && !n.uncompared
 		switch {
 		case v.Kind == Empty && n.uncompared:
 			b = append(b, uncomparedEmpty...)
@@ -63,6 +63,9 @@ func (d Data) Encode() string {
 			}
 			if n.link != "" {
 				b = appendString(append(b, `,"link":`...), n.link)
+			}
+			if n.indent != "" {
+				b = appendString(append(b, `,"indent":`...), n.indent)
 			}
 			if n.uncompared {
 				b = append(b, uncomparedNote...)
@@ -171,6 +174,9 @@ func (p *storedParser) value() Value {
 		}
 		if p.take(`,"link":`) {
 			n.link = p.text()
+		}
+		if p.take(`,"indent":`) {
+			n.indent = p.text()
 		}
 		n.uncompared = p.take(uncomparedNote)
 		p.need("}")
