@@ -29,6 +29,8 @@ type Attempt struct {
 	Output value.Data `json:"output,omitempty"`
 	// Refused is true for a result that came after its robot had lost the item.
 	Refused bool `json:"refused,omitempty"`
+	// ByLedger is true when the ledger ended the item, and no robot saw it.
+	ByLedger bool `json:"by_ledger,omitempty"`
 }
 
 // AttemptOf is the record of a result. The caller adds the job, token, retry number and workflow.

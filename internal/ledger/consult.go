@@ -226,7 +226,7 @@ func (d Decision) Finish(t *store.Tx, it *item.Item, jobID int64) (*Notice, erro
 		it.RelatedID = e.Item.ID
 	}
 	attempt := item.AttemptOf(r)
-	attempt.Job, attempt.Token, attempt.Retry = jobID, it.Token, it.Retry
+	attempt.Job, attempt.Token, attempt.Retry, attempt.ByLedger = jobID, it.Token, it.Retry, true
 	it.Status, it.Unverified = item.InProgress, false // a load ends rows that no robot has taken
 	notice := &Notice{Item: it.ID, Reference: it.Reference, Status: r.Status, Text: r.Message, Warning: d.Verdict != DoneAlready}
 	return notice, t.Finish(it, r, attempt, item.Failed)

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -80,4 +81,16 @@ func In(ids []int64) string {
 		b = strconv.AppendInt(append(b, ','), id, 10)
 	}
 	return string(b) + `)`
+}
+
+// InArgs is In for a query that runs often. A few ids go as arguments, so that one prepared statement serves them all.
+func InArgs(ids []int64) (sql string, args []any) {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	if len(ids) == 0 || len(ids) > 8 {
+		return In(ids), nil
+	}
+	for _, id := range ids {
+		args = append(args, id)
+	}
+	return `IN (` + Marks(len(args)) + `)`, args
 }

@@ -201,17 +201,19 @@ func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error)
 	for _, e := range entries {
 		roots, queueIDs = append(roots, e.RootID), append(queueIDs, e.Item.QueueID)
 	}
-	chains := `id IN (SELECT id FROM items WHERE id ` + sqldb.In(roots) +
-		` UNION ALL SELECT id FROM items WHERE root_id <> 0 AND root_id ` + sqldb.In(roots) + `) ORDER BY id`
+	inRoots, args := sqldb.InArgs(roots)
+	args = append(args, args...)
+	chains := `id IN (SELECT id FROM items WHERE id ` + inRoots + ` UNION ALL SELECT id FROM items WHERE root_id <> 0 AND root_id ` + inRoots + `) ORDER BY id`
 	if lock && t.Postgres {
 		// Once these are locked no retry copy can be made of them, so the reading below misses none.
-		if err := t.Do(`SELECT id FROM items WHERE ` + chains + t.ForUpdate()); err != nil {
+		if err := t.Do(`SELECT id FROM items WHERE `+chains+t.ForUpdate(), args...); err != nil {
 			return nil, err
 		}
 		chains += t.ForUpdate()
 	}
-	items, itemsErr := t.ItemsWhere(chains)
-	queues, queuesErr := t.QueuesWhere(`id ` + sqldb.In(slices.Compact(slices.Sorted(slices.Values(queueIDs)))))
+	items, itemsErr := t.ItemsWhere(chains, args...)
+	inQueues, args := sqldb.InArgs(queueIDs)
+	queues, queuesErr := t.QueuesWhere(`id `+inQueues, args...)
 	last := map[int64]*item.Item{}
 	for _, it := range items {
 		last[it.Root()] = it

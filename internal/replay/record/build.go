@@ -67,7 +67,7 @@ type namedAttempt struct {
 // build writes jobs as a scenario, and fails unless it replays as they ran.
 func (r *recorder) build(ctx context.Context, jobs []*store.Job, v variant) (*Recording, error) {
 	last := jobs[len(jobs)-1]
-	b := &builder{recorder: r, variant: v, jobs: jobs, zone: time.UTC, whole: len(r.Items) == 0}
+	b := &builder{recorder: r, variant: v, jobs: jobs, zone: time.UTC, whole: len(r.Items) == 0 && !r.endedByLedger}
 	b.file = &format.File{Version: format.CurrentVersion, Bot: last.Bot, Redacted: r.Redact}
 	if last.State == store.Running && !r.store.Died(last) && b.whole {
 		return nil, errors.New("it is still running")

@@ -41,7 +41,7 @@ func readHistory(ctx context.Context, s *store.Store, it *item.Item) (h *history
 			return nil, fmt.Errorf("item %d cannot be recorded. %s", link.ID, link.Unreadable)
 		}
 		for _, a := range link.Attempts {
-			if !a.Refused {
+			if !a.Refused && !a.ByLedger {
 				cutOff := a.Worker == 0 &&
 					(strings.Contains(a.Message, "the attempt was cut off") || len(a.Steps) > 0 && isVerify(a.Steps[0]))
 				h.attempts = append(h.attempts, attempt{a, link, cutOff})
@@ -121,9 +121,6 @@ var stateAfterOutcome = map[string]string{
 
 // stepState is where a Once step stood when attempt n began: one of format's step states, or "".
 func (h *history) stepState(step string, n int) (state string) {
-	if n == 0 && h.attempts[0].Retry == 0 {
-		return ""
-	}
 	// What the attempt itself saw is the best evidence, since a person may have settled the step.
 	if t := h.attempts[n]; !t.cutOff {
 		switch i := slices.IndexFunc(t.Steps, func(r framework.StepRun) bool { return r.Name == step }); {

@@ -47,7 +47,9 @@ type recorder struct {
 	histories []*history
 	// unreached are a few rows that the job did not reach.
 	unreached []*item.Item
-	redactor  *redactor
+	// endedByLedger is true when the job had items that the scenario lacks, since no robot saw them.
+	endedByLedger bool
+	redactor      *redactor
 }
 
 // FromWorkspace records a job of the workspace's store, with the secrets of its Config and assets hidden.
@@ -202,7 +204,7 @@ func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
 			return err
 		case seen[cmp.Or(it.RootID, it.ID)]:
 		case it.Status == item.InProgress && hasJob(jobs, it.JobID),
-			slices.ContainsFunc(it.Attempts, func(a item.Attempt) bool { return hasJob(jobs, a.Job) }):
+			slices.ContainsFunc(it.Attempts, func(a item.Attempt) bool { return hasJob(jobs, a.Job) && !a.ByLedger }):
 			seen[cmp.Or(it.RootID, it.ID)] = true
 			if len(seen) > format.MaxItems {
 				return fmt.Errorf("job %d worked more than the %d items that a scenario may have; choose some with --item",
@@ -213,6 +215,8 @@ func (r *recorder) readAll(ctx context.Context, jobs []*store.Job) error {
 				return err
 			}
 			r.histories = append(r.histories, h)
+		case slices.ContainsFunc(it.Attempts, func(a item.Attempt) bool { return hasJob(jobs, a.Job) }):
+			r.endedByLedger = true
 		case len(r.unreached) < maxUnreached && leftUnreached(it, last):
 			r.unreached = append(r.unreached, it)
 		}

@@ -117,7 +117,7 @@ func (s *session) sendOpen(ctx context.Context, env *framework.Env) (declaration
 	if err := s.transport.start(env); err != nil {
 		return declaration{}, err
 	}
-	r, err := s.send(ctx, env, nil, request{Op: "open", Protocol: 1, Config: env.Config.Values(true), Replay: env.Replay})
+	r, err := s.send(ctx, env, nil, request{Op: "open", Protocol: 1, Config: configFor(env.Config), Replay: env.Replay})
 	if err != nil {
 		return declaration{}, err
 	}

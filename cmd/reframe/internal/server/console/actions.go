@@ -183,8 +183,8 @@ func (r *request) apply(act action, chosen selection, outputs *editor) (next []*
 func (r *request) setValue(chosen selection) error {
 	name := r.Form.Get("field")
 	for i, it := range chosen.items {
-		if it.Version == chosen.targets[i].Version && !it.Allows(item.RetryEdited) {
-			return invalid("%s cannot be retried as it stands; untick it", label(it))
+		if err := it.CheckAction(item.RetryEdited); err != nil && it.Version == chosen.targets[i].Version {
+			return invalid("%s cannot be retried as it stands, so untick it: %s", label(it), err)
 		}
 		old, has := it.LatestData().Get(name)
 		if !has {
