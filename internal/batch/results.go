@@ -114,8 +114,11 @@ func (o Results) exportJob(ctx context.Context, path string) error {
 	if err := cmp.Or(err, o.Paths.CheckOutput(path)); err != nil {
 		return err
 	}
-	_, err = transfer.Export(ctx, o.Store, o.Queue, transfer.Choice{Job: job}, path)
-	return err
+	if _, err := transfer.Export(ctx, o.Store, o.Queue, transfer.Choice{Job: job}, path); err != nil {
+		return err
+	}
+	_ = o.Store.NoteWritten(ctx, o.Queue.ID, path) // without the note, a purge only leaves the file
+	return nil
 }
 
 func (o Results) rememberOutputs(ctx context.Context) error {
