@@ -122,10 +122,14 @@ func (r *request) itemPage(it *item.Item, q *store.Queue) error {
 			return err
 		}
 	}
+	sameKey, err := r.sameKey(it)
+	if err != nil {
+		return err
+	}
 	slices.Reverse(trail)
 	return r.render("item", label(it), vars{
 		"Item": it, "Queue": q, "Chain": chain, "Attempts": attempts, "Trail": trail,
-		"MayEdit": mayEdit,
+		"MayEdit": mayEdit, "SameKey": sameKey,
 	})
 }
 

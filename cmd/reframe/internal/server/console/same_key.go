@@ -1,0 +1,37 @@
+package console
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/store/query"
+)
+
+// sameKeyLimit is how many other items with its key an item's page lists.
+const sameKeyLimit = 10
+
+// sameKeyList is the newest of the other items with a key that a user may see. More counts the rest of those.
+type sameKeyList struct {
+	Items []itemInQueue
+	More  int
+}
+
+type itemInQueue struct {
+	*item.Item
+	Queue *store.Queue
+}
+
+func (r *request) sameKey(it *item.Item) (sameKeyList, error) {
+	visible, err := r.visibleQueues()
+	if err != nil {
+		return sameKeyList{}, err
+	}
+	items, total, err := query.SameKey(r.ctx, r.store, it, slices.Collect(maps.Keys(visible.ByID)), sameKeyLimit)
+	list := sameKeyList{More: total - len(items)}
+	for _, other := range items {
+		list.Items = append(list.Items, itemInQueue{other, visible.ByID[other.QueueID]})
+	}
+	return list, err
+}
