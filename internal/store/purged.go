@@ -46,12 +46,14 @@ func outlineOf(it *item.Item) outline {
 // RememberPurged records an item that is about to be purged: a row for Revive, and a queue's item so that
 // its reference stays known.
 func (t *Tx) RememberPurged(it *item.Item) error {
-	name, text := it.Reference, ""
+	var name, text string
 	switch {
 	case it.IsRow() && (it.Status != item.Deleted || it.IsDone() || len(it.Checkpoints) > 0):
 		name, text = it.Ident, sqldb.ToJSON(outlineOf(it))
 	case it.IsRow(), it.Reference == "", it.Status == item.Deleted, it.Status == item.Retried:
 		return nil
+	default:
+		return t.rememberReference(it)
 	}
 	return t.Do(`INSERT INTO purged (queue_id, name_hash, related_id, outline) VALUES (?, ?, ?, ?)
 		ON CONFLICT (queue_id, name_hash) DO UPDATE SET related_id = excluded.related_id, outline = excluded.outline`,

@@ -14,14 +14,19 @@ import (
 // over the references that the queue already has, so repeating it is safe. With Options.Update it
 // corrects their items in the same commit.
 func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID int64) (added, skipped int, err error) {
+	if err := in.dropOutputs(ctx, s); err != nil {
+		return 0, 0, err
+	}
 	mode, known := store.AllOrNothing, map[int]bool{}
 	if in.keyed {
 		mode = store.SkipKnown
 	}
 	if in.keyed && in.fromSheet {
-		if known, err = in.known(ctx, s, queueID); err != nil {
+		var spelt map[int]string
+		if known, spelt, err = in.known(ctx, s, queueID); err != nil {
 			return 0, 0, err
 		}
+		in.warnOfRespelt(spelt)
 	}
 	var drafts []item.Draft
 	var origins []int
@@ -65,17 +70,22 @@ func (in *Input) Add(ctx context.Context, s *store.Store, who string, queueID in
 		return 0, 0, err
 	}
 	in.warnOfAdded(repeats, result.IDs)
-	isAdded := map[int]bool{}
-	for i, id := range result.IDs {
-		isAdded[origins[i]] = id != 0
-	}
-	in.warnOfPurged(isAdded)
 	return result.Count, result.Skipped + len(known), nil
 }
 
-// known finds the drafts whose key the queue has in any spelling that a batch would also take for
-// the same, such as 1001.0 for 1001. The store itself compares references exactly.
-func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[int]bool, error) {
+// CountKnown counts the drafts of a sheet that Add would pass over, since the queue has or has purged their keys.
+func (in *Input) CountKnown(ctx context.Context, s *store.Store, queueID int64) (int, error) {
+	if !in.keyed {
+		return 0, nil
+	}
+	known, _, err := in.known(ctx, s, queueID)
+	return len(known), err
+}
+
+// known finds the drafts whose key the queue has, or has purged, in any spelling that a batch would also take
+// for the same, such as 1001.0 for 1001. The store itself compares references exactly. The second result has
+// the queue's spelling of those that are not purged.
+func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[int]bool, map[int]string, error) {
 	byIdentity := make(map[string]int, len(in.Drafts))
 	for i, d := range in.Drafts {
 		byIdentity[item.KeyIdentity(d.Reference)] = i
@@ -98,9 +108,20 @@ func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[
 			}
 		}
 	})
+	if err != nil {
+		return nil, nil, err
+	}
+	purged, err := in.readPurged(ctx, s, queueID, func(i int) bool { return known[i] })
+	for i := range purged {
+		known[i] = true
+	}
+	return known, spelt, err
+}
+
+func (in *Input) warnOfRespelt(spelt map[int]string) {
 	var respelt []int
 	for i, d := range in.Drafts {
-		if known[i] && spelt[i] != d.Reference {
+		if reference, ok := spelt[i]; ok && reference != d.Reference {
 			respelt = append(respelt, i)
 		}
 	}
@@ -110,5 +131,4 @@ func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[
 			"%s: %q was skipped as the same key as the queue's %q (%d in all differ only in spelling)",
 			in.place(i, ""), in.Drafts[i].Reference, spelt[i], len(respelt)))
 	}
-	return known, err
 }

@@ -44,7 +44,7 @@ type Options struct {
 // Input is drafts that have been read and checked, and knows where each came from.
 type Input struct {
 	Drafts []item.Draft
-	// Warnings are for the person who asked. Add may append to them.
+	// Warnings are for the person who asked. Compare and Add may append to them.
 	Warnings []string
 	// PassedOver counts the rows of a sheet that are no transactions.
 	PassedOver int
@@ -54,9 +54,9 @@ type Input struct {
 	options Options
 	// marked are the references of the rows that SkipColumn passed over.
 	marked []string
-	// withoutItem are the drafts for which an update found no item.
-	withoutItem []int
-	keyed       bool
+	// trailing are the columns that may be outputs, until dropOutputs has decided on them.
+	trailing []trailingColumn
+	keyed    bool
 	// fromSheet is true for a sheet, where people spell one key in several ways.
 	fromSheet bool
 	// worked holds the drafts whose own result column says that they were done.
@@ -172,6 +172,7 @@ func (in *Input) addDraft(reference string, data value.Data, o Options, bad *pro
 	if status, _ := data.Get(report.BotColumns[0]); report.Mark(status) != "" {
 		in.worked[i] = true
 	}
+	in.noteTrailing(data, in.worked[i])
 	read := func(column string, set func(value.Value) error) {
 		if column == "" {
 			return

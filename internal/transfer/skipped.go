@@ -22,6 +22,10 @@ type Skipped struct {
 	Failed []string
 	// Marked are passed over by SkipColumn, and yet their items are open in the queue.
 	Marked []string
+
+	// These divide Differing by what can be done: an update would reach the item, the row is marked
+	// as worked, or the item is purged.
+	correctable, worked, purged []string
 }
 
 // Notes says so in sentences, each naming at most limit references.
@@ -33,7 +37,10 @@ func (s Skipped) Notes(limit int) []string {
 			notes = append(notes, fmt.Sprintf(format, count, wording.List(references, limit, ", ")))
 		}
 	}
-	note(s.Differing, "The data differs for %s: %s. The queue keeps its own; to correct its items, add with --update.")
+	const differs = "The data differs for %s: %s. "
+	note(s.correctable, differs+"The queue keeps its own; to correct its items, add with --update.")
+	note(s.worked, differs+"The queue keeps its own, since a row whose Bot Status says that it was worked updates nothing.")
+	note(s.purged, differs+"The item has ended and is purged, so no correction can reach it. "+purgedAdvice)
 	note(s.Marked, "SkipColumn marks the row of %s whose item is still open: %s. To delete those items, add with --update.")
 	note(s.Failed, "The item has failed for %s: %s. Adding does not retry it.")
 	return notes
@@ -42,9 +49,9 @@ func (s Skipped) Notes(limit int) []string {
 // Compare finds the drafts that Add would skip, and of which there is more to say than that.
 func (in *Input) Compare(ctx context.Context, s *store.Store, queueID int64) (Skipped, error) {
 	if !in.keyed {
-		return Skipped{}, nil
+		return Skipped{}, in.dropOutputs(ctx, s)
 	}
-	stored, err := in.readKnown(ctx, s, queueID)
+	stored, changed, err := in.readStored(ctx, s, queueID)
 	if err != nil {
 		return Skipped{}, err
 	}
@@ -57,10 +64,18 @@ func (in *Input) Compare(ctx context.Context, s *store.Store, queueID int64) (Sk
 		if isRepeat && !isKnown {
 			k.data = []string{earlier.Encode()}
 		}
-		differs := k.data != nil && !k.has(d.Data)
+		differs := changed[i] || k.data != nil && !k.has(d.Data)
 		updated := in.options.Update && !isRepeat && !in.worked[i]
 		if differs && !updated {
 			skipped.Differing = append(skipped.Differing, d.Reference)
+			switch {
+			case changed[i]:
+				skipped.purged = append(skipped.purged, d.Reference)
+			case in.worked[i]:
+				skipped.worked = append(skipped.worked, d.Reference)
+			default:
+				skipped.correctable = append(skipped.correctable, d.Reference)
+			}
 		}
 		if !isRepeat {
 			first[key] = d.Data
@@ -123,6 +138,24 @@ func (k knownKey) has(d value.Data) bool {
 		data, err := value.ParseData(text)
 		return err == nil && value.Same(data, d)
 	})
+}
+
+// readStored is readKnown, and finds the drafts whose only item is purged and had other data.
+func (in *Input) readStored(ctx context.Context, s *store.Store, queueID int64) (map[string]knownKey, map[int]bool, error) {
+	if err := in.dropOutputs(ctx, s); err != nil {
+		return nil, nil, err
+	}
+	stored, err := in.readKnown(ctx, s, queueID)
+	if err != nil {
+		return nil, nil, err
+	}
+	hasItem := func(i int) bool { return stored[in.keyOf(in.Drafts[i].Reference)].data != nil }
+	purged, err := in.readPurged(ctx, s, queueID, hasItem)
+	changed := map[int]bool{}
+	for i, was := range purged {
+		changed[i] = was.Differs(in.Drafts[i].Data)
+	}
+	return stored, changed, err
 }
 
 func (in *Input) readKnown(ctx context.Context, s *store.Store, queueID int64) (map[string]knownKey, error) {

@@ -23,10 +23,12 @@ type Updates struct {
 	// Held wait for a person. Busy are left as they are.
 	Held []string `json:"held,omitempty"`
 	Busy []string `json:"busy,omitempty"`
+	// Purged had other data, and are gone.
+	Purged []string `json:"purged,omitempty"`
 }
 
 // NeedsPerson says whether a correction has not reached its item.
-func (u Updates) NeedsPerson() bool { return len(u.Held)+len(u.Busy) > 0 }
+func (u Updates) NeedsPerson() bool { return len(u.Held)+len(u.Busy)+len(u.Purged) > 0 }
 
 // Notes says so in sentences, each naming at most limit references. They suit a preview too.
 func (u Updates) Notes(limit int) (notes []string) {
@@ -41,6 +43,7 @@ func (u Updates) Notes(limit int) (notes []string) {
 	note(u.Withdrawn, "Deleted, since SkipColumn marks the row, %s: %s.")
 	note(u.Held, "Held for a person, since the data changed after work was done, %s: %s.")
 	note(u.Busy, "Not updated, being in a robot's hands or unreadable, %s: %s. Update again later.")
+	note(u.Purged, "Not updated, being purged after ending with other data, %s: %s. "+purgedAdvice)
 	return notes
 }
 
@@ -48,31 +51,32 @@ func (u Updates) Notes(limit int) (notes []string) {
 type candidate struct {
 	draft     *item.Draft
 	reference string
+	// purged is true if the item is gone, and had other data.
+	purged bool
 }
 
 // candidates finds the known keys whose items an update may change, with no lock held.
 func (in *Input) candidates(ctx context.Context, s *store.Store, queueID int64) ([]candidate, error) {
-	stored, err := in.readKnown(ctx, s, queueID)
+	stored, changed, err := in.readStored(ctx, s, queueID)
 	if err != nil {
 		return nil, err
 	}
 	var found []candidate
-	in.withoutItem = nil
 	for i := range in.Drafts {
 		d := &in.Drafts[i]
 		k, known := stored[in.keyOf(d.Reference)]
-		if !known {
-			in.withoutItem = append(in.withoutItem, i)
+		if changed[i] && !in.worked[i] {
+			found = append(found, candidate{draft: d, reference: d.Reference, purged: true})
 		}
-		// A row with a result in it comes from an export or a write-back, whose outputs would count as changes.
+		// A row that is marked as worked only tells what was done, and must not release an item that is held.
 		if known && !in.worked[i] && (!k.has(d.Data) || k.failed || k.held) {
-			found = append(found, candidate{d, k.reference})
+			found = append(found, candidate{draft: d, reference: k.reference})
 		}
 		delete(stored, in.keyOf(d.Reference)) // of a reference that JSON repeats, the first draft counts
 	}
 	for _, reference := range in.marked {
 		if k := stored[in.keyOf(reference)]; k.open {
-			found = append(found, candidate{nil, k.reference})
+			found = append(found, candidate{reference: k.reference})
 		}
 		delete(stored, in.keyOf(reference))
 	}
@@ -95,6 +99,10 @@ func (in *Input) update(t *store.Tx, who string, queueID int64, found []candidat
 		item.Hold: &u.Held, item.TooBusy: &u.Busy,
 	}
 	for _, c := range found {
+		if c.purged {
+			u.Purged = append(u.Purged, c.reference)
+			continue
+		}
 		it, err := t.LastWithReference(queueID, c.reference, apply)
 		switch {
 		case err != nil:
@@ -119,21 +127,6 @@ func (in *Input) update(t *store.Tx, who string, queueID int64, found []candidat
 		}
 	}
 	return u, nil
-}
-
-// warnOfPurged names the drafts that were neither added nor compared, since only their references are left.
-// added holds the positions of those that were added.
-func (in *Input) warnOfPurged(added map[int]bool) {
-	var purged []string
-	for _, i := range in.withoutItem {
-		if !added[i] {
-			purged = append(purged, in.Drafts[i].Reference)
-		}
-	}
-	if purged != nil {
-		in.Warnings = append(in.Warnings, fmt.Sprintf("The item was purged for %s, so a correction cannot reach it: %s.",
-			wording.Count(len(purged), "known reference", "known references"), wording.List(purged, 20, ", ")))
-	}
 }
 
 // takeColumns gives a corrected item the settings that come from its row's own cells.

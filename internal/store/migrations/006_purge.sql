@@ -1,9 +1,9 @@
 -- What a batch remembers of a purged row, and a queue of a purged reference, so that neither is taken for new work.
 CREATE TABLE purged (
     queue_id   BIGINT NOT NULL,
-    name_hash  TEXT   NOT NULL, -- SHA-256 of a row's ident, or of an item's reference
+    name_hash  TEXT   NOT NULL, -- SHA-256 of a row's ident, or of an item's reference or its key
     related_id BIGINT NOT NULL,
-    outline    TEXT   NOT NULL, -- JSON: how a row ended, without any values; empty for a queue's item
+    outline    TEXT   NOT NULL, -- JSON: how a row ended, without any values; of a queue's item, its data's hashes
     PRIMARY KEY (queue_id, name_hash)
 );
 CREATE INDEX purged_related ON purged (related_id) WHERE related_id <> 0;

@@ -103,10 +103,15 @@ func (r *request) upload(q *store.Queue) error {
 	}
 	var known transfer.Skipped
 	if p.Input != nil {
+		shown := len(p.Input.Warnings)
 		if known, err = p.Input.Compare(r.ctx, r.store, q.ID); err != nil {
 			return err
 		}
-		p.Warnings = append(p.Warnings, known.Notes(20)...)
+		p.Warnings = slices.Concat(p.Warnings, p.Input.Warnings[shown:], known.Notes(20))
+		if p.Known, err = p.Input.CountKnown(r.ctx, r.store, q.ID); err != nil {
+			return err
+		}
+		p.New = len(p.Input.Drafts) - p.Known
 	}
 	if p.Input != nil && r.ticked("update") {
 		planned, err := p.Input.PlanUpdates(r.ctx, r.store, q.ID)
@@ -169,6 +174,8 @@ type sheetPreview struct {
 	Problems, Warnings []string
 	// Updates says what would become of the items that the queue already has.
 	Updates []string
+	// New counts the items that would be added, and Known those whose reference the queue has, or has purged.
+	New, Known int
 	// Seen encodes the choices that this preview shows, so that rows are added only as previewed.
 	Seen                    string
 	Sheets, Ranges, Choices []option
