@@ -54,7 +54,8 @@ func TestWriteBackKeepsTheFrameOfAPrintedList(t *testing.T) {
 	list := "Open items\n" + rule + "|Id|  Net|\n|--+-----|\n|A1| 1,50|\n|A2| 2,25|\n" + rule + "End of the list\n"
 	o := table.Options{TotalsRows: "skip"}
 	written := withOutput(t, list, o, number("1.5"))
-	assert.Regexp(t, `^Open items\n-+\n\|Id\|  Net\|Bot Status.*\|Rate\|\n\|--\+-----\|\n(\|A.*\|1,5\|\n){2}-+\nEnd of the list\n$`, written)
+	assert.Regexp(t, `^Open items\n-+\n\|Id\|  Net\|Bot Status.*\|Rate\|\n\|--\+-----\|\n`+
+		`(\|A.*\|1,5\|\n){2}-+\nEnd of the list\n$`, written)
 }
 
 func TestAFileThatCanTakeNoColumnsSaysSoWhenItIsRead(t *testing.T) {

@@ -67,7 +67,8 @@ func TestATablesOwnHeaderAndTotalsRowAreBelieved(t *testing.T) {
 	for _, o := range []Options{{}, {Table: "Pay"}, {TotalsRows: "include"}} {
 		tbl := mustRead(t, path, o)
 		assert.Equal(t, "Name|City / 3:Ann|Oslo", shown(tbl))
-		assert.Equal(t, PassedRow{4, "it is the totals row of the table Pay", `"All", "one"`}, tbl.PassedOver[len(tbl.PassedOver)-1])
+		last := tbl.PassedOver[len(tbl.PassedOver)-1]
+		assert.Equal(t, PassedRow{4, "it is the totals row of the table Pay", `"All", "one"`}, last)
 	}
 	path = book(`ref="A1:B2" headerRowCount="0"`, row("Ann", "Oslo")+row("Bo", "Rome"))
 	for _, o := range []Options{{}, {Table: "Pay"}} {

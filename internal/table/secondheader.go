@@ -33,7 +33,8 @@ func (s *nonDataRows) underHeader(row []value.Value) string {
 	switch {
 	case units == 0 && s.completesHeader(row):
 		return secondHeader
-	case units > 0 && (named > 0 || other == 0), words > 0 && words == typed && isBlankOrDash(row[0]) && s.columns[0].usuallyFilled():
+	case units > 0 && (named > 0 || other == 0),
+		words > 0 && words == typed && isBlankOrDash(row[0]) && s.columns[0].usuallyFilled():
 		return unitsRow
 	case named > 1 || named == 1 && filled(row) > 1 && s.lacksUsual(row):
 		return secondHeader

@@ -19,6 +19,7 @@ type likeness struct {
 type tally struct {
 	sums, longSums int // those that add up other rows, and two or more
 	rows           int
+	telling        bool // one of the sums is hardly chance
 }
 
 // likenessesOf gives a row's label without its group's name, and the blanks that a transaction would fill.
@@ -114,7 +115,7 @@ func (p *totalsPass) sumsToTheEnd() bool {
 			long++
 		}
 		telling = telling || r.telling
-		closed = closed || r.terms > 0 && p.isLast(i)
+		closed = closed || r.terms > 1 && p.isLast(i)
 	}
 	return closed && (long > 2 || long == 2 && telling)
 }
@@ -123,7 +124,7 @@ func (p *totalsPass) sumsToTheEnd() bool {
 func (p *totalsPass) isNamedTotal(i int, s signs, likenesses []likeness) bool {
 	hasCompany := slices.ContainsFunc(likenesses, func(l likeness) bool {
 		t := p.alike[l]
-		return t.sums > 1 && t.longSums > 0 && t.sums >= t.rows
+		return t.sums > 1 && t.sums >= t.rows && (t.longSums > 1 || t.telling)
 	})
 	if hasCompany || p.namesSum && p.beginsRun(s.start) && (s.terms > 1 || s.start > 0) {
 		return true

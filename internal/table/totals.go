@@ -157,6 +157,7 @@ func (p *totalsPass) judge(i int) (run, bool) {
 	for _, l := range likenesses {
 		t := p.seen[l]
 		t.sums++
+		t.telling = t.telling || s.telling
 		if s.terms > 1 {
 			t.longSums++
 		}
@@ -263,11 +264,11 @@ func (p *totalsPass) judgeSum(i int, s signs) verdict {
 		return isNamed
 	case closes, whole && s.terms > 4:
 		return isTotal
-	case named && lacks && !(lacksKey && p.isLast(i)):
+	case named && lacks && (!lacksKey || !p.isLast(i)):
 		return isNamed
 	case long && (lacksKey || s.counts || unlike || namesGroup):
 		return isTotal
-	case lacks, isLabel(row[c]) && (s.repeats || namesGroup || unlike) && !(whole && s.terms > 2):
+	case lacks, isLabel(row[c]) && (s.repeats || namesGroup || unlike) && (!whole || s.terms <= 2):
 		return isPossible
 	case isLabel(row[c]) && !s.loose && p.beginsRun(s.start):
 		return isNamed

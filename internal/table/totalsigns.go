@@ -162,7 +162,8 @@ func (p *totalsPass) signsOf(row []value.Value) signs {
 			s.repeats = s.repeats || p.namesGroup(text) != ""
 		case s.columns[c], isPlaceholder(v), value.IsCurrency(text):
 		case s.terms > 1 && text == strconv.Itoa(len(p.terms)-s.start) && !follows &&
-			(len(p.last[c].text) > len(text)+1 || text == p.last[c].text && c == 0):
+			(len(p.last[c].text) > len(text)+1 || p.isCode(c, value.TextValue(p.last[c].text)) ||
+				text == p.last[c].text && c == 0):
 			s.counts = true
 		case text == p.last[c].text:
 			s.repeats = s.repeats || !isNumber
