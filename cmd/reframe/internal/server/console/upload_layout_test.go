@@ -21,7 +21,7 @@ func TestUploadTakesTheSettingsForReading(t *testing.T) {
 	assert.Contains(t, page, "Set Encoding")
 	page = c.post(path, formOf("token", hidden(page, "token"), "encoding", "windows-1252", "delimiter", "~", "header_row", 2, "totals", "skip")).text
 	assert.Contains(t, page, "<td>Müller</td>")
-	assert.Contains(t, page, "1 row passed over")
+	assert.Contains(t, page, "2 rows passed over", "the line above the header, and the total")
 
 	f := excelize.NewFile()
 	require.NoError(t, f.SetSheetCol("Sheet1", "A1", &[]string{"No", "A-1", "", "Code", "B-1", "B-2"}))
