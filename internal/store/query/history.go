@@ -37,29 +37,60 @@ func HistoryOf(ctx context.Context, s *store.Store, reference string) (History, 
 	})
 }
 
-// SameKey finds the other retry chains that have an item's key, in the batches and queues that are given. It
-// returns the last item of at most limit of them, from the newest, and counts them all. Like HistoryOf, it
-// reads all the store's references.
-func SameKey(ctx context.Context, s *store.Store, it *item.Item, queueIDs []int64, limit int) ([]*item.Item, int, error) {
-	if !it.HasKey() {
-		return nil, 0, nil
+// SameKeyRequest asks for the other retry chains that have an item's key.
+type SameKeyRequest struct {
+	Item *item.Item
+	// QueueIDs are the batches and queues to look in.
+	QueueIDs []int64
+	Limit    int
+	// AnySpelling reads all the references, as HistoryOf does, even in a large store.
+	AnySpelling bool
+}
+
+// SameKeyResult holds the last items of the newest chains. More counts the chains beyond the limit.
+type SameKeyResult struct {
+	Items []*item.Item
+	More  int
+	// ExactOnly is true if the store is large, so that only the item's own spelling was looked for.
+	ExactOnly bool
+}
+
+// quickScan is how many items' references can be read without holding up a page.
+const quickScan = 50_000
+
+// SameKey finds nothing for an item that has no key.
+func SameKey(ctx context.Context, s *store.Store, r SameKeyRequest) (SameKeyResult, error) {
+	if !r.Item.HasKey() {
+		return SameKeyResult{}, nil
 	}
-	var total int
-	items, err := store.Reading(ctx, s, func(t *store.Tx) ([]*item.Item, error) {
-		ids, err := idsWithKey(t, it.Reference)
+	return store.Reading(ctx, s, func(t *store.Tx) (found SameKeyResult, err error) {
+		var span int64
+		err = t.One(`SELECT COALESCE((SELECT MAX(id) FROM items) - (SELECT MIN(id) FROM items), 0)`, nil, &span)
 		if err != nil {
-			return nil, err
+			return found, err
 		}
+		found.ExactOnly = span >= quickScan && !r.AnySpelling
+		var ids []int64
+		if found.ExactOnly {
+			ids, err = sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE reference = ?`, r.Item.Reference)
+		} else {
+			ids, err = idsWithKey(t, r.Item.Reference)
+		}
+		if err != nil {
+			return found, err
+		}
+		// The sum keeps the planner off the queue's indexes.
 		const root = `CASE WHEN root_id = 0 THEN id ELSE root_id END`
 		last, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT MAX(id) FROM items WHERE id `+sqldb.In(ids)+`
-			AND 0 + queue_id `+sqldb.In(queueIDs)+` AND `+root+` <> ? GROUP BY `+root+` ORDER BY 1 DESC`, it.Root())
+			AND 0 + queue_id `+sqldb.In(r.QueueIDs)+` AND `+root+` <> ? GROUP BY `+root+` ORDER BY 1 DESC`, r.Item.Root())
 		if err != nil {
-			return nil, err
+			return found, err
 		}
-		total = len(last)
-		return t.ItemsWhere(`id ` + sqldb.In(last[:min(limit, total)]) + ` ORDER BY id DESC`)
+		shown := min(r.Limit, len(last))
+		found.More = len(last) - shown
+		found.Items, err = t.ItemsWhere(`id ` + sqldb.In(last[:shown]) + ` ORDER BY id DESC`)
+		return found, err
 	})
-	return items, total, err
 }
 
 // idsWithKey finds the items whose reference is this one in any spelling.

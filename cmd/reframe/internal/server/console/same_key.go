@@ -16,6 +16,8 @@ const sameKeyLimit = 10
 type sameKeyList struct {
 	Items []itemInQueue
 	More  int
+	// ExactOnly is true if other spellings of the key have not been looked for.
+	ExactOnly bool
 }
 
 type itemInQueue struct {
@@ -28,9 +30,11 @@ func (r *request) sameKey(it *item.Item) (sameKeyList, error) {
 	if err != nil {
 		return sameKeyList{}, err
 	}
-	items, total, err := query.SameKey(r.ctx, r.store, it, slices.Collect(maps.Keys(visible.ByID)), sameKeyLimit)
-	list := sameKeyList{More: total - len(items)}
-	for _, other := range items {
+	found, err := query.SameKey(r.ctx, r.store, query.SameKeyRequest{
+		Item: it, QueueIDs: slices.Collect(maps.Keys(visible.ByID)), Limit: sameKeyLimit, AnySpelling: r.Form.Has("spellings"),
+	})
+	list := sameKeyList{More: found.More, ExactOnly: found.ExactOnly}
+	for _, other := range found.Items {
 		list.Items = append(list.Items, itemInQueue{other, visible.ByID[other.QueueID]})
 	}
 	return list, err

@@ -32,3 +32,17 @@ func TestAnItemListsTheOthersWithItsKeyInTheUsersFolders(t *testing.T) {
 		assert.NotRegexp(t, `Secrets|March|\d older|/items/\d+">Payroll`, page)
 	})
 }
+
+func TestALargeStoreIsSearchedForOtherSpellingsOnRequest(t *testing.T) {
+	s := newSite(t, storetest.SQLite(t))
+	s.queue("Payroll", "", invoice("INV-1", "Litware", "5"))
+	s.queue("Bonuses", "", invoice("inv-1", "Litware", "5"))
+	s.queue("Claims", "", invoice("INV-1", "Litware", "5"))
+	s.sql(`UPDATE items SET id = 900000 WHERE id = 3`)
+	c := s.user("ann", "admin")
+	page := c.page("/items/1")
+	assert.Contains(t, page, "Claims")
+	assert.NotContains(t, page, "Bonuses")
+	assert.Contains(t, page, `href="/items/1?spellings=all"`)
+	assert.Contains(t, c.page("/items/1?spellings=all"), "Bonuses")
+}
