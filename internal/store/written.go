@@ -96,7 +96,24 @@ func (t *Tx) WrittenFiles(queueID int64, before time.Time) ([]WrittenFile, error
 		ORDER BY path`, queueID, sqldb.Millis(before))
 }
 
-// ArrivedFile is the input that a batch has in an inbox's done folder, if it is there and no row is left to work.
+// FollowWritten records that a batch's files in one folder are in another. The old records stay, since
+// the folder may have been copied.
+func (t *Tx) FollowWritten(queueID int64, from, to string) error {
+	paths, err := sqldb.All(t, sqldb.ScanOne[string], `SELECT DISTINCT path FROM written_files WHERE queue_id = ?`, queueID)
+	for _, path := range paths {
+		if err != nil || filepath.Dir(path) != from {
+			continue
+		}
+		err = t.Do(`INSERT INTO written_files (host, path, queue_id, digest, written)
+			SELECT host, CAST(? AS TEXT), queue_id, digest, written FROM written_files WHERE queue_id = ? AND path = ?
+			ON CONFLICT (host, path) DO UPDATE SET queue_id = excluded.queue_id, digest = excluded.digest, written = excluded.written`,
+			filepath.Join(to, filepath.Base(path)), queueID, path)
+	}
+	return err
+}
+
+// ArrivedFile is the input that a batch has in an inbox's done folder, if it is there and no row is open.
+// Until then it stays, since a run knows by it that a moved inbox is the batch's.
 func (t *Tx) ArrivedFile(q *Queue) ([]WrittenFile, error) {
 	if q.Sheet.Arrival == nil {
 		return nil, nil
@@ -104,7 +121,7 @@ func (t *Tx) ArrivedFile(q *Queue) ([]WrittenFile, error) {
 	if _, err := os.Lstat(q.Sheet.File); err != nil {
 		return nil, nil //nolint:nilerr // it is gone, or on another machine
 	}
-	open, err := t.Exists(`SELECT id FROM items WHERE queue_id = ? AND status IN ('New', 'InProgress')`, q.ID)
+	open, err := t.Exists(`SELECT id FROM items WHERE queue_id = ? AND `+OpenItem, q.ID)
 	if err != nil || open {
 		return nil, err
 	}
@@ -115,6 +132,9 @@ func (t *Tx) ArrivedFile(q *Queue) ([]WrittenFile, error) {
 // another machine, may yet delete it.
 func (s *Store) DeleteWritten(ctx context.Context, f WrittenFile) (Removal, error) {
 	var r Removal
+	if _, err := os.Stat(filepath.Dir(f.Path)); errors.Is(err, fs.ErrNotExist) {
+		return r, nil // its folder may have been moved, or be out of reach
+	}
 	if r.deleteUnchanged(f.Path, f.digest) || r.Deleted == 0 && f.host != hostname {
 		return r, nil
 	}
