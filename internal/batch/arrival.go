@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,17 +26,21 @@ type Standing struct {
 	Version string
 }
 
+// retriable is the condition on a failed row under which RetryFailed reopens it. A row that a later file
+// marks has left its sheet.
+const retriable = `(sheet_row > 0 AND code NOT IN ('` + item.CodeMissingKey + `', '` + item.CodeSuperseded + `'))`
+
 // StandingOf looks at a batch. retryFailed is that of Spec.
 func StandingOf(t *store.Tx, q *store.Queue, retryFailed bool) (Standing, error) {
 	var s Standing
 	var rows, versions int64
-	err := t.Each(`SELECT ident, status, version, turn, postponed, unverified, resolution <> '', code,
+	err := t.Each(`SELECT ident, status, version, turn, postponed, unverified, resolution <> '', `+retriable+`,
 		fallout = 'waiting' AND outcome <> 'Business exception' FROM items
 		WHERE queue_id = ? AND status IN ('New', 'InProgress', 'Failed', 'Retried', 'Deleted')`, []any{q.ID}, func(r sqldb.Row) error {
-		var ident, status, code string
+		var ident, status string
 		var version, turn int64
-		var postponed, unverified, closed, waits bool
-		err := r.Scan(&ident, &status, &version, &turn, &postponed, &unverified, &closed, &code, &waits)
+		var postponed, unverified, closed, mayRetry, waits bool
+		err := r.Scan(&ident, &status, &version, &turn, &postponed, &unverified, &closed, &mayRetry, &waits)
 		rows, versions = rows+1, versions+version
 		switch item.Status(status) {
 		case item.New, item.InProgress:
@@ -43,7 +48,7 @@ func StandingOf(t *store.Tx, q *store.Queue, retryFailed bool) (Standing, error)
 			s.Due = s.Due || !postponed || turn <= store.NotDueTurn+sqldb.Millis(t.Now)
 		case item.Failed:
 			s.Open = s.Open || waits
-			s.Due = s.Due || !closed && (unverified || retryFailed && code != item.CodeMissingKey)
+			s.Due = s.Due || !closed && (unverified || retryFailed && mayRetry)
 		default:
 			return err
 		}
@@ -102,7 +107,7 @@ func (b *Batch) Resume(ctx context.Context) error {
 	sheet.Rules, sheet.Arrival.Reported = b.Plan.Rules, ""
 	err := b.store.Write(ctx, func(t *store.Tx) error {
 		ids, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'Failed'
-			AND code <> ? AND (unverified OR ?) ORDER BY id`, b.queue.ID, item.CodeMissingKey, b.RetryFailed)
+			AND (unverified OR ? AND `+retriable+`) ORDER BY id`, b.queue.ID, b.RetryFailed)
 		for _, id := range ids {
 			if err == nil {
 				err = t.Amend(id, func(it *item.Item) error { return b.reopenFailed(t, it, false) })
@@ -111,10 +116,22 @@ func (b *Batch) Resume(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return SaveSheet(t, b.queue)
+		return cmp.Or(b.withdrawAgain(t), SaveSheet(t, b.queue))
 	})
 	if err == nil {
 		b.placeColumns()
+	}
+	return err
+}
+
+// withdrawAgain keeps the rows that a later file has marked from being worked, though they were reopened since.
+func (b *Batch) withdrawAgain(t *store.Tx) error {
+	ids, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status = 'New'
+		AND sheet_row = 0 ORDER BY id`, b.queue.ID)
+	for _, id := range ids {
+		if err == nil {
+			err = t.Amend(id, withdraw)
+		}
 	}
 	return err
 }

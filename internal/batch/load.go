@@ -56,9 +56,6 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 			return row
 		})
 		if err == nil {
-			err = b.withdrawMarkedEarlier(t)
-		}
-		if err == nil {
 			err = t.TakeBackWithdrawn(b.queue.Bot)
 		}
 		if err == nil {

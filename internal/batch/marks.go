@@ -57,15 +57,20 @@ func (b *Batch) markRows(ctx context.Context, q *store.Queue, ids []int64) error
 	var passed store.PassedRows
 	var marked store.Queue
 	err := b.store.Write(ctx, func(t *store.Tx) error {
-		passed, marked = store.PassedRows{Reason: "it is marked in the later file " + b.queue.Name}, *q
+		passed, marked = store.PassedRows{Reason: "SkipColumn marks it in the later file " + b.queue.Name}, *q
 		for _, id := range ids {
 			err := t.Amend(id, func(it *item.Item) error {
+				if it.Doubt() != nil {
+					return withdraw(it) // so that the mark still holds if the step proves not to have happened
+				}
 				if len(it.Checkpoints) > 0 {
-					verifyOnly(it)
 					return nil
 				}
 				passed.Rows = append(passed.Rows, it.Row)
-				if err := t.Audit(q.ID, it.ID, q.Bot, "pass over", wording.Capitalize(passed.Reason)+"."); err != nil {
+				if len(passed.Holds) < maxQuoted {
+					passed.Holds = append(passed.Holds, wording.Quote(it.Reference))
+				}
+				if err := t.Audit(q.ID, it.ID, q.Bot, "pass over", passed.Reason+"."); err != nil {
 					return err
 				}
 				return withdraw(it)

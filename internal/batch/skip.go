@@ -1,11 +1,9 @@
 package batch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
-	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/report"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
@@ -74,68 +72,5 @@ func (s *Sheet) KeepWorked(ctx context.Context, db *store.Store, batchID int64) 
 	return nil
 }
 
-// SkippedIdents are the identities of the rows that SkipColumn passes over. Identify must come first.
-func (s *Sheet) SkippedIdents() []string { return s.skippedIdents }
-
 // NoteSkipped tells Load which rows are still in the sheet, though it is not given them.
-func (b *Batch) NoteSkipped(s *Sheet) {
-	b.skipped = make(map[string]bool, len(s.skippedIdents))
-	for _, ident := range s.skippedIdents {
-		b.skipped[ident] = true
-	}
-	for _, ident := range s.idents { // a row that is not skipped stands for its key
-		delete(b.skipped, ident)
-	}
-}
-
-// withdrawMarkedEarlier applies the marks of an inbox's file to the open rows of the files before it,
-// which later runs would otherwise work from the store.
-func (b *Batch) withdrawMarkedEarlier(t *store.Tx) error {
-	arrival := b.queue.Sheet.Arrival
-	if arrival == nil || len(b.skipped) == 0 || b.queue.Sheet.Key == "" {
-		return nil
-	}
-	earlier, err := t.QueuesWhere(`bot = ? AND id < ? ORDER BY id`, b.queue.Bot, b.queue.ID)
-	for _, q := range earlier {
-		if err == nil && q.Sheet.Arrival != nil && q.Sheet.Arrival.Inbox == arrival.Inbox {
-			err = b.withdrawMarked(t, q)
-		}
-	}
-	return err
-}
-
-func (b *Batch) withdrawMarked(t *store.Tx, q *store.Queue) error {
-	var ids []int64
-	err := t.Each(`SELECT id, ident FROM items WHERE queue_id = ? AND status IN ('New', 'Failed') AND sheet_row > 0
-		AND resolution = '' ORDER BY sheet_row`, []any{q.ID}, func(r sqldb.Row) error {
-		var id int64
-		var ident string
-		err := r.Scan(&id, &ident)
-		if b.skipped[ident] {
-			ids = append(ids, id)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	passed := store.PassedRows{Reason: fmt.Sprintf("SkipColumn marks it in the later file %s", b.queue.Name)}
-	for _, id := range ids {
-		err := t.Amend(id, func(it *item.Item) error {
-			if len(it.Checkpoints) > 0 {
-				verifyOnly(it)
-				return nil
-			}
-			passed.Rows, passed.Holds = append(passed.Rows, it.Row), append(passed.Holds, wording.Quote(it.Reference))
-			return cmp.Or(withdraw(it), t.Audit(q.ID, id, b.queue.Bot, "pass over", passed.Reason+"."))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if passed.Rows == nil {
-		return nil
-	}
-	q.Sheet.PassedOver = append(q.Sheet.PassedOver, passed)
-	return SaveSheet(t, q)
-}
+func (b *Batch) NoteSkipped(s *Sheet) { b.skipped = s.MarkedIdents() }

@@ -79,7 +79,8 @@ func restoreWarnings(done backup.Restored) (warnings []string) {
 		warnings = append(warnings, "--nothing-ran-since does not count, since "+done.Objection+".")
 	}
 	if done.Behind {
-		warnings = append(warnings, ledger.BehindWarning)
+		warnings = append(warnings, ledger.BehindWarning,
+			"If a bot has an inbox, run it before you say so: it works again the files in done that the store lacks.")
 	}
 	if done.From != done.Store {
 		warnings = append(warnings, fmt.Sprintf("The backup is of the store %s. If that still exists, let no job use it again: "+

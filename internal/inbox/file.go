@@ -30,6 +30,17 @@ type File struct {
 // Path is where the file lies.
 func (f *File) Path() string { return filepath.Join(f.inbox.Folder, f.folder, f.Name) }
 
+// Dated is when the file was last changed, or the present if that is in the future.
+func (f *File) Dated() time.Time {
+	if now := time.Now().Add(f.inbox.skew); f.info.ModTime().After(now) {
+		return now
+	}
+	return f.info.ModTime()
+}
+
+// IsDone is true for a file that lies in done.
+func (f *File) IsDone() bool { return f.folder == done }
+
 // IsTaken is true for a file that lies in working under a name that Take gave it.
 func (f *File) IsTaken() bool { return f.folder == working && numbered.MatchString(f.Name) }
 

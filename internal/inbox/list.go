@@ -25,7 +25,18 @@ func (in *Inbox) Taken() ([]*File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	slices.SortStableFunc(files, func(a, b *File) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(files, func(a, b *File) int { return CompareTaken(a.Name, b.Name) })
+	return files, err
+}
+
+// Done lists the files in done that the pattern matches, in the order of their taking. Take takes one again.
+func (in *Inbox) Done() ([]*File, error) {
+	files, err := in.list(done)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	files = slices.DeleteFunc(files, func(f *File) bool { return !numbered.MatchString(f.Name) || !f.info.Mode().IsRegular() })
+	slices.SortStableFunc(files, func(a, b *File) int { return CompareTaken(a.Name, b.Name) })
 	return files, err
 }
 
@@ -85,7 +96,7 @@ func (in *Inbox) list(folder string) ([]*File, error) {
 			continue
 		}
 		f := &File{Name: e.Name(), Arrived: e.Name(), inbox: in, folder: folder, info: info}
-		if taken {
+		if taken || folder == done {
 			f.Arrived = plainName(f.Name)
 		}
 		files = append(files, f)

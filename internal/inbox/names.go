@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -28,6 +29,13 @@ func (in *Inbox) Reserve(name string) {
 		number, _ := strconv.Atoi(parts[2]) // it is a few digits
 		in.numbers[parts[1]] = max(in.numbers[parts[1]], number)
 	}
+}
+
+// CompareTaken orders names that Take gave by their day and number. Any other name comes first.
+func CompareTaken(a, b string) int {
+	a, b = numbered.FindString(a), numbered.FindString(b)
+	day := func(prefix string) string { return prefix[:min(len(prefix), len(time.DateOnly))] }
+	return cmp.Or(strings.Compare(day(a), day(b)), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 
 // nextName names an arrival and its batch, so it leaves out what a store or a batch's name cannot hold.

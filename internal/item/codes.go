@@ -15,6 +15,7 @@ const (
 	CodeKeyChanged      = "KEY_CHANGED"      // the same values were worked under another spelling of the key
 	CodeMissingKey      = "MISSING_KEY"      // the row's key is blank
 	CodePanic           = "PANIC"            // a step or hook panicked
+	CodeSuperseded      = "SUPERSEDED"       // a file of the inbox that may be newer has other data for the key, or marks it
 	CodeTimeout         = "TIMEOUT"          // a step or hook ran out of time
 	CodeUnknownStep     = "UNKNOWN_STEP"     // the bot no longer has a Once step that started for the item
 	CodeUnknownWorkflow = "UNKNOWN_WORKFLOW" // the bot has no recovery workflow of the name chosen

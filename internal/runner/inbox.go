@@ -34,6 +34,13 @@ type inboxRun struct {
 	// doubtful are the taken files that were refused before that.
 	doubtful []refusedFile
 
+	// files are those to load in this run, from the oldest, and left those of them that were left unloaded.
+	files, left []*inbox.File
+	// marked holds what marksOf has read, by path.
+	marked map[string]map[string]bool
+	// owesWarning is true while the store is behind and no job has said so.
+	owesWarning bool
+
 	// itemsTaken counts against MaxItems.
 	itemsTaken int
 	// ended is why no further job may start. It is empty while one may.
@@ -60,13 +67,16 @@ func (s *Setup) Run(ctx context.Context, spec Spec) (Summary, error) {
 	spec.Batch, spec.Files, spec.oncePer = "", nil, ledger.PerKey
 	spec.Stop = cmp.Or(spec.Stop, context.Background())
 	r := &inboxRun{Setup: s, spec: spec, folder: folder, log: cmp.Or(spec.Log, zap.NewNop())}
+	r.marked = map[string]map[string]bool{}
 	r.total.Inbox = &InboxSummary{Folder: folder.Folder}
-	files, err := r.prepare(ctx)
-	if err != nil {
+	if r.files, err = r.prepare(ctx); err != nil {
 		return Summary{}, err
 	}
-	if err := r.work(ctx, files); err != nil {
+	if err := r.work(ctx); err != nil {
 		r.halt(err)
+	}
+	if r.owesWarning {
+		r.log.Warn(ledger.BehindWarning)
 	}
 	return r.summarize(context.WithoutCancel(ctx)), nil
 }
@@ -84,13 +94,17 @@ func (r *inboxRun) prepare(ctx context.Context) ([]*inbox.File, error) {
 		return nil, err
 	}
 	taken, err := r.findBatches(ctx)
-	return append(taken, waiting...), err
+	if err != nil {
+		return nil, err
+	}
+	forgotten, err := r.findForgotten(ctx)
+	return slices.Concat(taken, forgotten, waiting), err
 }
 
 // work goes from the oldest to the newest. But where two batches have a key in common, the row that
 // is worked first takes the other over. So an earlier batch with a row that something newer has too comes last.
-func (r *inboxRun) work(ctx context.Context, files []*inbox.File) error {
-	first, last, err := r.order(ctx, files)
+func (r *inboxRun) work(ctx context.Context) error {
+	first, last, err := r.order(ctx)
 	for _, b := range first {
 		if err == nil {
 			err = r.resume(ctx, b)
@@ -99,7 +113,7 @@ func (r *inboxRun) work(ctx context.Context, files []*inbox.File) error {
 	if err != nil {
 		r.halt(err)
 	}
-	for _, f := range files {
+	for _, f := range r.files {
 		if err := r.workFile(ctx, f); err != nil {
 			r.halt(err)
 		}
@@ -180,6 +194,7 @@ func (r *inboxRun) runJob(ctx context.Context, a *arrival, open sourceFunc) (s S
 		return s, false, err
 	}
 	r.itemsTaken += taken
+	r.owesWarning = false
 	r.add(s)
 	switch {
 	case s.Reason != states.NoMoreData && s.Reason != states.Limit:
@@ -194,8 +209,13 @@ func (r *inboxRun) runJob(ctx context.Context, a *arrival, open sourceFunc) (s S
 
 type sourceFunc = func(context.Context, *framework.Env) (framework.Source, error)
 
-// leave notes a file that stays where it is.
+// leave notes a file that stays where it is, with its rows not loaded.
 func (r *inboxRun) leave(f *inbox.File, why string) {
+	r.left = append(r.left, f)
+	r.reportLeft(f, why)
+}
+
+func (r *inboxRun) reportLeft(f *inbox.File, why string) {
 	why = r.Config.Redact(why)
 	r.total.Inbox.Left = append(r.total.Inbox.Left, InboxFile{File: f.Path(), Reason: why})
 	r.log.Warn(fmt.Sprintf("%s was left: %s.", f.Arrived, why))

@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/reframe/reframe/framework"
@@ -37,9 +39,10 @@ func (r *inboxRun) owns(q *store.Queue) bool {
 	if q.Sheet.Arrival.Inbox == r.folder.Folder || workspace.SameFile(q.Sheet.Arrival.Inbox, r.folder.Folder) {
 		return true
 	}
-	file, _ := r.folder.DonePaths(q.Name)
-	_, err := os.Stat(file)
-	return err == nil
+	file, results := r.folder.DonePaths(q.Name)
+	_, fileErr := os.Stat(file)
+	_, resultsErr := os.Stat(results)
+	return fileErr == nil || resultsErr == nil
 }
 
 // findBatches fills batches, and returns the files that a run took and that are still to be loaded.
@@ -117,22 +120,26 @@ func (r *inboxRun) adopt(ctx context.Context, q *store.Queue) error {
 	if q.Sheet.Arrival.Inbox == r.folder.Folder {
 		return nil
 	}
+	from := filepath.Dir(q.Sheet.File)
 	q.Sheet.Arrival.Inbox = r.folder.Folder
 	q.Sheet.File, q.Sheet.Results = r.folder.DonePaths(q.Name)
-	return r.db.Write(ctx, func(t *store.Tx) error { return batch.SaveSheet(t, q) })
+	return r.db.Write(ctx, func(t *store.Tx) error {
+		return cmp.Or(batch.SaveSheet(t, q), t.FollowWritten(q.ID, from, filepath.Dir(q.Sheet.File)))
+	})
 }
 
-// warnOfForeign tells of rows that are due in another inbox which is gone. They are not worked here,
+// warnOfForeign tells of rows that are open in another inbox which is gone. They are not worked here,
 // since that inbox may have had another Config.
 func (r *inboxRun) warnOfForeign(ctx context.Context, q *store.Queue) error {
 	if _, err := os.Stat(q.Sheet.Arrival.Inbox); err == nil {
 		return nil
 	}
 	standing, err := r.standing(ctx, q)
-	if standing.Due {
+	if standing.Due || standing.Open {
 		file, _ := r.folder.DonePaths(q.Name)
 		r.log.Warn(fmt.Sprintf("The batch %q has rows to work, but its inbox %s is not there. "+
-			"If this inbox has replaced it, copy its file to %s.", q.Name, q.Sheet.Arrival.Inbox, file))
+			"If this inbox has replaced it, copy its file to %s; if that is gone, an empty file will do.",
+			q.Name, q.Sheet.Arrival.Inbox, file))
 	}
 	return err
 }
@@ -155,61 +162,16 @@ func (r *inboxRun) standing(ctx context.Context, q *store.Queue) (batch.Standing
 	return store.Reading(ctx, r.db, func(t *store.Tx) (batch.Standing, error) { return batch.StandingOf(t, q, r.RetryFailed) })
 }
 
-// order parts the batches that are due. first are from the oldest. last, from the newest, are those
-// that share a key with a newer one or with one of files.
-func (r *inboxRun) order(ctx context.Context, files []*inbox.File) (first, last []*inboxBatch, err error) {
-	var newer map[string]bool
-	for _, b := range slices.Backward(r.batches) {
-		standing, err := r.standing(ctx, b.queue)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !standing.Due {
-			continue
-		}
-		if newer == nil {
-			newer = r.identsOf(files)
-		}
-		if slices.ContainsFunc(standing.Idents, func(ident string) bool { return newer[ident] }) {
-			last = append(last, b)
-		} else {
-			first = append(first, b)
-		}
-		for _, ident := range standing.Idents {
-			newer[ident] = true
-		}
-	}
-	slices.Reverse(first)
-	return first, last, nil
-}
-
-// identsOf reads the files that are ready. What is wrong with one is found when its turn comes.
-func (r *inboxRun) identsOf(files []*inbox.File) map[string]bool {
-	idents := map[string]bool{}
-	for _, f := range files {
-		if f.Left != nil {
-			continue
-		}
-		s, err := batch.ReadSheet(f.Path(), batch.ReadOptions(r.Settings, r.Bot.Row), r.Settings.KeyColumn)
-		if err != nil {
-			continue
-		}
-		s.Identify(nil, nil)
-		for _, ident := range s.Idents() {
-			idents[ident] = true
-		}
-		for _, ident := range s.SkippedIdents() {
-			idents[ident] = true
-		}
-	}
-	return idents
-}
-
 // resume runs a job on what the store has of an earlier batch, if rows of it are still due.
 func (r *inboxRun) resume(ctx context.Context, b *inboxBatch) error {
 	standing, err := r.standing(context.WithoutCancel(ctx), b.queue)
 	if err != nil || !standing.Due || !r.mayStart(ctx) {
 		return err
+	}
+	if f := r.leftAfter(b); f != nil {
+		r.log.Warn(fmt.Sprintf("The open rows of the batch %s wait for the newer file %s, which may correct them.",
+			b.queue.Name, f.Arrived))
+		return nil
 	}
 	r.log.Info(fmt.Sprintf("Working the open rows of the batch %s.", b.queue.Name))
 	s, _, err := r.runJob(ctx, nil, func(ctx context.Context, _ *framework.Env) (framework.Source, error) {

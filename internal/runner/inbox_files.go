@@ -24,6 +24,8 @@ type arrival struct {
 	earlier *store.Queue
 	// older are the batches of the files that came before it.
 	older []*store.Queue
+	// rivals are the files that may be newer.
+	rivals []batch.Rival
 	// badColumns is true once a plugin has declared columns that the file does not fit.
 	badColumns atomic.Bool
 }
@@ -42,6 +44,9 @@ func (a *arrival) filling(ctx context.Context, fill func(*batch.Batch) error) fu
 			return err
 		}
 		// No row has been tried yet, so after a kill before this the file is loaded again.
+		if err := b.HoldSuperseded(ctx, a.rivals); err != nil {
+			return err
+		}
 		if err := b.MarkEarlier(ctx, a.older); err != nil || b.CheckBot == nil {
 			return err
 		}
@@ -76,6 +81,10 @@ func (r *inboxRun) workFile(ctx context.Context, f *inbox.File) error {
 		r.leave(f, "the run ended before its turn")
 		return nil
 	}
+	formerResults := ""
+	if f.IsDone() {
+		_, formerResults = r.folder.DonePaths(f.Name)
+	}
 	if !f.IsTaken() {
 		if err := f.Take(r.db.Now()); err != nil {
 			r.leave(f, err.Error())
@@ -84,16 +93,17 @@ func (r *inboxRun) workFile(ctx context.Context, f *inbox.File) error {
 	}
 	r.log.Info(fmt.Sprintf("Working %s as the batch %s.", f.Arrived, f.Name))
 	a := &arrival{folder: r.folder, file: f, earlier: r.byName[store.NameKey(f.Name)]}
-	a.stored = store.Arrival{Inbox: r.folder.Folder, Reading: r.reading()}
-	for _, b := range r.batches {
-		a.older = append(a.older, b.queue)
-	}
+	a.stored = store.Arrival{Inbox: r.folder.Folder, Dated: f.Dated().UnixMilli(), Reading: r.reading()}
+	a.older, a.rivals = r.placeAmongOthers(f)
 	s, finished, err := r.runJob(ctx, a, excel.Source(f.Path(), excel.Options{}))
 	ctx = context.WithoutCancel(ctx)
 	if err != nil {
 		return r.refuse(ctx, refusedFile{a, err})
 	}
 	r.proven = true
+	if formerResults != "" {
+		_ = r.db.NoteWritten(ctx, s.Queue.ID, formerResults) // without the note, a purge only leaves the file
+	}
 	b := &inboxBatch{queue: s.Queue, job: s.JobID}
 	// Until a plugin has opened, the file may yet prove to lack its columns.
 	if r.Bot.Describe != nil && !finished {
@@ -113,7 +123,7 @@ func (r *inboxRun) workFile(ctx context.Context, f *inbox.File) error {
 // finish moves a file to done. One that cannot be moved keeps its batch, and the next run tries again.
 func (r *inboxRun) finish(f *inbox.File) {
 	if err := f.Finish(); err != nil {
-		r.leave(f, "it has been loaded, but "+err.Error())
+		r.reportLeft(f, "it has been loaded, but "+err.Error())
 	}
 }
 

@@ -6,6 +6,8 @@ type Arrival struct {
 	Inbox string `json:"inbox"`
 	// Hash is the SHA-256 of the file as it was loaded.
 	Hash string `json:"hash"`
+	// Dated is when the file was last changed, in milliseconds.
+	Dated int64 `json:"dated,omitempty"`
 	// Reading spells the settings under which it was read.
 	Reading string `json:"reading"`
 	// Reported stands for the state of the rows that the results file shows. It is empty while that file is owed.

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -187,10 +186,6 @@ func (m *month) goThrough(day int, deliver func(extra ...string), restoredTo str
 	case 19: // the store is lost, and its backup is two days old
 		m.use(restoredTo)
 		m.expect(0, m.command("restore", "night.backup"))
-		done, _ := filepath.Glob(m.path("in/done/*.csv"))
-		for _, path := range done[len(done)-2:] {
-			m.put(filepath.Base(path), string(mustRead(m.t, path)))
-		}
 		deliver()
 		m.runs(0)
 		m.expect(0, m.command("store", "caught-up"))
