@@ -9,7 +9,7 @@ import (
 // alwaysSent are the framework keys with no default that protocol 1 sends as null when they are not set.
 var alwaysSent = []string{
 	"OrchestratorQueueName", "OrchestratorQueueFolder", "logF_BusinessProcessName", "InputFile", "InputSheet", "KeyColumn",
-	"Batch", "HiddenRows", "TotalsRows", "DateOrder", "DecimalMark", "LogFolder",
+	"Batch", "HiddenRows", "TotalsRows", "DateOrder", "DecimalMark", "LogFolder", "ConfigSheets",
 }
 
 // configFor is Config as a plugin gets it. Any other framework key that has no value is left out, so that a
