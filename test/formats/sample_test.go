@@ -50,7 +50,7 @@ func writeSample(t *testing.T, o *office, folder string) {
 	o.run(0, "queue", "create", "invoices", "--max-retries", "2", "--unique", "--folder", "Finance", "--description", "Invoices to pay")
 	o.run(0, "queue", "add", "invoices", "--input", "invoices.xlsx", "--key", "Invoice", "--tag", "march", "--priority", "High")
 	o.work(3, "--queue", "invoices", "--max-items", "5", "--set", "OncePer=batch") // the same keys, as work of its own
-	o.run(0, "items", "edit", "12", "--postpone", "2999-01-01 00:00") // so that the retry copy behind it comes first
+	o.run(0, "items", "edit", "12", "--postpone", "2999-01-01 00:00")              // so that the retry copy behind it comes first
 	o.work(3, "--queue", "invoices", "--set", "OncePer=batch")
 	o.run(0, "items", "edit", "12", "--postpone", "none")
 	o.run(0, "items", "resolve", "8")
