@@ -70,23 +70,34 @@ func versionOf(rows, versions int64) string { return fmt.Sprintf("%d/%d", rows, 
 // Settled holds, by ID, the Version of each batch whose Standing is neither Due nor Open.
 type Settled map[int64]string
 
-// SettledOf looks at all the batches of a bot at once, which for years of them is far quicker than StandingOf.
-func SettledOf(t *store.Tx, bot string, retryFailed bool) (Settled, error) {
+// SettledOf looks at many batches at once, which is far quicker than StandingOf.
+func SettledOf(t *store.Tx, ids []int64, retryFailed bool) (Settled, error) {
 	const unsettled = `(status IN ('New', 'InProgress') OR status = 'Failed' AND (fallout = 'waiting'
 		AND outcome <> 'Business exception' OR resolution = '' AND (unverified OR ? AND ` + retriable + `)))`
-	err := t.Fetch(unsettled+` AND `+notSucceeded+` AND queue_id IN (SELECT id FROM queues WHERE bot = ?)`, retryFailed, bot)
+	err := t.Fetch(unsettled+` AND `+notSucceeded+` AND queue_id `+sqldb.In(ids), retryFailed)
 	if err != nil {
 		return nil, err
 	}
 	settled := Settled{}
 	return settled, t.Each(`SELECT q.id, COUNT(items.id), CAST(COALESCE(SUM(items.version), 0) AS BIGINT)
-		FROM queues q LEFT JOIN items ON queue_id = q.id AND `+notSucceeded+` WHERE q.bot = ? GROUP BY q.id
-		HAVING COUNT(CASE WHEN `+unsettled+` THEN 1 END) = 0`, []any{bot, retryFailed}, func(r sqldb.Row) error {
+		FROM queues q LEFT JOIN items ON queue_id = q.id AND `+notSucceeded+` WHERE q.id `+sqldb.In(ids)+` GROUP BY q.id
+		HAVING COUNT(CASE WHEN `+unsettled+` THEN 1 END) = 0`, []any{retryFailed}, func(r sqldb.Row) error {
 		var id, rows, versions int64
 		err := r.Scan(&id, &rows, &versions)
 		settled[id] = versionOf(rows, versions)
 		return err
 	})
+}
+
+// OwesResults says whether a batch's results file is to be written, for its Standing's Version.
+func OwesResults(t *store.Tx, q *store.Queue, version string) (bool, error) {
+	reported := q.Sheet.Arrival.Reported
+	if reported == version || reported == "" {
+		return reported == "", nil
+	}
+	// A purge has removed the file, or will. Only a job's new results are reason to bring it back.
+	purged, err := t.HasPurged(q.ID)
+	return !purged, err
 }
 
 // Tried says whether a robot has taken any row of a batch.

@@ -17,10 +17,18 @@ func (s *Sheet) Idents() []string { return slices.Concat(s.idents, s.skippedIden
 
 // MarkEarlier carries the marks of the batch's SkipColumn to the unfinished rows of earlier files. Those files are
 // not read again, so an invoice that has since been paid by hand would otherwise be paid when its time came.
-// It must come after Load. earlier are brought up to date.
-func (b *Batch) MarkEarlier(ctx context.Context, earlier []*store.Queue) error {
+// It must come after Load. earlierAmong gives those of some batches that are earlier, and they are brought up to date.
+func (b *Batch) MarkEarlier(ctx context.Context, earlierAmong func(ids []int64) ([]*store.Queue, error)) error {
 	if len(b.skipped) == 0 || b.queue.Sheet.Key == "" || b.Source.Policy().OncePer != ledger.PerKey {
 		return nil
+	}
+	marked, err := b.batchesWithMarked(ctx)
+	if err != nil {
+		return err
+	}
+	earlier, err := earlierAmong(marked)
+	if err != nil {
+		return err
 	}
 	for _, q := range earlier {
 		if q.Sheet.Key != b.queue.Sheet.Key {
@@ -37,9 +45,35 @@ func (b *Batch) MarkEarlier(ctx context.Context, earlier []*store.Queue) error {
 	return nil
 }
 
+// unfinishedRow is the condition on the rows that a mark bears on.
+const unfinishedRow = `status IN ('New', 'Failed') AND resolution = '' AND sheet_row > 0`
+
+// batchesWithMarked finds the bot's batches in which markedIn may find a row.
+func (b *Batch) batchesWithMarked(ctx context.Context) (ids []int64, err error) {
+	note := func(r sqldb.Row) error {
+		var id int64
+		var ident string
+		err := r.Scan(&id, &ident)
+		if b.skipped[ident] {
+			ids = append(ids, id)
+		}
+		return err
+	}
+	for _, db := range []*store.Store{b.store, b.store.Original()} { // a dry run's copy lacks most rows
+		if db == nil || err != nil {
+			break
+		}
+		err = db.Read(ctx, func(t *store.Tx) error {
+			return t.Each(`SELECT queue_id, ident FROM items WHERE `+unfinishedRow+`
+				AND queue_id IN (SELECT id FROM queues WHERE bot = ?)`, []any{b.queue.Bot}, note)
+		})
+	}
+	return ids, err
+}
+
 // markedIn finds the unfinished rows of q whose key this batch has only in marked rows.
 func (b *Batch) markedIn(t *store.Tx, q *store.Queue) (ids []int64, err error) {
-	const unfinished = `queue_id = ? AND status IN ('New', 'Failed') AND resolution = '' AND sheet_row > 0`
+	const unfinished = `queue_id = ? AND ` + unfinishedRow
 	if err := t.Fetch(unfinished, q.ID); err != nil {
 		return nil, err
 	}

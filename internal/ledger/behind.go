@@ -240,7 +240,7 @@ func CatchUp(ctx context.Context, db *store.Store, who string) (bool, error) {
 		// Any item that is not done may have been done since the copy. It keeps its doubt even if it has no key,
 		// or its key is meant to repeat.
 		err = t.Do(`UPDATE items SET unchecked = TRUE, version = version + 1 WHERE `+unfinished, since.UnixMilli())
-		return true, cmp.Or(err, noteUnfinished(t, since), t.SetFact(behindFact, caughtUp),
+		return true, cmp.Or(err, t.ActivateAll(), noteUnfinished(t, since), t.SetFact(behindFact, caughtUp),
 			t.Audit(0, 0, who, "store caught up", ""))
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/batch"
 	"github.com/reframe/reframe/internal/inbox"
 	"github.com/reframe/reframe/internal/ledger"
 	"github.com/reframe/reframe/internal/sqldb"
@@ -26,11 +27,12 @@ type inboxRun struct {
 	db     *store.Store
 	log    *zap.Logger
 
-	// batches are this inbox's, from the oldest.
+	// batches are this inbox's, from the oldest, but for those in idle.
 	batches []*inboxBatch
-	// byName holds every batch of the bot, by store.NameKey.
+	idle    []store.BatchName
+	// byName holds, by store.NameKey, the batches that listBatches read.
 	byName map[string]*store.Queue
-	// proven is true once a file has been loaded under Config's present settings for reading.
+	// proven is true once a file is known to have been loaded under Config's present settings for reading.
 	proven bool
 	// doubtful are the taken files that were refused before that.
 	doubtful []refusedFile
@@ -61,7 +63,22 @@ func (s *Setup) Run(ctx context.Context, spec Spec) (Summary, error) {
 	if s.DryRun {
 		return s.rehearse(ctx, spec)
 	}
-	return s.runJobs(ctx, s.withAlerts(spec))
+	summary, err := s.runJobs(ctx, s.withAlerts(spec))
+	if err == nil {
+		s.markIdle(context.WithoutCancel(ctx), spec, summary)
+	}
+	return summary, err
+}
+
+// markIdle spares later runs and the watchers a look at the batches that are finished.
+func (s *Setup) markIdle(ctx context.Context, spec Spec, summary Summary) {
+	workedBatch := summary.WholeBatch || summary.Inbox != nil
+	if !workedBatch || summary.Reason == states.SourceError { // a store that has failed would only keep the run waiting
+		return
+	}
+	if db, err := spec.Store(ctx); err == nil {
+		_ = batch.MarkIdle(ctx, db, s.Bot.Name) // the next run tries again
+	}
 }
 
 func (s *Setup) runJobs(ctx context.Context, spec Spec) (Summary, error) {

@@ -47,18 +47,11 @@ func (r *inboxRun) owns(q *store.Queue) bool {
 
 // findBatches fills batches, and returns the files that a run took and that are still to be loaded.
 func (r *inboxRun) findBatches(ctx context.Context) (toLoad []*inbox.File, err error) {
-	queues, err := store.Reading(ctx, r.db, func(t *store.Tx) ([]*store.Queue, error) {
-		return t.QueuesWhere(`bot = ? ORDER BY id`, r.Bot.Name)
-	})
+	taken, err := r.folder.Taken()
 	if err != nil {
 		return nil, err
 	}
-	r.byName = map[string]*store.Queue{}
-	for _, q := range queues {
-		r.byName[store.NameKey(q.Name)] = q
-		r.folder.Reserve(q.Name)
-	}
-	taken, err := r.folder.Taken()
+	queues, err := r.listBatches(ctx, taken)
 	if err != nil {
 		return nil, err
 	}
@@ -149,9 +142,16 @@ func (r *inboxRun) recover(ctx context.Context) error {
 	jobs, err := store.Reading(ctx, r.db, func(t *store.Tx) ([]*store.Job, error) {
 		return t.JobsWhere(`state = 'Running' AND bot = ?`, r.Bot.Name)
 	})
+	var ids []int64
+	for _, j := range jobs {
+		ids = append(ids, j.QueueID)
+	}
+	if err == nil {
+		err = r.readIdleAmong(ctx, ids)
+	}
 	plan := retry.Local(r.Bot.Name, r.Settings, r.spec.Rules)
 	for _, b := range r.batches {
-		if err == nil && slices.ContainsFunc(jobs, func(j *store.Job) bool { return j.QueueID == b.queue.ID }) {
+		if err == nil && slices.Contains(ids, b.queue.ID) {
 			err = batch.Recover(ctx, r.db, b.queue, plan)
 		}
 	}
@@ -163,8 +163,12 @@ func (r *inboxRun) standing(ctx context.Context, q *store.Queue) (batch.Standing
 }
 
 func (r *inboxRun) settled(ctx context.Context) (batch.Settled, error) {
+	var ids []int64
+	for _, b := range r.batches {
+		ids = append(ids, b.queue.ID)
+	}
 	return store.Reading(ctx, r.db, func(t *store.Tx) (batch.Settled, error) {
-		return batch.SettledOf(t, r.Bot.Name, r.RetryFailed)
+		return batch.SettledOf(t, ids, r.RetryFailed)
 	})
 }
 

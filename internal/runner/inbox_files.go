@@ -24,8 +24,8 @@ type arrival struct {
 	stored store.Arrival
 	// earlier is the batch that a job before this one began for the file, with no row tried.
 	earlier *store.Queue
-	// older are the batches of the files that came before it.
-	older []*store.Queue
+	// olderAmong gives those of some batches whose files came before it.
+	olderAmong func(ids []int64) ([]*store.Queue, error)
 	// rivals are the files that may be newer.
 	rivals []batch.Rival
 	// badColumns is true once a plugin has declared columns that the file does not fit.
@@ -49,7 +49,7 @@ func (a *arrival) filling(ctx context.Context, fill func(*batch.Batch) error) fu
 		if err := b.HoldSuperseded(ctx, a.rivals); err != nil {
 			return err
 		}
-		if err := b.MarkEarlier(ctx, a.older); err != nil || b.CheckBot == nil {
+		if err := b.MarkEarlier(ctx, a.olderAmong); err != nil || b.CheckBot == nil {
 			return err
 		}
 		check := b.CheckBot
@@ -106,7 +106,10 @@ func (r *inboxRun) workFile(ctx context.Context, f *inbox.File) error {
 	a.stored = store.Arrival{
 		Inbox: r.folder.Folder, Pattern: r.folder.Pattern, Dated: f.Dated().UnixMilli(), Reading: r.reading(),
 	}
-	a.older, a.rivals = r.placeAmongOthers(f)
+	if err := r.placeAmongOthers(ctx, a); err != nil {
+		r.leave(f, "the store failed")
+		return err
+	}
 	s, finished, err := r.runJob(ctx, a, excel.Source(f.Path(), excel.Options{}))
 	ctx = context.WithoutCancel(ctx)
 	if err != nil {
@@ -159,6 +162,10 @@ func (r *inboxRun) refuse(ctx context.Context, f refusedFile) error {
 	case batch.TheFile:
 		return r.reject(ctx, f)
 	case batch.FileOrSettings:
+		if err := r.readAllIdle(ctx); err != nil { // one of them may prove the settings
+			r.leave(f.file, "the store failed")
+			return err
+		}
 		if r.proven {
 			return r.reject(ctx, f)
 		}

@@ -82,6 +82,9 @@ func (r *inboxRun) findForgotten(ctx context.Context) ([]*inbox.File, error) {
 
 // noteLost tells the ledger what done shows of the time that the store has lost, before any row is worked.
 func (r *inboxRun) noteLost(ctx context.Context, again []*inbox.File) error {
+	if err := r.readAllIdle(ctx); err != nil {
+		return err
+	}
 	since, err := store.Writing(ctx, r.db, ledger.NoticeBehind)
 	if err != nil {
 		return err

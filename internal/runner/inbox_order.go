@@ -97,23 +97,46 @@ func (r *inboxRun) leftAfter(b *inboxBatch) *inbox.File {
 	return nil
 }
 
-// placeAmongOthers parts the inbox's other files into the batches that are older than f, and the
-// files that may be newer, from the oldest.
-func (r *inboxRun) placeAmongOthers(f *inbox.File) (older []*store.Queue, rivals []batch.Rival) {
+// placeAmongOthers tells an arrival which of the inbox's other files are older, and which may be newer.
+func (r *inboxRun) placeAmongOthers(ctx context.Context, a *arrival) error {
+	a.olderAmong = func([]int64) ([]*store.Queue, error) { return nil, nil }
 	if !r.correctsByKey() {
-		return nil, nil
+		return nil
 	}
 	var names []string
 	for _, b := range r.batches {
 		names = append(names, b.queue.Name)
 	}
-	firstTaken := f.FirstTaken(names)
+	for _, b := range r.idle {
+		names = append(names, b.Name)
+	}
+	f := a.file
+	firstTaken, dated := f.FirstTaken(names), f.Dated().UnixMilli()
+	isNewer := func(b store.BatchName) bool {
+		return b.Dated > dated || firstTaken != "" && inbox.CompareTaken(b.Name, firstTaken) > 0
+	}
+	isRival := func(q *store.Queue) bool { return isNewer(store.BatchName{Name: q.Name, Dated: q.Sheet.Arrival.Dated}) }
+	if err := r.readIdle(ctx, isNewer); err != nil {
+		return err
+	}
+	a.rivals = r.rivalsOf(f, isRival)
+	a.olderAmong = func(ids []int64) (older []*store.Queue, err error) {
+		err = r.readIdleAmong(ctx, ids)
+		for _, b := range r.batches {
+			if !isRival(b.queue) && slices.Contains(ids, b.queue.ID) {
+				older = append(older, b.queue)
+			}
+		}
+		return older, err
+	}
+	return nil
+}
+
+// rivalsOf lists the files that may be newer than f, from the oldest. isRival says which of the loaded ones are.
+func (r *inboxRun) rivalsOf(f *inbox.File, isRival func(*store.Queue) bool) (rivals []batch.Rival) {
 	for _, b := range r.batches {
-		q := b.queue
-		if q.Sheet.Arrival.Dated > f.Dated().UnixMilli() || firstTaken != "" && inbox.CompareTaken(q.Name, firstTaken) > 0 {
+		if q := b.queue; isRival(q) {
 			rivals = append(rivals, batch.Rival{Name: q.Name, Batch: q, Marked: r.marksOf(q.Sheet.File)})
-		} else {
-			older = append(older, q)
 		}
 	}
 	slices.SortStableFunc(rivals, func(a, b batch.Rival) int {
@@ -125,7 +148,7 @@ func (r *inboxRun) placeAmongOthers(f *inbox.File) (older []*store.Queue, rivals
 			rivals = append(rivals, rival)
 		}
 	}
-	return older, rivals
+	return rivals
 }
 
 // marksOf reads a file for the keys that it marks, since the store has no marked row.

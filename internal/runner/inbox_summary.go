@@ -66,12 +66,13 @@ func (r *inboxRun) refreshResults(ctx context.Context, b *inboxBatch) error {
 	}
 	b.queue = q
 	standing, err := r.standing(ctx, q)
-	if err != nil || standing.Version == q.Sheet.Arrival.Reported {
+	if err != nil {
 		return err
 	}
-	// A purge has removed the file, or will. Only a job's new results are reason to bring it back.
-	purged, err := store.Reading(ctx, r.db, func(t *store.Tx) (bool, error) { return t.HasPurged(q.ID) })
-	if err != nil || purged && q.Sheet.Arrival.Reported != "" {
+	owed, err := store.Reading(ctx, r.db, func(t *store.Tx) (bool, error) {
+		return batch.OwesResults(t, q, standing.Version)
+	})
+	if err != nil || !owed {
 		return err
 	}
 	tally, tallyErr := query.TallyOf(ctx, r.db, q.ID)
@@ -93,6 +94,9 @@ func (r *inboxRun) refreshResults(ctx context.Context, b *inboxBatch) error {
 
 // summarize comes last, since a newer file's job changes the rows that it takes over.
 func (r *inboxRun) summarize(ctx context.Context) Summary {
+	if err := r.readReopened(ctx); err != nil {
+		r.noteFault(states.SourceError, err)
+	}
 	settled, _ := r.settled(ctx) // without it, each batch is looked at, which tells of the fault
 	for _, b := range r.batches {
 		version, isSettled := settled[b.queue.ID]

@@ -1,16 +1,13 @@
 package runner
 
 import (
-	"context"
 	"encoding/csv"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/reframe/reframe/internal/batch"
-	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/item"
-	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/wording"
 )
@@ -22,6 +19,8 @@ type Only struct {
 	lists [][]string
 	// found holds the identities of the keys, whole or parted, that an item has.
 	found map[string]bool
+	// references holds the keys as they were typed, and as the items that were seen spell them.
+	references map[string]bool
 	// picked holds the identities of the keys that are meant. It is nil until settle.
 	picked map[string]bool
 	// passed holds the keys of a list that are only spelled like one that is meant.
@@ -33,7 +32,7 @@ func parseOnly(given []string) (*Only, error) {
 	if len(given) == 0 {
 		return nil, nil
 	}
-	o := &Only{given: given, found: map[string]bool{}}
+	o := &Only{given: given, found: map[string]bool{}, references: map[string]bool{}}
 	for _, text := range given {
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.TrimLeadingSpace, reader.LazyQuotes = true, true
@@ -44,7 +43,7 @@ func parseOnly(given []string) (*Only, error) {
 		}
 		o.lists = append(o.lists, keys)
 		for _, key := range append([]string{text}, keys...) {
-			o.found[item.KeyIdentity(key)] = false
+			o.found[item.KeyIdentity(key)], o.references[key] = false, true
 		}
 	}
 	return o, nil
@@ -59,7 +58,7 @@ func spellings(reference, key string) []string {
 func (o *Only) see(reference, key string) {
 	for _, identity := range spellings(reference, key) {
 		if _, named := o.found[identity]; named {
-			o.found[identity] = true
+			o.found[identity], o.references[reference] = true, true
 		}
 	}
 }
@@ -71,7 +70,18 @@ func (o *Only) seeRows(n int, row func(int) batch.Row) {
 	}
 }
 
-// settle decides what was meant, once every item has been seen. A value with commas is one key if an item has it.
+// lacksAny is true while settle would refuse a key that no item has.
+func (o *Only) lacksAny() bool {
+	lacks := func(key string) bool { return !o.found[item.KeyIdentity(key)] }
+	for i, text := range o.given {
+		if lacks(text) && slices.ContainsFunc(o.lists[i], lacks) {
+			return true
+		}
+	}
+	return false
+}
+
+// settle decides what was meant, once the items have been seen. A value with commas is one key if an item has it.
 func (o *Only) settle(source string) error {
 	picked := map[string]bool{}
 	var missing []string
@@ -128,30 +138,6 @@ func (o *Only) picks(reference, key string) bool {
 	return slices.ContainsFunc(spellings(reference, key), func(identity string) bool { return o.picked[identity] })
 }
 
-// eachStored visits the items of a batch or queue. Of each it reads only its ids, status, reference and key.
-func eachStored(ctx context.Context, db *store.Store, q *store.Queue, visit func(*item.Item)) error {
-	key := `chain_key`
-	if q.IsBatch() {
-		key = `ident`
-	}
-	return db.Read(ctx, func(t *store.Tx) error {
-		return t.Each(`SELECT id, root_id, status, reference, `+key+` FROM items WHERE queue_id = ? AND status <> 'Deleted'`,
-			[]any{q.ID}, func(r sqldb.Row) error {
-				var it item.Item
-				err := r.Scan(&it.ID, &it.RootID, &it.Status, &it.Reference, &it.Key)
-				visit(&it)
-				return err
-			})
-	})
-}
-
-func (o *Only) seeStored(ctx context.Context, db *store.Store, q *store.Queue) error {
-	if original := db.Original(); original != nil { // a dry run's copy lacks the finished items
-		db = original
-	}
-	return eachStored(ctx, db, q, func(it *item.Item) { o.see(it.Reference, it.Key) })
-}
-
 // checkRows refuses keys that a sheet or list lacks, before it is loaded. An inbox has checked all its files.
 func (o *Only) checkRows(q *store.Queue, n int, row func(int) batch.Row) error {
 	if o == nil || o.picked != nil {
@@ -159,42 +145,6 @@ func (o *Only) checkRows(q *store.Queue, n int, row func(int) batch.Row) error {
 	}
 	o.seeRows(n, row)
 	return o.settle(fmt.Sprintf("the batch %q", q.Name))
-}
-
-// limit has a source hand out only the items that were picked.
-func (o *Only) limit(ctx context.Context, db *store.Store, source *claim.Source) error {
-	if o == nil {
-		return nil
-	}
-	var roots []int64
-	err := eachStored(ctx, db, source.Queue(), func(it *item.Item) {
-		if o.picks(it.Reference, it.Key) {
-			roots = append(roots, it.Root())
-		}
-	})
-	source.TakeOnly(roots)
-	return err
-}
-
-// limitQueues is limit for the queues that a bot's Source has opened. A key may be in any of them.
-func (j *job) limitQueues(ctx context.Context) error {
-	if j.Only == nil || j.batch != nil || len(j.stored) == 0 {
-		return nil
-	}
-	for _, source := range j.stored {
-		if err := j.Only.seeStored(ctx, j.store, source.Queue()); err != nil {
-			return err
-		}
-	}
-	if err := j.Only.settle(fmt.Sprintf("the queue %q", j.stored[0].Queue().Name)); err != nil {
-		return err
-	}
-	for _, source := range j.stored {
-		if err := j.Only.limit(ctx, j.store, source); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Pick is that of opener.Opener.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,12 +28,27 @@ func (r *inboxRun) checkOnly(ctx context.Context) error {
 			only.seeRows(len(s.Rows), s.Row)
 		}
 	}
+	ids, err := only.batchesWithReferences(ctx, r.db)
+	if err == nil {
+		err = cmp.Or(r.readIdleAmong(ctx, ids), r.showBatches(ctx))
+	}
+	if err == nil && only.lacksAny() {
+		err = cmp.Or(r.readAllIdle(ctx), r.showBatches(ctx))
+	}
+	if err != nil {
+		return err
+	}
+	return only.settle(r.sourceName())
+}
+
+// showBatches lets --only see the rows of batches.
+func (r *inboxRun) showBatches(ctx context.Context) error {
 	for _, b := range r.batches {
-		if err := only.seeStored(ctx, r.db, b.queue); err != nil {
+		if err := r.spec.Only.seeStored(ctx, r.db, b.queue, eachStored); err != nil {
 			return err
 		}
 	}
-	return only.settle(r.sourceName())
+	return nil
 }
 
 // missedPicks warns of the rows that --only names and that are still to be worked, and says whether there are any.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -112,6 +113,9 @@ func (t *Tx) ItemsWhere(condition string, args ...any) ([]*item.Item, error) {
 // LockItem reads an item in order to change it.
 func (t *Tx) LockItem(id int64) (*item.Item, error) {
 	it, err := sqldb.First(t, scanItem, selectItems+`WHERE id = ?`+t.ForUpdate(), id)
+	if err == nil && (it.Status == item.New || it.Status == item.InProgress) {
+		t.noteActive(it.QueueID)
+	}
 	return it, sqldb.NotFound(err, "there is no item %d", id)
 }
 
@@ -121,7 +125,7 @@ func (t *Tx) Save(it *item.Item) error {
 	it.Version++
 	it.Updated = t.Now
 	it.DropOutdated(t.Now)
-	if err := t.noteNeeds(it); err != nil {
+	if err := cmp.Or(t.activateBatchOf(it), t.noteNeeds(it)); err != nil {
 		return err
 	}
 	if it.Unreadable != "" {
@@ -144,7 +148,7 @@ func (t *Tx) Insert(it *item.Item) error {
 	if err := t.One(insertItem, values, &it.ID); err != nil {
 		return err
 	}
-	return t.noteNeeds(it)
+	return cmp.Or(t.activateBatchOf(it), t.noteNeeds(it))
 }
 
 // Finish is item.Item.Finish, and stores the outcome.

@@ -311,9 +311,10 @@ func (s *Store) Batch(ctx context.Context, bot, name string) (*Queue, error) {
 	return found[0], nil
 }
 
-// SaveSheet stores what q remembers of its input.
+// SaveSheet stores what q remembers of its input, and makes it active.
 func (t *Tx) SaveSheet(q *Queue) error {
-	return t.Do(`UPDATE queues SET sheet = ? WHERE id = ?`, sqldb.ToJSON(q.Sheet), q.ID)
+	t.noteActive(q.ID)
+	return t.Do(`UPDATE queues SET sheet = ?, idle = FALSE WHERE id = ?`, sqldb.ToJSON(q.Sheet), q.ID)
 }
 
 // PassedRows are the rows of a sheet that were passed over for one reason.

@@ -81,6 +81,8 @@ func (s *Store) Ping(ctx context.Context) error {
 type Tx struct {
 	*sqldb.Tx
 	store *Store
+	// active are the batches that this transaction need not make active.
+	active []int64
 }
 
 // Store is the store that t belongs to.
@@ -88,17 +90,17 @@ func (t *Tx) Store() *Store { return t.store }
 
 // Write runs f in one transaction. It may run f more than once, and commits only once.
 func (s *Store) Write(ctx context.Context, f func(*Tx) error) error {
-	return s.DB.Write(ctx, func(t *sqldb.Tx) error { return f(&Tx{t, s}) })
+	return s.DB.Write(ctx, func(t *sqldb.Tx) error { return f(&Tx{Tx: t, store: s}) })
 }
 
 // Read runs f outside a transaction. It may run f more than once.
 func (s *Store) Read(ctx context.Context, f func(*Tx) error) error {
-	return s.DB.Read(ctx, func(t *sqldb.Tx) error { return f(&Tx{t, s}) })
+	return s.DB.Read(ctx, func(t *sqldb.Tx) error { return f(&Tx{Tx: t, store: s}) })
 }
 
 // Snapshot runs f once, and all that it reads is of one moment.
 func (s *Store) Snapshot(ctx context.Context, f func(*Tx) error) error {
-	return s.DB.Snapshot(ctx, func(t *sqldb.Tx) error { return f(&Tx{t, s}) })
+	return s.DB.Snapshot(ctx, func(t *sqldb.Tx) error { return f(&Tx{Tx: t, store: s}) })
 }
 
 // Reading is Store.Read for a function with a result.
@@ -120,7 +122,7 @@ func LookingUp[T any](ctx context.Context, s *Store, f func(*Tx) (T, error)) (T,
 func withResult[T any](ctx context.Context, s *Store, run func(context.Context, func(*sqldb.Tx) error) error, f func(*Tx) (T, error)) (T, error) {
 	var result, none T
 	err := run(ctx, func(t *sqldb.Tx) (err error) {
-		result, err = f(&Tx{t, s})
+		result, err = f(&Tx{Tx: t, store: s})
 		return err
 	})
 	if err != nil {

@@ -112,12 +112,12 @@ func (t *Tx) watchedQueues(bot string, source WatchedSource, lastTurn int64) ([]
 	switch {
 	case source.Queue != "":
 		return t.QueuesWhere(`bot = '' AND name_key = ? AND NOT paused`, NameKey(sqldb.Clean(source.Queue)))
-	case source.Rows:
-		return t.QueuesWhere(`bot = ? AND (EXISTS (`+dueItems+`queues.id)
+	case source.Rows: // the + 0 keeps the planner from walking all the batches in order
+		return t.QueuesWhere(`bot = ? AND idle = FALSE AND (EXISTS (`+dueItems+`queues.id)
 				OR id IN (SELECT queue_id FROM jobs WHERE reason = 'died') AND EXISTS (`+strandedRows+`queues.id))
 			AND NOT EXISTS (SELECT 1 FROM jobs WHERE queue_id = queues.id AND state = 'Running')
 			AND NOT EXISTS (SELECT 1 FROM queues newer WHERE newer.bot = queues.bot AND newer.name_key = queues.name_key
-				AND newer.generation > queues.generation) ORDER BY id`, bot, lastTurn)
+				AND newer.generation > queues.generation) ORDER BY id + 0`, bot, lastTurn)
 	}
 	return nil, nil
 }

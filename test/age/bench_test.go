@@ -62,6 +62,8 @@ func BenchmarkAge(b *testing.B) {
 					f.add("check", young.bot("check", few), old.bot("check", many))
 					f.add("dry", young.bot("run --dry-run", few), old.bot("run --dry-run", many))
 					f.add("run", young.bot("run", few), old.bot("run", many))
+					f.add("only", young.only(), old.only())
+					f.add("poll", young.poll(), old.poll())
 				}
 				f.report(b)
 			})
@@ -84,7 +86,7 @@ func BenchmarkLedger(b *testing.B) {
 	}
 }
 
-// cost is a process's time from start to exit, and its processor time.
+// cost is the time from start to end and, for a process, its processor time.
 type cost struct{ whole, processor time.Duration }
 
 // ratios collects each round's figures, and reports their medians.
@@ -96,7 +98,9 @@ func (f ratios) add(name string, young, old cost) {
 		"-cpu-ratio": old.processor.Seconds() / young.processor.Seconds(),
 		"-cpu-ms":    old.processor.Seconds() * 1000,
 	} {
-		f[name+unit] = append(f[name+unit], figure)
+		if unit == "-ratio" || old.processor > 0 {
+			f[name+unit] = append(f[name+unit], figure)
+		}
 	}
 }
 
@@ -169,6 +173,34 @@ func (s *site) bot(command string, flags []string) cost {
 	out, err := cmd.CombinedOutput()
 	require.NoError(s, err, "%s", out)
 	return cost{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+}
+
+// only brings one invoice, and picks it.
+func (s *site) only() cost {
+	flags := s.give(1)
+	return s.bot(fmt.Sprintf("run --only INV-%07d", s.given), flags)
+}
+
+// poll is the quickest of many looks that an idle watcher takes at the store.
+func (s *site) poll() cost {
+	first, err := s.db.QueueByID(s.Context(), 1)
+	require.NoError(s, err)
+	source := store.WatchedSource{Rows: true, File: first.Sheet.File}
+	if s.road == "queue" {
+		source = store.WatchedSource{Queue: first.Name}
+	} else if s.road == "inbox" {
+		source = store.WatchedSource{Rows: true, Inbox: first.Sheet.Arrival.Inbox}
+	}
+	require.NoError(s, s.db.CheckIn(s.Context(), store.Presence{ID: "watcher", Bot: "payer"}))
+	times := make([]time.Duration, 50)
+	for i := range times {
+		start := time.Now()
+		orders, err := s.db.Orders(s.Context(), "watcher", source)
+		times[i] = time.Since(start)
+		require.NoError(s, err)
+		require.Empty(s, orders.Waiting)
+	}
+	return cost{whole: slices.Min(times)}
 }
 
 // multiply repeats the first day, with other keys, as days that are long past. Each had a job every hour.

@@ -1,6 +1,7 @@
 package jobs_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,4 +64,30 @@ func TestOnlyLosesNoFileOfAnInbox(t *testing.T) {
 		o.work(0)
 		assert.Equal(t, "A C", o.paying())
 	})
+}
+
+func TestOnlyKnowsFinishedWork(t *testing.T) {
+	for _, road := range []string{"queue", "inbox"} {
+		t.Run(road, func(t *testing.T) {
+			storetest.Each(t, func(t *testing.T, location string) {
+				o := dryOffice(t, location)
+				give := func(references ...string) { fillQueue(t, location, references...) }
+				run := []string{"run", "--queue", "work"}
+				if road == "inbox" {
+					give = func(references ...string) { o.arrive("day.csv", `"`+strings.Join(references, `"=1`+"\n\"")+`"=1`) }
+					run = []string{"run", "--key", "ID", "--inbox", "in"}
+				}
+				only := func(keys string) ran { return o.command(append(run, "--only", keys)...) }
+				give("Old", "B,C")
+				o.expect(0, o.command(run...))
+				o.seen()
+				give("B", "C", "D")
+				assert.Contains(t, o.expect(2, only("B,C")).errors, "one key or 2")
+				assert.Contains(t, o.expect(2, only("old,Z")).errors, `names "Z"`)
+				o.expect(0, only("Old,b"))
+				o.expect(0, only("OLD,d"))
+				assert.Equal(t, "B D", o.paying())
+			})
+		})
+	}
 }
