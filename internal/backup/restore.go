@@ -13,12 +13,14 @@ import (
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // Request is a person's order to restore a backup.
 type Request struct {
 	Path, Location, Who string
-	// NothingRanSince is their word that the original store has done no work since the backup.
+	// NothingRanSince is their word that the original store has done no work since the backup. That makes
+	// the restore a move, after which this machine refuses the original.
 	NothingRanSince bool
 }
 
@@ -33,6 +35,8 @@ type Restored struct {
 	Objection string
 	// Credentials counts the assets that need the original's secret key.
 	Credentials int
+	// moved is true when nothing speaks against NothingRanSince.
+	moved bool
 }
 
 // Restore loads a backup into an empty store, in one commit. It checks the whole file before it opens the store.
@@ -61,7 +65,7 @@ func Restore(ctx context.Context, req Request) (Restored, error) {
 		return Restored{}, err
 	}
 	defer db.Close()
-	return store.Writing(ctx, db, func(t *store.Tx) (Restored, error) {
+	done, err := store.Writing(ctx, db, func(t *store.Tx) (Restored, error) {
 		done := Restored{Contents: contents, Store: db.String()}
 		err := t.AllowLongWork()
 		if err == nil {
@@ -81,6 +85,14 @@ func Restore(ctx context.Context, req Request) (Restored, error) {
 		}
 		return done, err
 	})
+	if err != nil {
+		return done, err
+	}
+	workspace.ForgetMove(db)
+	if done.moved {
+		workspace.NoteMove(done.From, db)
+	}
+	return done, nil
 }
 
 // upgrade returns a backup in this release's format. It makes it in folder, from a store of the older
@@ -169,7 +181,7 @@ func (r *Restored) record(t *store.Tx, req Request) error {
 	if err := t.Audit(0, 0, req.Who, "restore", detail); err != nil {
 		return err
 	}
-	if !req.NothingRanSince || r.Objection != "" {
+	if r.moved = req.NothingRanSince && r.Objection == ""; !r.moved {
 		if err := ledger.MarkBehind(t, "It was restored from a backup."); err != nil {
 			return err
 		}
@@ -184,7 +196,7 @@ func (r *Restored) record(t *store.Tx, req Request) error {
 			return err
 		}
 	}
-	if r.Behind && req.NothingRanSince && r.Objection == "" {
+	if r.Behind && r.moved {
 		r.Objection = "the store had gone back in time before the backup was made"
 	}
 	return t.One(`SELECT COUNT(*) FROM assets WHERE sealed <> ''`, nil, &r.Credentials)

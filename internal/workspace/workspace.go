@@ -91,9 +91,16 @@ func (p Paths) Location() string {
 	return cmp.Or(p.Store, os.Getenv("REFRAME_STORE"), storeIn(p.Home()))
 }
 
-// Create opens the store, and makes it if there is none.
+// Create opens the store, and makes it if there is none. It refuses one that was moved.
 func (p Paths) Create(ctx context.Context) (*store.Store, error) {
-	return store.Open(ctx, p.Location())
+	s, err := store.Open(ctx, p.Location())
+	if err != nil {
+		return nil, err
+	}
+	if err := CheckNotMoved(ctx, s); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Exists is false when the store is a file that is not there.

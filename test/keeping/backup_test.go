@@ -19,6 +19,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/assets"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/workspace"
 )
 
 // intoBothDatabases gives an office, and an empty store to restore into, for each pair of databases.
@@ -100,6 +101,10 @@ func TestTheWordThatNothingRanGivesWayToEvidence(t *testing.T) {
 	assert.Contains(t, restore("monday"), `"behind":false`)
 	assert.Regexp(t, `(?s)job 1 was running.*"behind":true`, restore("during"))
 
+	original, err := store.Open(t.Context(), o.location)
+	require.NoError(t, err)
+	workspace.ForgetMove(original) // as a person does after a trial
+	require.NoError(t, original.Close())
 	o.write("tuesday.csv", "B,Bolt,1")
 	o.run(0, "tuesday.csv")
 	assert.Regexp(t, `(?s)saw Once steps start.*"behind":true`, restore("monday"))

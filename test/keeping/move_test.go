@@ -1,0 +1,79 @@
+package keeping_test
+
+import (
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/store/storetest"
+)
+
+// move takes the office's store to target.
+func (o *office) move(target string) {
+	o.Helper()
+	o.exits(0, "backup", o.path("move.backup"))
+	o.location = target
+	o.exits(0, "restore", o.path("move.backup"), "--nothing-ran-since")
+}
+
+func TestTheStoreThatWasMovedIsRefused(t *testing.T) {
+	intoBothDatabases(t, func(o *office, target string) {
+		original := o.location
+		if sqldb.IsURL(original) && sqldb.IsURL(target) {
+			return // these are two schemas of one database, which a backup does not tell apart
+		}
+		o.write("in.csv", "A,Acme,1")
+		o.run(0, "in.csv")
+		o.move(target)
+		o.write("in.csv", "A,Acme,1", "B,Bolt,2")
+		o.run(0, "in.csv")
+
+		o.location = original
+		assert.Contains(o, o.run(2, "in.csv"), "was moved to "+storetest.Open(o, target).String())
+		assert.Contains(o, o.run(2, "in.csv", "--dry-run"), "was moved to")
+		assert.Contains(o, o.exits(2, "backup", o.path("move.backup")), "was moved to")
+		o.paidOnce("A", "B")
+	})
+}
+
+func TestANewStoreInTheOldPlaceIsRefusedUntilTheWorkMovesBack(t *testing.T) {
+	o := newOffice(t, storetest.SQLite(t))
+	original, target := o.location, storetest.SQLite(t)
+	o.write("in.csv", "A,Acme,1")
+	o.run(0, "in.csv")
+	o.move(target)
+	require.NoError(t, os.Rename(original, o.path("aside.db")))
+
+	o.location = original
+	assert.Contains(t, o.run(2, "in.csv"), "was moved to "+target)
+
+	o.location = target
+	o.move(original)
+	o.write("in.csv", "A,Acme,1", "B,Bolt,2")
+	o.run(0, "in.csv")
+	o.location = target
+	assert.Contains(t, o.run(2, "in.csv"), "was moved to "+original)
+	o.paidOnce("A", "B")
+}
+
+func TestATrialLeavesTheOriginalUsable(t *testing.T) {
+	o := newOffice(t, storetest.SQLite(t))
+	original := o.location
+	o.write("in.csv", "A,Acme,1")
+	o.run(0, "in.csv")
+	o.exits(0, "backup", o.path("b"))
+	newOffice(t, storetest.SQLite(t)).exits(0, "restore", o.path("b"))
+	o.run(0, "in.csv")
+
+	o.move(storetest.SQLite(t))
+	o.location = original
+	note := regexp.MustCompile(`delete the file (.*)`).FindStringSubmatch(o.run(2, "in.csv"))
+	require.Len(t, note, 2)
+	require.NoError(t, os.Remove(note[1]))
+	o.run(0, "in.csv")
+	o.paidOnce("A")
+}
