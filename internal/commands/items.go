@@ -27,7 +27,8 @@ func itemsCommand(bot string) *cobra.Command {
 	t := &itemCommands{bot: bot}
 	root := t.list()
 	root.Use, root.Short = "items", "List the rows or items of a batch or queue, and act on those that wait for a person"
-	root.Long = root.Short + ".\n\nOn its own it is `items list`, and shows the batch or queue of the last job."
+	root.Long = root.Short + ".\n\nOn its own it is `items list`, and shows the batch or queue of the last job. " +
+		"For an inbox, a flag such as --status looks in all its files."
 	AddStoreFlags(root, &t.Paths)
 	root.PersistentFlags().BoolVar(&t.JSON, "json", false, "print a line of JSON for each item")
 	root.PersistentFlags().Var(InputFlag{&t.Paths.Input}, "input", "the run's input file: with no Config, the store is beside it")

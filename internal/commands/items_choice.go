@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,8 +30,40 @@ func (c *itemFilter) addFlags(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("queue", "batch")
 }
 
-// in is the items of q that the flags describe.
-func (c *itemFilter) in(q *store.Queue) query.Choice {
-	f := query.Filter{QueueIDs: []int64{q.ID}, Reference: strings.TrimSpace(c.reference), Search: c.search, Tags: c.tags}
+// narrows is true if a flag asks for particular items.
+func (c *itemFilter) narrows() bool {
+	return c.status+c.step+c.code+c.reference+c.search != "" || len(c.tags) > 0
+}
+
+// A scope is the queues or batches in which a command looks for items.
+type scope struct {
+	queues []*store.Queue
+	title  string
+}
+
+// findScope is findQueue, but looks for particular items in all the files of a bot's inbox unless one is named.
+// Each file is a batch, and a row of yesterday's that is in doubt must not be hidden by today's.
+func (s *itemSession) findScope(c *itemFilter) (scope, error) {
+	q, err := s.findQueue(c)
+	if err != nil {
+		return scope{}, err
+	}
+	if q.Sheet.Arrival == nil || c.batch != "" || !c.narrows() {
+		return scope{[]*store.Queue{q}, queueTitle(q)}, nil
+	}
+	batches, err := s.Store.Batches(s.Ctx)
+	batches = slices.DeleteFunc(batches, func(b *store.Queue) bool { return b.Bot != q.Bot || b.Sheet.Arrival == nil })
+	for _, b := range batches {
+		s.queues[b.ID] = b
+	}
+	return scope{batches, fmt.Sprintf("inbox of the bot %q", q.Bot)}, err
+}
+
+// in is the items of these queues that the flags describe.
+func (c *itemFilter) in(queues ...*store.Queue) query.Choice {
+	f := query.Filter{QueueIDs: []int64{}, Reference: strings.TrimSpace(c.reference), Search: c.search, Tags: c.tags}
+	for _, q := range queues {
+		f.QueueIDs = append(f.QueueIDs, q.ID)
+	}
 	return query.Choice{Filter: f, Status: c.status, Step: c.step, Code: c.code}
 }

@@ -33,11 +33,11 @@ func (t *itemCommands) list() *cobra.Command {
 }
 
 func (s *itemSession) printList(c *itemFilter, order string, limit int) error {
-	q, err := s.findQueue(c)
+	within, err := s.findScope(c)
 	if err != nil {
 		return err
 	}
-	choice := c.in(q)
+	choice := c.in(within.queues...)
 	orders := []query.Order{query.Oldest, query.Newest, query.ReferenceUp, query.ReferenceDown}
 	choice.Order, err = refusal.Choose("sort order", order, orders)
 	if err != nil {
@@ -71,7 +71,7 @@ func (s *itemSession) printList(c *itemFilter, order string, limit int) error {
 	}
 	if !s.JSON {
 		_ = rows.Flush() // out keeps the error
-		fmt.Fprintln(out, terminal.OneLine(fmt.Sprintf("%s of the %s.", terminal.Plural(n, "item"), queueTitle(q))))
+		fmt.Fprintln(out, terminal.OneLine(fmt.Sprintf("%s of the %s.", terminal.Plural(n, "item"), within.title)))
 	}
 	if err := out.Flush(); err != nil || n > 0 {
 		return Fault(err)

@@ -1,0 +1,28 @@
+package keeping_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestItemsAreLookedForInEveryFileOfAnInbox(t *testing.T) {
+	onBothDatabases(t, func(o *office) {
+		o.settings = []string{"InboxSettleTime=0"}
+		o.write("sheet.csv", "S,Sole,500")
+		o.run(3, "sheet.csv")
+		require.NoError(o, os.Mkdir(o.path("in"), 0o700))
+		o.write("in/monday.csv", "A,Acme,500", "B,Bolt,1")
+		o.job(3, "--inbox", o.path("in"), "--key", "Invoice")
+		o.write("in/tuesday.csv", "C,Core,1", "D,Dart,500")
+		o.job(3, "--inbox", o.path("in"), "--key", "Invoice")
+
+		assert.Regexp(o, `^ID.*\n2 +A .*\n5 +D .*\n2 items of the inbox of the bot "payer".\n$`,
+			o.exits(0, "items", "list", "--status", "waiting"))
+		assert.Regexp(o, `"batch":"[^"]*monday.csv"`, o.exits(0, "items", "list", "--reference", "B", "--json"))
+		assert.Regexp(o, `2 items of the batch "[^"]*tuesday.csv"`, o.exits(0, "items", "list"))
+		assert.Contains(o, o.exits(0, "items", "list", "--status", "waiting", "--batch", "sheet"), "1 item of the batch")
+	})
+}
