@@ -265,3 +265,11 @@ func TestSendNeedsNoTransactionOfItsOwnOnADirectConnection(t *testing.T) {
 	require.NoError(t, s.Send(t.Context(), sqldb.Statement{SQL: `UPDATE jobs SET stop = TRUE`}))
 	assert.NotNil(t, proxy.cue.Load(), "a BEGIN and a COMMIT would be two more round trips")
 }
+
+func TestAMissingDatabaseIsNamed(t *testing.T) {
+	address, err := url.Parse(storetest.Postgres(t))
+	require.NoError(t, err)
+	address.Path = "/never_made"
+	_, err = store.Open(t.Context(), address.String())
+	assert.ErrorContains(t, err, `: the server has no database "never_made". Correct the name, or have it made`)
+}
