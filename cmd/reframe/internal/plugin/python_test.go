@@ -46,6 +46,10 @@ func TestPythonHelper(t *testing.T) {
 		_, err := r.run(row{"Do": do})
 		assert.Equal(t, want, outcome(err))
 	}
+	_, err = r.run(row{"Do": "misspell"})
+	assert.ErrorContains(t, err, "there is no 'Limt'; did you mean 'Limit'?")
+	_, err = r.run(row{"Do": "invent"})
+	assert.ErrorContains(t, err, "there is no 'Vendor', only Do")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import base64
 import dataclasses
+import difflib
 import inspect
 import json
 import math
@@ -92,7 +93,11 @@ class Values(dict[str, Any]):
         for key, value in self.items():
             if _fold(key) == _fold(name):
                 return value
-        raise KeyError(f"there is no {name!r}, only {', '.join(self) or 'nothing'}")
+        names = {_fold(key): key for key in self}
+        for close in difflib.get_close_matches(_fold(name), names, n=1, cutoff=0.8):
+            raise KeyError(f"there is no {name!r}; did you mean {names[close]!r}?")
+        listed = ", ".join(self) if len(self) <= 20 else f"{len(self)} other names"
+        raise KeyError(f"there is no {name!r}, only {listed or 'nothing'}")
 
     def get(self, name: str, default: Any = None, /) -> Any:
         try:

@@ -59,6 +59,10 @@ def pay(tx: Transaction) -> None:
         raise Postpone(datetime(2031, 3, 4, tzinfo=timezone.utc))
     elif do == "bug":
         int("x")
+    elif do == "misspell":
+        tx.config["Limt"]
+    elif do == "invent":
+        tx["Vendor"]
     elif do == "sleep":
         tx.progress("sleeping")
         tx.sleep(3600)
