@@ -76,21 +76,26 @@ func (s *Survey) Add(t *store.Tx, items []*item.Item) ([]History, error) {
 		if h.Item.Status != item.New || len(h.Item.Checkpoints) > 0 || h.Item.Repeat || slices.ContainsFunc(h.Earlier, Earlier.Started) {
 			continue
 		}
-		for _, e := range h.OtherBots {
-			for _, c := range e.Item.Checkpoints {
-				s.countOtherBot([2]string{e.Bot, c.Step}, h.Item.Reference)
-			}
-		}
+		s.countOtherBots(h)
 	}
 	return histories, err
 }
 
-func (s *Survey) countOtherBot(by [2]string, reference string) {
-	if s.otherBots == nil {
-		s.otherBots = map[[2]string]*SomeRows{}
+// countOtherBots counts an item once for each bot and step, however many entries show that step.
+func (s *Survey) countOtherBots(h History) {
+	ran := map[[2]string]bool{}
+	for _, e := range h.OtherBots {
+		for _, c := range e.Item.Checkpoints {
+			ran[[2]string{e.Bot, c.Step}] = true
+		}
 	}
-	s.otherBots[by] = cmp.Or(s.otherBots[by], &SomeRows{})
-	s.otherBots[by].Add(reference)
+	for by := range ran {
+		if s.otherBots == nil {
+			s.otherBots = map[[2]string]*SomeRows{}
+		}
+		s.otherBots[by] = cmp.Or(s.otherBots[by], &SomeRows{})
+		s.otherBots[by].Add(h.Item.Reference)
+	}
 }
 
 // CheckColumns refuses items that lack the columns which keyed the bot's work, if none of their keys

@@ -108,7 +108,9 @@ func TestALostNameIsNoticedOnEveryRoad(t *testing.T) {
 			o.run(o.sheet("monday", invoices("A1")...))
 			j := roads[name](o, "tuesday", invoices("A1")...).with(robot{name: ledger.DefaultPluginName})
 			j.Plugin = true
-			require.ErrorContains(t, o.try(j).refusal, "--name payer")
+			refusal := o.try(j).refusal
+			require.ErrorContains(t, refusal, "--name payer")
+			assert.ErrorContains(t, refusal, "for 1 of these rows (such as A1)")
 			assert.Equal(t, "A1", o.paid())
 		})
 	}
