@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/debug"
 	"slices"
 	"sort"
 	"strings"
@@ -23,9 +22,6 @@ import (
 // writeBack reads the input again and matches by identity, so what was typed meanwhile is kept.
 // It returns the references of the rows that it left as they were.
 func (o Results) writeBack(ctx context.Context) ([]string, error) {
-	// The sheet with its results is the most that a job ever holds, and by default garbage would double it.
-	usual := debug.SetGCPercent(40)
-	defer debug.SetGCPercent(usual)
 	s, err := o.readAgain(ctx)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reframe/reframe/internal/collector"
 	"github.com/reframe/reframe/internal/orchestrator"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/terminal"
@@ -40,6 +41,7 @@ func Fault(err error) error {
 // Execute runs a root command, prints its error, and returns the exit code: an Exit's own, 1 for a
 // fault of the store or a server that stays away, and otherwise 2, for wrong usage, Config or input.
 func Execute(root *cobra.Command) int {
+	collector.Pace()
 	cobra.MousetrapHelpText = "" // a bot may be started by a double click
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, releaseVersion()
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
