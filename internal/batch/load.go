@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,21 +18,12 @@ import (
 	"github.com/reframe/reframe/internal/value"
 )
 
-// storedRow is the little that Load keeps in memory of each stored row.
-type storedRow struct {
-	id        int64
-	row       int
-	dataHash  uint64
-	quiet     bool // no pending change, doubt or retry, so equal data needs no update
-	mayRepeat bool
-	done      bool
-}
-
 // Load brings the batch in line with its sheet in one commit, or refuses and changes nothing. rows
 // returns the same n rows each time that it is asked, with distinct identities.
 func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i int) Row) error {
 	sheet.Rules = b.Plan.Rules
 	before := b.queue.Sheet
+	incoming := b.prepare(n, rows)
 	err := b.store.Write(ctx, func(t *store.Tx) error {
 		if err := t.LockBot(b.queue.Bot); err != nil {
 			return err
@@ -48,14 +38,7 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 		if sheet.Key == "" && b.Source.Policy().OncePer == ledger.PerKey {
 			b.warn("OncePer is key, but the rows have no key, so those that were done in other files cannot be recognised. Set KeyColumn, or give --key.")
 		}
-		marks := map[string]framework.Status{}
-		err := b.merge(t, n, func(i int) Row {
-			row := rows(i)
-			if row.Mark != "" {
-				marks[row.Ident] = row.Mark
-			}
-			return row
-		})
+		err := b.merge(t, incoming)
 		if err == nil {
 			err = t.TakeBackWithdrawn(b.queue.Bot)
 		}
@@ -63,7 +46,7 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 			err = b.dropEarlierAnswers(t)
 		}
 		if err == nil {
-			err = b.surveyRows(t, marks)
+			err = b.surveyRows(t, incoming.marks)
 		}
 		if err == nil && b.Restart {
 			err = t.Audit(b.queue.ID, 0, cmp.Or(b.Who, b.queue.Bot), "restart", fmt.Sprintf("The batch %q, with all its rows.", b.queue.Name))
@@ -129,58 +112,6 @@ func (b *Batch) checkKey(t *store.Tx, was, is store.Sheet) error {
 	return refusal.New(refusal.ErrInvalid, "the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
 		"Set --key or KeyColumn as before; if its header was renamed, give it its old name. With OncePer set to key, "+
 		"a new name for the batch (--batch) works only the rows that are not done", b.queue.Name, name(was), name(is))
-}
-
-func (b *Batch) merge(t *store.Tx, n int, rows func(i int) Row) error {
-	seed := maphash.MakeSeed()
-	stored := map[string]storedRow{}
-	err := t.Each(`SELECT id, ident, sheet_row, data, may_repeat, status = 'Successful', new_data = '' AND NOT unverified AND status <> 'Retried' AND (status <> 'Failed' OR NOT ?)
-		FROM items WHERE queue_id = ?`, []any{b.RetryFailed, b.queue.ID}, func(r sqldb.Row) error {
-		var k storedRow
-		var ident, data string
-		err := r.Scan(&k.id, &ident, &k.row, &data, &k.mayRepeat, &k.done, &k.quiet)
-		k.dataHash = maphash.String(seed, data)
-		stored[ident] = k
-		return err
-	})
-	hasPurged := false
-	if err == nil {
-		hasPurged, err = t.HasPurged(b.queue.ID)
-	}
-	var fresh []*item.Item
-	b.left = nil
-	for i := 0; i < n && err == nil; i++ {
-		row := rows(i)
-		if row.Ident == "" {
-			continue
-		}
-		k, exists := stored[row.Ident]
-		delete(stored, row.Ident)
-		if !exists && hasPurged {
-			k.id, err = t.Revive(b.queue, row.Ident, row.Data)
-			exists = k.id != 0
-		}
-		switch {
-		case err != nil:
-		case !exists:
-			fresh, err = b.addRow(t, fresh, row)
-		case !k.quiet || k.row == 0 || k.dataHash != maphash.String(seed, row.Data.Encode()) || row.Problem != "" || row.Skipped && !k.done:
-			err = t.Amend(k.id, func(it *item.Item) error { return b.mergeRow(t, it, row) })
-		case k.row != row.Number || b.mayRepeat() && !k.mayRepeat:
-			err = t.Do(`UPDATE items SET sheet_row = ?, place = ?, reference = ?, may_repeat = may_repeat OR ?,
-				turn = CASE WHEN status = 'New' AND turn < ? THEN ? ELSE turn END WHERE id = ?`,
-				row.Number, row.Number, row.Reference, b.mayRepeat(), store.NotDueTurn, row.Number, k.id)
-		}
-	}
-	if err == nil {
-		err = t.InsertAll(fresh)
-	}
-	for _, k := range stored {
-		if err == nil && (k.row != 0 || !k.quiet) {
-			err = t.Amend(k.id, func(it *item.Item) error { return b.withdrawAndNote(it, t.Now) })
-		}
-	}
-	return err
 }
 
 // addRow adds a new row, by way of pending, which it flushes now and then.

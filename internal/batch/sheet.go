@@ -21,7 +21,7 @@ import (
 // Sheet is an input file that has been read whole.
 type Sheet struct {
 	*table.Table
-	keys   []table.Key // nil without a key column
+	keys   *table.Keys // nil without a key column
 	key    string
 	own    []int // positions in Columns
 	status int   // the position of Bot Status, or -1
@@ -96,8 +96,8 @@ func (s *Sheet) identifyRows() {
 	s.idents, s.skippedIdents = make([]string, len(s.Rows)), nil
 	for i := range s.Rows {
 		s.identifySkipped(&identities, s.Rows[i].Number)
-		if s.keys != nil && s.keys[i].ID != "" {
-			s.idents[i] = identities.identify(s.keys[i].ID, nil)
+		if s.keys != nil && s.keys.At(i).ID != "" {
+			s.idents[i] = identities.identify(s.keys.At(i).ID, nil)
 		} else if data := s.data(i); slices.ContainsFunc(data, func(f value.Field) bool { return !f.Value.Blank() }) {
 			s.idents[i] = identities.identify("", data)
 		}
@@ -124,8 +124,8 @@ func (s *Sheet) Row(i int) Row {
 		return s.groupRow(i)
 	}
 	row := Row{Number: s.Rows[i].Number, Ident: s.idents[i], Data: s.data(i)}
-	if s.keys != nil && s.keys[i].ID != "" {
-		row.Reference = s.keys[i].Reference
+	if s.keys != nil && s.keys.At(i).ID != "" {
+		row.Reference = s.keys.At(i).Reference
 	} else {
 		row.Reference, row.Problem = fmt.Sprintf("row %d", row.Number), s.Problem(i)
 	}
@@ -135,7 +135,7 @@ func (s *Sheet) Row(i int) Row {
 
 // Problem says why Rows[i] cannot be worked at all, or is empty.
 func (s *Sheet) Problem(i int) string {
-	if s.keys == nil || s.keys[i].ID != "" || s.Grouped() { // CheckLines refuses a line without a key
+	if s.keys == nil || s.keys.At(i).ID != "" || s.Grouped() { // CheckLines refuses a line without a key
 		return ""
 	}
 	where := s.Origin(i).String()

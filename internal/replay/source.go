@@ -48,7 +48,7 @@ func listItems(f *format.File, settings config.Framework, row any) ([]format.Ite
 	for i := len(items); i < len(t.Rows); i++ {
 		items = append(items, format.Item{Data: format.Data(t.Data(i))})
 	}
-	var keys []table.Key
+	var keys *table.Keys
 	if key != "" && slices.ContainsFunc(items, func(it format.Item) bool { return it.Reference == "" }) {
 		var err error
 		if keys, _, err = t.Keys(key); err != nil {
@@ -58,8 +58,8 @@ func listItems(f *format.File, settings config.Framework, row any) ([]format.Ite
 	for i := range items {
 		if keys == nil {
 			items[i].Reference = cmp.Or(items[i].Reference, strconv.Itoa(i+1))
-		} else if keys[i].ID != "" {
-			items[i].Reference = cmp.Or(items[i].Reference, keys[i].Reference)
+		} else if keys.At(i).ID != "" {
+			items[i].Reference = cmp.Or(items[i].Reference, keys.At(i).Reference)
 		}
 	}
 	if t.Grouped() {
@@ -69,7 +69,7 @@ func listItems(f *format.File, settings config.Framework, row any) ([]format.Ite
 }
 
 // groupItems makes an item of the rows of each key.
-func groupItems(f *format.File, t *table.Table, keys []table.Key, key string) (items []format.Item, err error) {
+func groupItems(f *format.File, t *table.Table, keys *table.Keys, key string) (items []format.Item, err error) {
 	if key == "" {
 		return nil, f.Errorf(f.Node("rows"), "GroupRows makes one item of the rows that share a key, so give `key`")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/refusal"
 	"github.com/reframe/reframe/internal/sqldb"
+	"github.com/reframe/reframe/internal/texts"
 )
 
 // Series is drafts that are made as they are needed. At gives the same draft each time that it is asked.
@@ -43,7 +44,7 @@ const admitted = 500
 // admit turns drafts into items, and gives those that mode lets in to take, some at a time and with their drafts.
 // It writes nothing itself. After an error, what take has stored must be rolled back. q must be locked.
 func (t *Tx) admit(q *Queue, drafts Series, mode AddMode, take func([]*item.Item, []item.Draft) error) (Added, error) {
-	a := admission{t: t, queue: q, mode: mode, seen: map[string]bool{}}
+	a := admission{t: t, queue: q, mode: mode, seen: texts.NewIndex()}
 	a.Added = Added{IDs: make([]int64, drafts.Count), Refused: map[int]error{}}
 	if q.IsBatch() {
 		return a.Added, refusal.New(refusal.ErrState, "%q is a sheet's batch; add rows to its sheet", q.Name)
@@ -77,7 +78,7 @@ type admission struct {
 	queue *Queue
 	mode  AddMode
 	// seen holds the references that were let in, if they are compared.
-	seen map[string]bool
+	seen *texts.Index
 }
 
 // choose returns the items for the drafts from position start on, and the position of each one's draft in part.
@@ -95,15 +96,16 @@ func (a *admission) choose(start int, part []item.Draft) (items []*item.Item, or
 		d.Reference = sqldb.Clean(d.Reference)
 		it.SetDraft(d)
 		err := d.Validate()
-		if err == nil && compares && (!allNew || it.Reference == "" || a.seen[it.Reference]) {
-			err = a.t.checkReference(a.queue, it, a.seen[it.Reference])
+		_, seen := a.seen.Find(it.Reference)
+		if err == nil && compares && (!allNew || it.Reference == "" || seen) {
+			err = a.t.checkReference(a.queue, it, seen)
 		}
 		switch {
 		case err == nil:
 			items, origins = append(items, it), append(origins, i)
 			a.Count++
 			if compares {
-				a.seen[it.Reference] = true
+				a.seen.Add(it.Reference)
 			}
 		case !refusal.Is(err):
 			return nil, nil, err

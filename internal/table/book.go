@@ -33,6 +33,7 @@ type Book struct {
 	path     string
 	workbook *workbook // nil for a text file
 	text     string
+	once     bool // only one table will be read from it
 
 	encoding encoding.Encoding // see Table.Encoding
 	endsInCR bool              // see Table.EndsInCR
@@ -128,6 +129,15 @@ func (b *Book) FindSheet(name string) (string, bool) {
 	return "", false
 }
 
+// takeText returns the text, and lets go of it if it will not be needed again.
+func (b *Book) takeText() string {
+	text := b.text
+	if b.once {
+		b.text = ""
+	}
+	return text
+}
+
 // ErrEmpty is in the chain of the error for a sheet or file that holds nothing.
 var ErrEmpty = errors.New("it is empty")
 
@@ -143,7 +153,7 @@ func (b *Book) Table(o Options) (*Table, error) {
 	var g *grid
 	switch {
 	case b.workbook == nil:
-		g, err = readDelimited(b.path, b.text, o.Delimiter)
+		g, err = readDelimited(b.path, b.takeText(), o.Delimiter)
 		if err == nil && o.Table != "" {
 			err = g.cutText(o.Table)
 		}

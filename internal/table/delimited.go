@@ -27,6 +27,32 @@ var (
 // maxLineBytes bounds what one row, with any line breaks in its quotes, can make the CSV reader allocate.
 const maxLineBytes = 1 << 20
 
+// unreadText reads a text, and lets go of its beginning, so that a large one and its rows are not in memory together.
+type unreadText struct {
+	text string
+	// start is where text begins in the whole, and next where Read goes on.
+	start, next int64
+}
+
+func (u *unreadText) Read(p []byte) (int, error) {
+	n := copy(p, u.text[u.next-u.start:])
+	u.next += int64(n)
+	if n == 0 {
+		return 0, io.EOF
+	}
+	return n, nil
+}
+
+// from returns the text from an offset that Read has reached. What is before that may not be asked for again.
+func (u *unreadText) from(offset int64) string {
+	rest := u.text[offset-u.start:]
+	if len(rest) < len(u.text)/2 {
+		u.text, u.start = strings.Clone(rest), offset
+		return u.text
+	}
+	return rest
+}
+
 // readDelimited numbers rows as a spreadsheet would show them: a blank line
 // counts, and a line break within quotes or a sep= line does not.
 func readDelimited(path, text, delimiter string) (*grid, error) {
@@ -46,18 +72,21 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 			return nil, g.errorf(0, "line %d is longer than the limit of %d MB. Check that this is a CSV file", number, maxLineBytes>>20)
 		}
 	}
-	limited := &io.LimitedReader{R: strings.NewReader(text)}
+	size := int64(len(text))
+	unread := &unreadText{text: text}
+	limited := &io.LimitedReader{R: unread}
 	r := newCSVReader(limited, g.Separator)
 	for row := 1; ; row++ {
 		start := r.InputOffset()
-		rest := text[start:]
+		rest := unread.from(start)
+		g.makeRoom(start, size)
 		blank := rest[:len(rest)-len(strings.TrimLeft(rest, "\r\n"))]
 		limited.N = int64(len(blank) + maxLineBytes + 1)
 		record, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		source := text[start:r.InputOffset()]
+		source := rest[:r.InputOffset()-start]
 		row += strings.Count(blank, "\n")
 		if len(source) > len(blank)+maxLineBytes {
 			return nil, g.errorf(row, "a quoted value makes the row longer than the limit of %d MB. "+
@@ -90,7 +119,7 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 				return nil, err
 			}
 			last := &g.rows[len(g.rows)-1]
-			last.fields, last.lastFilled = len(record), c+1
+			last.fields, last.lastFilled = int32(len(record)), int32(c+1)
 		}
 	}
 	g.sortColumns()
@@ -99,7 +128,7 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 
 // checkLines refuses lines whose values may have shifted into other columns.
 // want is the number of fields in the header, or 0 for a workbook.
-func (g *grid) checkLines(want int) error {
+func (g *grid) checkLines(want int32) error {
 	if !slices.ContainsFunc(g.rows, func(r gridRow) bool { return r.fields != want }) {
 		return nil
 	}
@@ -113,8 +142,8 @@ func (g *grid) checkLines(want int) error {
 		shifted := r.lastFilled > want // which InputTable may have cut off
 		for c, v := range r.Values() {
 			switch p := columns[c]; {
-			case g.columns[c] > want:
-			case g.columns[c] > r.fields:
+			case g.columns[c] > int(want):
+			case g.columns[c] > int(r.fields):
 				shifted = shifted || p.rows > 1 && p.filled == p.rows
 			case !v.Blank() && p.filled > 0:
 				shifted = shifted || p.typed == p.filled && !isTyped(v) || p.typed == 0 && isTyped(v)
@@ -122,7 +151,7 @@ func (g *grid) checkLines(want int) error {
 		}
 		if r.fields > want {
 			// An empty extra field is harmless if it cannot be the last column's own.
-			last, named := g.slots[want]
+			last, named := g.slots[int(want)]
 			if shifted || !alike && (!named || columns[last].filled < columns[last].rows) {
 				if g.framed {
 					return g.errorf(r.Number, "the line has more bars than the header, so a text probably holds one. "+

@@ -16,6 +16,7 @@ func (s *nonDataRows) keptRows() []int {
 
 // findAmountRows looks from the right, where amounts mostly stand.
 func (s *nonDataRows) findAmountRows() {
+	s.amountRows = make([]int, 0, len(s.rows))
 	for i := range s.rows {
 		for _, v := range slices.Backward(s.cells(i)) {
 			if isAmount(v) {

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -39,6 +40,14 @@ func hasByteOrderMark(raw []byte) bool {
 	return starts("\xEF\xBB\xBF") || starts("\xFF\xFE") || starts("\xFE\xFF")
 }
 
+// decoded makes no other copy on the way, as transform.Bytes would.
+func decoded(raw []byte, decoder transform.Transformer) (string, error) {
+	var text strings.Builder
+	text.Grow(len(raw) + len(raw)/8)
+	_, err := io.Copy(&text, transform.NewReader(bytes.NewReader(raw), decoder))
+	return text.String(), err
+}
+
 // decodeText sets b.text, as far as it goes even with an error. A byte order mark wins over the name.
 func (b *Book) decodeText(raw []byte, name string) error {
 	named, err := encodingNamed(name)
@@ -52,14 +61,15 @@ func (b *Book) decodeText(raw []byte, name string) error {
 	}
 	const advice = `Set Encoding to the file's own, such as windows-1252, or save the file as UTF-8 ` +
 		`(in Excel: Save As, "CSV UTF-8") or as a workbook (.xlsx)`
-	out := raw
+	var text string
 	if b.encoding != nil || hasByteOrderMark(raw) {
-		out, _, err = transform.Bytes(decoder, raw)
+		text, err = decoded(raw, decoder)
+	} else {
+		text = string(raw)
 	}
 	if err != nil {
 		return fmt.Errorf("the text cannot be read (%w). %s", err, advice)
 	}
-	text := string(out)
 	b.endsInCR = endsLinesInCR(text)
 	if b.endsInCR {
 		text = toLineFeeds.Replace(text)

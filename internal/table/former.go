@@ -51,5 +51,5 @@ func (t *Table) FormerKey(i int, keyColumn string) Key {
 	if err != nil { // so nothing was stored under it
 		return Key{}
 	}
-	return keys[0]
+	return keys.At(0)
 }

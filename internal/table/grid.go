@@ -26,6 +26,7 @@ type grid struct {
 	indents      []indent
 	joined       []joinedLines
 
+	struck         map[int][]int // by row number: the sheet columns whose text is struck through
 	unknownStrikes []unknownStrike
 	mismatch       mismatch
 
@@ -34,23 +35,23 @@ type grid struct {
 	unnamed     []bool       // by column: the header leaves its name blank, or repeats it
 }
 
+// gridRow is kept small, since there may be a million.
 type gridRow struct {
 	Row              // with a value for each slot
-	fields     int   // on the line of a text file
-	lastFilled int   // the last of those fields that holds something
+	fields     int32 // on the line of a text file
+	lastFilled int32 // the last of those fields that holds something
 	sumsColumn bool  // a formula adds up its own column
 	addsCells  bool  // a formula adds single cells of its own column, as a transaction's might too
-	struck     []int // the sheet columns whose text is struck through
 	// level is greater in a group's lines than in its head. Indents and outlines raise it, and the emphasis of
 	// the row's first value and last number lowers it.
-	level int
+	level int32
 }
 
 // indentLevel makes one indent outweigh all emphasis.
 const indentLevel = 5
 
 func newGrid(file, sheet string) *grid {
-	return &grid{Table: &Table{File: file, Sheet: sheet}, slots: map[int]int{}}
+	return &grid{Table: &Table{File: file, Sheet: sheet}, slots: map[int]int{}, struck: map[int][]int{}}
 }
 
 func (g *grid) cellErrorf(column, row int, format string, args ...any) error {
@@ -90,10 +91,21 @@ func (g *grid) put(column, row int, v value.Value) error {
 
 // beginRow packs the last row, which is complete, and adds an empty one.
 func (g *grid) beginRow(number int) {
+	var cells value.Cells
 	if last := len(g.rows) - 1; last >= 0 {
-		g.rows[last].Cells = g.rows[last].Packed()
+		cells = g.rows[last].Pack()
 	}
-	g.rows = append(g.rows, gridRow{Row: Row{Number: number, Cells: value.CellsOf(make([]value.Value, len(g.columns)))}})
+	g.rows = append(g.rows, gridRow{Row: Row{Number: number, Cells: cells.Cleared(len(g.columns))}})
+}
+
+// makeRoom sizes rows for the whole of a large input, by how much of it has been read. If they grew step by step,
+// the last step would hold them twice when memory is fullest.
+func (g *grid) makeRoom(read, size int64) {
+	const large = 10_000
+	if n := len(g.rows); n >= large && n == cap(g.rows) && read < size {
+		expected := min(int64(n)*size/read*21/20, maxRows+1)
+		g.rows = slices.Grow(g.rows, max(int(expected)-n, 1))
+	}
 }
 
 // keepSlots leaves every row with exactly these slots, in this order.

@@ -58,11 +58,12 @@ func (t *Table) CheckHiddenLines(groups []Group) error {
 
 // Groups gathers the rows by the keys that Keys returned for keyColumn, in the order of their first rows.
 // A row without a key is a group of its own.
-func (t *Table) Groups(keys []Key, keyColumn string) []Group {
+func (t *Table) Groups(keys *Keys, keyColumn string) []Group {
 	keyColumns, _ := t.keyColumns(keyColumn) // Keys has reported a wrong one
 	var groups []Group
-	position := make(map[string]int, len(keys))
-	for i, key := range keys {
+	position := make(map[string]int, len(t.Rows))
+	for i := range t.Rows {
+		key := keys.At(i)
 		at, seen := position[key.ID]
 		if !seen || key.ID == "" {
 			position[key.ID] = len(groups)

@@ -33,7 +33,7 @@ func (g *grid) noteIndents(r *csv.Reader, record []string, source string, row in
 			continue
 		}
 		if spaces := source[len(strings.TrimRightFunc(source[:start], isPadding)):start]; spaces != "" {
-			g.indents = append(g.indents, indent{position{c + 1, row}, spaces})
+			g.indents = append(g.indents, indent{position{c + 1, row}, strings.Clone(spaces)})
 		}
 	}
 }

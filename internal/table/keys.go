@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reframe/reframe/internal/texts"
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/wording"
 )
@@ -16,13 +17,19 @@ type Key struct {
 	Reference string // for people: the parts, joined by " / "
 }
 
+// Keys has the Key of each of a table's Rows.
+type Keys struct{ ids, references *texts.List }
+
+// At returns the key of Rows[i].
+func (k *Keys) At(i int) Key { return Key{k.ids.At(i), k.references.At(i)} }
+
 // Keys returns each row's key. keyColumn is one header, or several separated
 // by commas. columns is its canonical spelling, the same in any case, spacing
 // or order. A key of several parts is blank only if all of them are.
 //
 // A repeated key is an error without GroupRows, and so is one that could turn into another
 // between runs: a long number that Excel has cut, or a date whose order is ambiguous.
-func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
+func (t *Table) Keys(keyColumn string) (keys *Keys, columns string, err error) {
 	given, err := t.keyColumns(keyColumn)
 	if err != nil {
 		return nil, "", err
@@ -37,18 +44,18 @@ func (t *Table) Keys(keyColumn string) (keys []Key, columns string, err error) {
 	}
 	columns = strings.Join(parts, ",")
 
-	keys = make([]Key, len(t.Rows))
-	firstRow := make(map[string]int, len(t.Rows))
+	ids := texts.NewIndex()
+	keys = &Keys{ids.List(), &texts.List{}}
 	var repeats []string
 	for r, row := range t.Rows {
-		keys[r], err = t.rowKey(row, given, sorted)
+		key, err := t.rowKey(row, given, sorted)
 		if err != nil {
 			return nil, "", err
 		}
-		if first, seen := firstRow[keys[r].ID]; seen && !t.Grouped() {
-			repeats = append(repeats, fmt.Sprintf("%s is in row %d and row %d", wording.Quote(keys[r].Reference), first, row.Number))
-		} else if keys[r].ID != "" {
-			firstRow[keys[r].ID] = row.Number
+		keys.references.Add(key.Reference)
+		if first := ids.Add(key.ID); first != r && key.ID != "" && !t.Grouped() {
+			repeats = append(repeats,
+				fmt.Sprintf("%s is in row %d and row %d", wording.Quote(key.Reference), t.Rows[first].Number, row.Number))
 		}
 	}
 	if repeats != nil {

@@ -163,7 +163,7 @@ func (g *grid) applyTotalsRows(setting string, found map[int]string) error {
 // cells returns the input's own values of a row. It keeps the last, since most questions are about one row.
 func (s *nonDataRows) cells(i int) []value.Value {
 	if s.lastCells == nil || s.lastAsked != i {
-		s.lastAsked, s.lastCells = i, s.rows[i].Values()[:s.width]
+		s.lastAsked, s.lastCells = i, s.rows[i].First(s.width)
 	}
 	return s.lastCells
 }

@@ -18,7 +18,7 @@ const maxFlatGroup = 1000
 func (s *nonDataRows) findLevels() {
 	indent := func(i int, spaces string) {
 		if utf8.RuneCountInString(spaces) > 1 && isLabel(s.rows[i].At(0)) {
-			s.rows[i].level += indentLevel * len(spaces)
+			s.rows[i].level += int32(indentLevel * len(spaces))
 		}
 	}
 	for i, r := range s.rows {

@@ -34,8 +34,8 @@ func (s *nonDataRows) reconcile() mismatch {
 	}
 	p := s.addUp(end, func(gridRow) bool { return true })
 	unstruck := p
-	if slices.ContainsFunc(s.rows, func(r gridRow) bool { return r.struck != nil }) {
-		unstruck = s.addUp(end, func(r gridRow) bool { return r.struck == nil })
+	if slices.ContainsFunc(s.rows, func(r gridRow) bool { return s.struck[r.Number] != nil }) {
+		unstruck = s.addUp(end, func(r gridRow) bool { return s.struck[r.Number] == nil })
 	}
 	grand := -1
 	for i := end; i < len(s.rows) && s.found[i] != figureRow; i++ { // a total under a tax includes it

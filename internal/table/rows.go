@@ -19,7 +19,7 @@ func (g *grid) table(o Options) (*Table, error) {
 		return nil, err
 	}
 	fields := g.rows[header].fields
-	if err := g.checkJoinedLines(fields); err != nil && !o.rereading {
+	if err := g.checkJoinedLines(int(fields)); err != nil && !o.rereading {
 		return nil, err
 	}
 	g.takeHeader(header, guessed)
@@ -42,6 +42,7 @@ func (g *grid) table(o Options) (*Table, error) {
 	for i, r := range g.rows {
 		g.Rows[i] = r.Row
 	}
+	g.rows = nil // or they would keep the old form of each row that a hint changes
 	g.numbers = g.columnNumbers()
 	for c := range g.Columns {
 		g.addHints(c, o)

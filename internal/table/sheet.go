@@ -19,6 +19,7 @@ import (
 type sheetReader struct {
 	*grid
 	book           *workbook
+	size           int64 // of the sheet's XML, or 0 where not all of it is to be read
 	row, column    int
 	hidden         bool
 	outline        int // the row's level
@@ -35,6 +36,9 @@ type sheetReader struct {
 func (w *workbook) read(file string, index int) (*grid, error) {
 	sheet := w.Sheets[index]
 	s := &sheetReader{grid: newGrid(file, sheet.Name), book: w}
+	if w.Has(sheet.Part) {
+		s.size = int64(w.File(sheet.Part).UncompressedSize64)
+	}
 	if err := w.scan(sheet.Part, s.visit); s.limitErr != nil {
 		return nil, s.limitErr
 	} else if err != nil {
@@ -65,6 +69,7 @@ func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) error {
 		height, err := strconv.ParseFloat(xlsx.Attribute(e.Attr, "ht"), 64)
 		s.hidden = xlsx.IsTrue(xlsx.Attribute(e.Attr, "hidden")) ||
 			err == nil && height == 0 && xlsx.IsTrue(xlsx.Attribute(e.Attr, "customHeight"))
+		s.makeRoom(x.decoder.InputOffset(), s.size)
 		s.outline, _ = strconv.Atoi(xlsx.Attribute(e.Attr, "outlineLevel"))
 	case slices.Contains(x.open, "conditionalFormatting"):
 		return s.rules.visit(x, e, s.book.strikes)
@@ -150,13 +155,13 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	r := &s.rows[len(s.rows)-1]
 	r.Hidden = s.hidden
 	if isFirst {
-		r.level, s.amountEmphasis = indentLevel*(s.outline+shown.indent)-shown.emphasis, 0
+		r.level, s.amountEmphasis = int32(indentLevel*(s.outline+shown.indent)-shown.emphasis), 0
 	} else if v.Kind != value.Text {
-		r.level += s.amountEmphasis - shown.emphasis
+		r.level += int32(s.amountEmphasis - shown.emphasis)
 		s.amountEmphasis = shown.emphasis
 	}
 	if shown.struck {
-		r.struck = append(r.struck, s.column)
+		s.struck[s.row] = append(s.struck[s.row], s.column)
 	}
 	r.sumsColumn = r.sumsColumn || isFormula && s.sumsOwnColumn(formula)
 	r.addsCells = r.addsCells || isFormula && s.addsOwnCells(formula)
@@ -172,10 +177,10 @@ func (s *sheetReader) value(kind, text string, format cellFormat) (value.Value, 
 		return format.value(strings.TrimSpace(text), s.book.Date1904)
 	case "s":
 		i, err := strconv.Atoi(strings.TrimSpace(text))
-		if err != nil || i < 0 || i >= len(s.book.strings.ends) {
+		if err != nil || i < 0 || i >= s.book.strings.Len() {
 			return value.Value{}, errors.New("refers to a text that is missing")
 		}
-		return value.TextValue(s.book.strings.at(i)), nil
+		return value.TextValue(s.book.strings.At(i)), nil
 	case "inlineStr":
 		return value.TextValue(text), nil
 	case "str":

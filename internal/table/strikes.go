@@ -23,7 +23,7 @@ func (g *grid) applyStruckRows(o Options) error {
 	key, _ := g.keyColumns(o.Key) // Keys reports a wrong one
 	own := g.inputColumns()
 	struckCells := func(r gridRow) (all, inKey int) {
-		for _, column := range r.struck {
+		for _, column := range g.struck[r.Number] {
 			if c, inUse := g.slots[column]; inUse && c < own && !r.At(c).Blank() {
 				all++
 				inKey += countFunc(key, func(k int) bool { return k == c })
@@ -129,10 +129,10 @@ func (g *grid) applyFormatRules(rules []formatRule) {
 				continue
 			}
 			for i := top; i < end; i++ {
-				r := &g.rows[i]
+				row := g.rows[i].Number
 				for _, column := range g.columns {
-					if a.Left <= column && column <= a.Right && test(column, r.Number) && !slices.Contains(r.struck, column) {
-						r.struck = append(r.struck, column)
+					if a.Left <= column && column <= a.Right && test(column, row) && !slices.Contains(g.struck[row], column) {
+						g.struck[row] = append(g.struck[row], column)
 					}
 				}
 			}

@@ -52,6 +52,7 @@ func Read(path string, o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.once = true
 	return b.Table(o)
 }
 

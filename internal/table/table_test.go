@@ -98,10 +98,11 @@ func TestLongNumbersAreNotIdentifiers(t *testing.T) {
 
 func TestKeys(t *testing.T) {
 	ids := func(path, column string) (ids []string) {
-		keys, _, err := mustRead(t, path, Options{}).Keys(column)
+		tbl := mustRead(t, path, Options{})
+		keys, _, err := tbl.Keys(column)
 		require.NoError(t, err)
-		for _, k := range keys {
-			ids = append(ids, k.ID)
+		for i := range tbl.Rows {
+			ids = append(ids, keys.At(i).ID)
 		}
 		return ids
 	}
@@ -116,7 +117,7 @@ func TestKeys(t *testing.T) {
 	keys, columns, err := tbl.Keys("b ,A")
 	require.NoError(t, err)
 	assert.Equal(t, "a,b", columns)
-	assert.Equal(t, "z / x|y", keys[0].Reference)
+	assert.Equal(t, "z / x|y", keys.At(0).Reference)
 	_, _, err = tbl.Keys("C, D")
 	assert.ErrorContains(t, err, `"1" is in row 2 and row 4`)
 

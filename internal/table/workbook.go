@@ -5,8 +5,8 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/reframe/reframe/internal/texts"
 	"github.com/reframe/reframe/internal/xlsx"
 )
 
@@ -14,24 +14,11 @@ import (
 type workbook struct {
 	*xlsx.Archive
 	raw     []byte
-	strings sharedTexts
+	strings texts.List   // those that cells refer to by number
 	formats []cellFormat // by style index
 	looks   []look       // by style index
 	strikes []bool       // by the index that a conditional format gives
 }
-
-// sharedTexts are the texts that cells refer to by number. They are kept end to end, since there may be millions.
-type sharedTexts struct {
-	all  strings.Builder
-	ends []uint32 // a workbook unzips to far less than 4 GB
-}
-
-func (s *sharedTexts) add(text string) {
-	s.all.WriteString(text)
-	s.ends = append(s.ends, uint32(s.all.Len()))
-}
-
-func (s *sharedTexts) at(i int) string { return s.all.String()[entry(s.ends, i-1):s.ends[i]] }
 
 // look is what a style shows of a cell's part in the table.
 type look struct {
@@ -110,11 +97,11 @@ func (w *workbook) readStrings(part string) error {
 		if e.Name.Local != "si" {
 			return nil
 		}
-		if len(w.strings.ends) == maxCells {
+		if w.strings.Len() == maxCells {
 			return fmt.Errorf("it has more than the limit of %d texts", maxCells)
 		}
 		s, err := x.richText()
-		w.strings.add(s)
+		w.strings.Add(s)
 		return err
 	})
 }

@@ -30,23 +30,23 @@ func (in *Input) add(
 	if err := in.dropOutputs(ctx, s); err != nil {
 		return 0, 0, err
 	}
-	mode, known := store.AllOrNothing, map[int]bool{}
+	mode, known := store.AllOrNothing, make([]bool, in.Count())
 	if in.keyed {
 		mode = store.SkipKnown
 	}
 	if in.keyed && in.anySpelling() {
-		var spelt map[int]string
-		if known, spelt, err = in.known(ctx, s, queueID); err != nil {
+		var respelt map[int]string
+		if known, respelt, err = in.known(ctx, s, queueID); err != nil {
 			return 0, 0, err
 		}
-		in.warnOfRespelt(spelt)
+		in.warnOfRespelt(respelt)
 	} else if in.keyed {
 		if known, err = in.knownExactly(ctx, s, queueID); err != nil {
 			return 0, 0, err
 		}
 	}
 	in.warnOfUnattached(known)
-	a := additions{in: in, origins: make([]int, 0, in.Count()-len(known)), files: map[int][]item.File{}}
+	a := additions{in: in, files: map[int][]item.File{}}
 	var bad problems
 	for i := range in.Count() {
 		switch {
@@ -107,41 +107,49 @@ func (in *Input) add(
 		known[a.origins[n]] = true
 	}
 	in.Known = nil
-	for _, i := range slices.Sorted(maps.Keys(known)) {
-		in.Known = append(in.Known, in.references[i])
+	if skipped = in.Count() - len(a.origins) + len(result.Known); skipped > 0 {
+		in.Known = make([]string, 0, skipped)
+	}
+	for i, reference := range in.references {
+		if known[i] {
+			in.Known = append(in.Known, reference)
+		}
 	}
 	if apply {
 		in.warnOfAdded(repeats, result.IDs)
 	} else {
 		in.warnOf(repeats, "remove them from the input.")
 	}
-	return result.Count, len(known), nil
+	return result.Count, skipped, nil
 }
 
 // known finds the drafts whose key the queue has, or has purged, in any spelling that a batch would also take
 // for the same, such as 1001.0 for 1001. The store itself compares references exactly. The second result has
-// the queue's spelling of those that are not purged.
-func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[int]bool, map[int]string, error) {
-	byIdentity := make(map[string]int, in.Count())
-	for i, reference := range in.references {
-		byIdentity[item.KeyIdentity(reference)] = i
-	}
+// the queue's spelling of those that it has only in another, and has not purged.
+func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) ([]bool, map[int]string, error) {
+	keys := in.keyIndex()
 	byFormer := map[string][]int{}
 	for i, former := range in.formerReferences {
 		byFormer[item.KeyIdentity(former)] = append(byFormer[item.KeyIdentity(former)], i)
 	}
-	known, spelt := map[int]bool{}, map[int]string{}
+	known, exact, respelt := make([]bool, in.Count()), make([]bool, in.Count()), map[int]string{}
+	note := func(i int, reference string) {
+		known[i], exact[i] = true, exact[i] || reference == in.references[i]
+		if exact[i] {
+			delete(respelt, i)
+		} else {
+			respelt[i] = reference
+		}
+	}
 	err := s.EachReference(ctx, queueID, func(reference string) {
-		for _, i := range byFormer[item.KeyIdentity(reference)] {
+		key := item.KeyIdentity(reference)
+		for _, i := range byFormer[key] {
 			if !known[i] {
-				known[i], spelt[i] = true, reference
+				note(i, reference)
 			}
 		}
-		if i, ok := byIdentity[item.KeyIdentity(reference)]; ok {
-			known[i] = true
-			if spelt[i] != in.references[i] {
-				spelt[i] = reference
-			}
+		if drafts := keys.drafts(key); drafts != nil {
+			note(drafts[len(drafts)-1], reference)
 		}
 	})
 	if err != nil {
@@ -151,20 +159,14 @@ func (in *Input) known(ctx context.Context, s *store.Store, queueID int64) (map[
 	for i := range purged {
 		known[i] = true
 	}
-	return known, spelt, err
+	return known, respelt, err
 }
 
-func (in *Input) warnOfRespelt(spelt map[int]string) {
-	var respelt []int
-	for i, own := range in.references {
-		if reference, ok := spelt[i]; ok && reference != own {
-			respelt = append(respelt, i)
-		}
-	}
+func (in *Input) warnOfRespelt(respelt map[int]string) {
 	if len(respelt) > 0 {
-		i := respelt[0]
+		i := slices.Min(slices.Collect(maps.Keys(respelt)))
 		in.Warnings = append(in.Warnings, fmt.Sprintf(
 			"%s: %q was skipped as the same key as the queue's %q (%d in all differ only in spelling)",
-			in.place(i, ""), in.references[i], spelt[i], len(respelt)))
+			in.place(i, ""), in.references[i], respelt[i], len(respelt)))
 	}
 }

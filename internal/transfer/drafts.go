@@ -20,7 +20,7 @@ func (in *Input) Draft(i int) item.Draft {
 
 // keep makes these the input's drafts.
 func (in *Input) keep(drafts []item.Draft) {
-	in.references = make([]string, len(drafts))
+	in.references, in.keys = make([]string, len(drafts)), nil
 	for i, d := range drafts {
 		in.references[i] = d.Reference
 	}

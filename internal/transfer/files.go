@@ -48,8 +48,8 @@ func (in *Input) noteFiles(i int, cell value.Value, bad *problems) {
 func (in *Input) hasFiles(i int) bool { return len(in.options.Attach)+len(in.files[i]) > 0 }
 
 // knownExactly finds the drafts with files whose very reference the queue has, so that their files need not be there.
-func (in *Input) knownExactly(ctx context.Context, s *store.Store, queueID int64) (map[int]bool, error) {
-	known, byReference := map[int]bool{}, map[string]int{}
+func (in *Input) knownExactly(ctx context.Context, s *store.Store, queueID int64) ([]bool, error) {
+	known, byReference := make([]bool, in.Count()), map[string]int{}
 	for i, reference := range in.references {
 		if in.hasFiles(i) {
 			byReference[reference] = i
@@ -66,7 +66,7 @@ func (in *Input) knownExactly(ctx context.Context, s *store.Store, queueID int64
 	return known, err
 }
 
-func (in *Input) warnOfUnattached(known map[int]bool) {
+func (in *Input) warnOfUnattached(known []bool) {
 	var references []string
 	for i, reference := range in.references {
 		if known[i] && in.hasFiles(i) {

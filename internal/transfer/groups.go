@@ -18,7 +18,7 @@ type group struct {
 }
 
 // groupRows replaces the drafts, one for each of t's rows, with one for each key.
-func (in *Input) groupRows(t *table.Table, keys []table.Key, bad *problems) {
+func (in *Input) groupRows(t *table.Table, keys *table.Keys, bad *problems) {
 	found := t.Groups(keys, in.options.Key)
 	if err := t.CheckHiddenLines(found); err != nil {
 		*bad = append(*bad, err.Error())

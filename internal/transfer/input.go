@@ -82,6 +82,8 @@ type Input struct {
 	// references has each draft's, and draftAt gives the whole of it but for dropping outputs, which are folded names.
 	references, outputs []string
 	draftAt             func(i int) item.Draft
+	// keys is nil until keyIndex has made it.
+	keys *keyIndex
 	// marked are the references of the rows that SkipColumn passed over.
 	marked []string
 	// trailing are the columns that may be outputs, until dropOutputs has decided on them.
@@ -168,7 +170,7 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 	if t.Grouped() && !in.keyed {
 		return nil, table.ErrNoKeyToGroup
 	}
-	var keys []table.Key
+	var keys *table.Keys
 	if in.keyed {
 		var err error
 		if keys, _, err = t.Keys(o.Key); err != nil {
@@ -184,11 +186,11 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 	for i := range t.Rows {
 		references[i] = o.Defaults.Reference
 		if in.keyed {
-			references[i] = cmp.Or(keys[i].Reference, references[i])
-			if former := t.FormerKey(i, o.Key); former.ID != "" && former.ID != keys[i].ID {
+			references[i] = cmp.Or(keys.At(i).Reference, references[i])
+			if former := t.FormerKey(i, o.Key); former.ID != "" && former.ID != keys.At(i).ID {
 				in.formerReferences[i] = former.Reference
 			}
-			if keys[i].ID == "" {
+			if keys.At(i).ID == "" {
 				bad.add(in.place(i, o.Key), errors.New("the key is blank or holds an error; give the row a key, or remove it"))
 			}
 		}

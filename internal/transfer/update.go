@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,27 +62,25 @@ type candidate struct {
 
 // candidates finds the known keys whose items an update may change, with no lock held.
 func (in *Input) candidates(ctx context.Context, s *store.Store, queueID int64) ([]candidate, error) {
-	stored, changed, err := in.readStored(ctx, s, queueID)
+	stored, err := in.readStored(ctx, s, queueID)
 	if err != nil {
 		return nil, err
 	}
 	var found []candidate
 	for i, reference := range in.references {
-		k, known := stored[in.keyOf(reference)]
-		if changed[i] && !in.worked[i] {
+		k := stored.last[i] // of a reference that JSON repeats, the first draft counts
+		if stored.changed[i] && !in.worked[i] {
 			found = append(found, candidate{draft: i, reference: reference, purged: true})
 		}
 		// A row that is marked as worked only tells what was done, and must not release an item that is held.
-		if known && !in.worked[i] && (!in.isAmong(i, k) || k.failed || k.held) {
-			found = append(found, candidate{draft: i, reference: k.reference})
+		if k.id != 0 && !in.worked[i] && (!stored.among[i] || k.failed || k.held) {
+			found = append(found, candidate{draft: i, reference: cmp.Or(stored.spelt[i], reference)})
 		}
-		delete(stored, in.keyOf(reference)) // of a reference that JSON repeats, the first draft counts
 	}
-	for _, reference := range in.marked {
-		if k := stored[in.keyOf(reference)]; k.open {
-			found = append(found, candidate{draft: noDraft, reference: k.reference})
+	for at := in.Count(); at < len(stored.last); at++ {
+		if stored.last[at].open {
+			found = append(found, candidate{draft: noDraft, reference: stored.spelt[at]})
 		}
-		delete(stored, in.keyOf(reference))
 	}
 	return found, nil
 }

@@ -20,6 +20,8 @@ const (
 	// valueBytes is the size of a Value without its text, which many rows may share.
 	valueBytes = 32
 	hintShift  = 4
+	// usualWidth holds ten columns and their results.
+	usualWidth = 20
 )
 
 // CellsOf keeps values as they are, which suits a row that is still being filled.
@@ -53,6 +55,26 @@ func (c Cells) Packed() Cells {
 		b.WriteString(v.Text)
 	}
 	return Cells{packed: b.String()}
+}
+
+// Pack packs c in place. It returns the memory that this sets free, if any, as a row to be Cleared and used again.
+// No copy of c must be in use.
+func (c *Cells) Pack() (spare Cells) {
+	spare, *c = *c, c.Packed()
+	if c.loose != nil {
+		return Cells{}
+	}
+	return spare
+}
+
+// Cleared returns a row of n empty values to be filled, in c's memory if that is large enough.
+func (c Cells) Cleared(n int) Cells {
+	if c.loose == nil || cap(*c.loose) < n {
+		return CellsOf(make([]Value, n))
+	}
+	*c.loose = (*c.loose)[:n]
+	clear(*c.loose)
+	return c
 }
 
 func (v Value) packs() bool { return len(v.Text) <= math.MaxUint8 && v.noted == Value{}.noted }
@@ -95,11 +117,23 @@ func (c Cells) At(i int) Value {
 
 // Values returns them all. The result must not be changed.
 func (c Cells) Values() []Value {
+	// This is short enough to be inlined, so that a usual row which the caller does not keep stays on its stack.
+	return c.valuesIn(make([]Value, 0, usualWidth))
+}
+
+// First is Values for the first n, where the caller keeps them.
+func (c Cells) First(n int) []Value { return c.valuesIn(nil)[:n] }
+
+// valuesIn unpacks the row into room, if that is large enough.
+func (c Cells) valuesIn(room []Value) []Value {
 	if c.loose != nil {
 		return *c.loose
 	}
 	tags, lengths, texts := c.parts()
-	values := make([]Value, len(tags))
+	if cap(room) < len(tags) {
+		room = make([]Value, len(tags))
+	}
+	values := room[:len(tags):len(tags)]
 	for i := range values {
 		values[i] = tagged(tags[i], texts[:lengths[i]])
 		texts = texts[lengths[i]:]
