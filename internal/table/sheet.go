@@ -69,7 +69,7 @@ func (s *sheetReader) visit(x *xmlStream, e xml.StartElement) error {
 		height, err := strconv.ParseFloat(xlsx.Attribute(e.Attr, "ht"), 64)
 		s.hidden = xlsx.IsTrue(xlsx.Attribute(e.Attr, "hidden")) ||
 			err == nil && height == 0 && xlsx.IsTrue(xlsx.Attribute(e.Attr, "customHeight"))
-		s.makeRoom(x.decoder.InputOffset(), s.size)
+		s.makeRoom(x.offset, s.size)
 		s.outline, _ = strconv.Atoi(xlsx.Attribute(e.Attr, "outlineLevel"))
 	case slices.Contains(x.open, "conditionalFormatting"):
 		return s.rules.visit(x, e, s.book.strikes)
@@ -106,8 +106,8 @@ func (s *sheetReader) cell(x *xmlStream, e xml.StartElement) error {
 	var text, formula string
 	var cached, isFormula, spills bool
 	for depth := len(x.open); len(x.open) >= depth; {
-		token, err := x.next()
-		if child, ok := token.(xml.StartElement); ok && len(x.open) == depth+1 {
+		child, err := x.next()
+		if child.kind == startToken && len(x.open) == depth+1 {
 			switch child.Name.Local {
 			case "v":
 				text, err = x.text()

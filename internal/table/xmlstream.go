@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -14,44 +15,101 @@ const maxTokenBytes = 4 << 20
 
 var errLongText = fmt.Errorf("a text is far longer than the limit of %d characters for a cell", maxCellChars)
 
+// maxDepth bounds the elements that are open at once.
+const maxDepth = 100
+
 // xmlStream walks one part, and notices when it is cut off.
 type xmlStream struct {
-	source  io.Reader
-	decoder *xml.Decoder
-	open    []string // the elements that are not closed yet
-	pending int      // bytes read since the last token
-	buf     []byte
+	source  *bufio.Reader
+	decoder *xml.Decoder // reads from source, and takes turns with readPlain
+	// decoding is true while the decoder may hold a byte or a token that it has not given yet.
+	decoding bool
+	offset   int64 // bytes read
+	start    int64 // the offset of the current token
+	token    token
+	open     []string // the elements that are not closed yet
+	// attributes has room for those of each open element.
+	attributes [maxDepth + 1][]xml.Attr
+	buf        []byte
 }
 
-func (x *xmlStream) Read(p []byte) (int, error) {
-	if x.pending > maxTokenBytes {
+func newXMLStream(r io.Reader) *xmlStream {
+	x := &xmlStream{source: bufio.NewReaderSize(r, 64<<10)}
+	x.decoder = xml.NewDecoder(decoderInput{x.source, x})
+	return x
+}
+
+// decoderInput is an io.ByteReader, so the decoder reads no further than it must.
+type decoderInput struct {
+	io.Reader
+	x *xmlStream
+}
+
+func (in decoderInput) ReadByte() (byte, error) {
+	if in.x.offset-in.x.start > maxTokenBytes {
 		return 0, errLongText
 	}
-	n, err := x.source.Read(p)
-	x.pending += n
-	return n, err
+	in.x.offset++
+	return in.x.source.ReadByte()
 }
 
-// next returns raw tokens, since name spaces do not matter here.
-func (x *xmlStream) next() (xml.Token, error) {
-	token, err := x.decoder.RawToken()
-	x.pending = 0
-	switch t := token.(type) {
-	case xml.StartElement:
-		x.open = append(x.open, t.Name.Local)
-		if len(x.open) > 100 {
-			return nil, errors.New("its XML is nested too deeply")
+// next returns raw tokens, since name spaces do not matter here. A token is valid until the next call, and a copy
+// of a StartElement until its element has ended.
+func (x *xmlStream) next() (*token, error) {
+	t := &x.token
+	if err := x.readToken(); err != nil {
+		*t = token{}
+		if len(x.open) > 0 && errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
 		}
-	case xml.EndElement:
+		return t, err
+	}
+	switch t.kind {
+	case startToken:
+		if len(x.open) == maxDepth {
+			return &token{}, errors.New("its XML is nested too deeply")
+		}
+		x.attributes[len(x.open)], x.open = t.Attr, append(x.open, t.Name.Local)
+	case endToken:
 		if len(x.open) == 0 || x.open[len(x.open)-1] != t.Name.Local {
-			return nil, fmt.Errorf("its XML has a stray </%.20s>", t.Name.Local)
+			return &token{}, fmt.Errorf("its XML has a stray </%.20s>", t.Name.Local)
 		}
 		x.open = x.open[:len(x.open)-1]
 	}
-	if err != nil && len(x.open) > 0 && errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
+	return t, nil
+}
+
+func (x *xmlStream) readToken() error {
+	t := &x.token
+	if t.empty {
+		t.kind, t.empty = endToken, false
+		return nil
 	}
-	return token, err
+	if !x.decoding {
+		*t = token{}
+		t.Attr = x.attributes[len(x.open)][:0]
+		ahead, _ := x.source.Peek(x.source.Buffered()) // which reads nothing, and so cannot fail
+		if n := t.readPlain(ahead); n > 0 {
+			x.offset += int64(n)
+			_, err := x.source.Discard(n)
+			return err
+		}
+	}
+	*t, x.start = token{}, x.offset
+	raw, err := x.decoder.RawToken()
+	switch raw := raw.(type) {
+	case xml.StartElement:
+		t.kind, t.StartElement = startToken, raw
+	case xml.EndElement:
+		t.kind, t.Name = endToken, raw.Name
+	case xml.CharData:
+		t.kind, t.text = textToken, raw
+	}
+	x.decoding = t.kind != endToken
+	if bad, ok := errors.AsType[*xml.SyntaxError](err); ok { // whose line would leave out what was plain
+		return fmt.Errorf("XML syntax error near byte %d: %s", x.offset, bad.Msg)
+	}
+	return err
 }
 
 // scan calls visit for each element of a part that visit itself has not read.
@@ -61,12 +119,11 @@ func (w *workbook) scan(part string, visit func(*xmlStream, xml.StartElement) er
 		return err
 	}
 	defer r.Close()
-	x := &xmlStream{source: r}
-	x.decoder = xml.NewDecoder(x)
+	x := newXMLStream(r)
 	for started := false; ; {
-		token, err := x.next()
-		if e, ok := token.(xml.StartElement); ok {
-			started, err = true, visit(x, e)
+		t, err := x.next()
+		if t.kind == startToken {
+			started, err = true, visit(x, t.StartElement)
 		}
 		switch {
 		case err == nil:
@@ -85,12 +142,12 @@ func (w *workbook) scan(part string, visit func(*xmlStream, xml.StartElement) er
 func (x *xmlStream) collect(keep func(open []string) bool) ([]byte, error) {
 	x.buf = x.buf[:0]
 	for depth := len(x.open); len(x.open) >= depth; {
-		token, err := x.next()
+		t, err := x.next()
 		if err != nil {
 			return nil, err
 		}
-		if text, ok := token.(xml.CharData); ok && keep(x.open) {
-			x.buf = append(x.buf, text...)
+		if t.kind == textToken && keep(x.open) {
+			x.buf = append(x.buf, t.text...)
 			if len(x.buf) > maxTokenBytes {
 				return nil, errLongText
 			}
