@@ -14,7 +14,7 @@ import (
 )
 
 // preamble is what comes before row 1: a byte order mark, and Excel's sep= line.
-var preamble = regexp.MustCompile(`^\x{FEFF}?(?:"?(?i:sep)=[\t,;|:^~]"?[,;]*(?:\r\n|\r|\n))?`)
+var preamble = regexp.MustCompile(`^\x{FEFF}?(?:"?(?i:sep)=[\t,;|:^~]"?[,;]*(?:\r*\n|\r))?`)
 
 // textFile is a CSV or TSV file that is read a record at a time.
 type textFile struct {
@@ -91,7 +91,7 @@ func (f *textFile) readRecord(from *bufio.Reader, r *record) (last bool, err err
 			case c == f.separator:
 				r.fields, start, quoted = append(r.fields, text[start:i]), i+1, false
 			case c == '\n', c == f.newline && i == len(text)-1:
-				field := strings.TrimSuffix(text[start:i], "\r")
+				field := strings.TrimRight(text[start:i], "\r")
 				r.fields, r.end = append(r.fields, field), text[start+len(field):]
 				return false, nil
 			}

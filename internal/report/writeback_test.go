@@ -242,6 +242,7 @@ func TestWriteBackToText(t *testing.T) {
 		"title and quotes": {layout: "\uFEFFMarch\r\n\r\nId;Amount%s\r\n\"007\";\"1;\r\n\"\"2\"\"\"%s\r\n\r\n5\" pipe;é%s\r\n"},
 		"sep line":         {layout: "sep=;\nId;Amount%s\n1;2%s\n3;%s"},
 		"CR alone":         {layout: "Id;Amount%s\r1;2%s\r3;4%s\r"},
+		"CR CR LF":         {layout: "sep=;\r\r\nId;Amount%s\r\r\n1;\"2\"%s\r\r\n\r\r\n3;4%s\r\r\n"},
 		"CR with some LF":  {layout: "March\nId;Amount%s\r1;\"a\nb\"%s\r3;4%s\r\n"},
 		"UTF-16 with tabs": {"Id;Amount%s\r\n1;ü%s\r\n3;4%s\r\n", utf16},
 	} {

@@ -20,6 +20,8 @@ func TestDelimitedText(t *testing.T) {
 		"Id,Name\r1,\"a\nb\nc\nd\"\r2,e\r":            "Id|Name / 2:1|a\nb\nc\nd / 3:2|e",
 		"Id,Name\r1,5\" pipe\r2,\"a\nb\"\r":           "Id|Name / 2:1|5\" pipe / 3:2|a\nb",
 		"Id,Name\r1,a\r\n":                            "Id|Name / 2:1|a",
+		"Id,Name\r\r\n1,a\r\r\n\r\r\n2,\"b\"\r\r\n":   "Id|Name / 2:1|a / 4:2|b",
+		"sep=;\r\r\nId;Name\r\r\n1;a\r\r\r\n":         "Id|Name / 2:1|a",
 		"March\nId,Name\r1,a\r2,b":                    "Id|Name / 3:1|a / 4:2|b",
 		"Id,Name\n1,a\rb\n2,\"c\r\r\r\rd\"\n":         "Id|Name / 2:1|a\rb / 3:2|c\r\r\r\rd",
 		"Id,Note\n\n1,\"a\n\nb\"\n  \n2,c\n":          "Id|Note / 3:1|a\n\nb / 5:2|c",

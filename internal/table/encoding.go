@@ -73,6 +73,8 @@ func (b *Book) decodeText(raw []byte, name string) error {
 	b.endsInCR = endsLinesInCR(text)
 	if b.endsInCR {
 		text = toLineFeeds.Replace(text)
+	} else {
+		text = withoutExtraReturns(text)
 	}
 	b.text = strings.TrimRight(text, "\x1a")
 	bad, problem := strings.IndexByte(text, 0), "holds a NUL byte, so it is"

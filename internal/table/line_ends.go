@@ -31,3 +31,20 @@ func endsLinesInCR(text string) bool {
 }
 
 var toLineFeeds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// withoutExtraReturns mends line ends such as \r\r\n, which come of writing \r\n to a file in Windows' text mode.
+func withoutExtraReturns(text string) string {
+	if !strings.Contains(text, "\r\r\n") {
+		return text
+	}
+	var mended strings.Builder
+	mended.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if content, ended := strings.CutSuffix(line, "\n"); ended {
+			mended.WriteString(strings.TrimRight(content, "\r"))
+			line = "\n"
+		}
+		mended.WriteString(line)
+	}
+	return mended.String()
+}
