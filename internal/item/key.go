@@ -183,7 +183,9 @@ func loosen(v value.Value) string {
 	if strings.HasSuffix(text, "0") && decimals.MatchString(text) {
 		text = strings.TrimRight(text, "0")
 	}
-	text = thousands.ReplaceAllString(text, "$1")
+	if strings.ContainsAny(text, ".,") {
+		text = thousands.ReplaceAllString(text, "$1")
+	}
 	inNumber := false
 	return strings.Map(func(r rune) rune {
 		if r == '0' && !inNumber {

@@ -50,7 +50,7 @@ func (s *nonDataRows) labelsIn(c int) map[string]*labelledRows {
 	all := map[string]*labelledRows{}
 	name, start, end := "", 0, 0 // the group, and its rows
 	for i := range s.rows {
-		text := value.Trim(s.cells(i)[c].Text)
+		text := value.Trim(s.rows[i].At(c).Text)
 		if !namesValue(text, name) || i-end > maxFigures || !s.hasOnlyNumbersBeside(i, c, end-1) {
 			if text != "" && text != name || end < i {
 				name, start = text, i

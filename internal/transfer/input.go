@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -259,7 +258,7 @@ func (in *Input) draftOf(reference string, data value.Data, unreadable func(colu
 // knows whether it is either, and by then the item no longer has its column.
 func (in *Input) warnOfAmbiguous(i int, data value.Data) {
 	for _, f := range data {
-		if f.Value.Kind != value.Text || in.warnedAmbiguous[f.Name] || !twoNumbers.MatchString(f.Value.Text) {
+		if f.Value.Kind != value.Text || in.warnedAmbiguous[f.Name] || !hasTwoReadings(f.Value.Text) {
 			continue
 		}
 		for _, target := range []any{new(time.Time), new(decimal.Decimal)} {
@@ -273,7 +272,15 @@ func (in *Input) warnOfAmbiguous(i int, data value.Data) {
 	}
 }
 
-var twoNumbers = regexp.MustCompile(`\d[-./, ]\d`)
+// hasTwoReadings spares most texts the decoding, which is slow where it fails.
+func hasTwoReadings(text string) bool {
+	if !strings.ContainsAny(text, "-./, ") {
+		return false
+	}
+	point, comma := value.ParseNumber(text)
+	dmy, mdy := value.ParseDate(text)
+	return point != "" && comma != "" && point != comma || !dmy.Equal(mdy)
+}
 
 // remedy replaces the advice to set DateOrder or DecimalMark for JSON, to which they do not apply.
 func (in *Input) remedy(err error) error {

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/reframe/reframe/internal/duration"
 	"github.com/reframe/reframe/internal/wording"
@@ -44,7 +43,7 @@ func monthsByName(lists ...string) map[string]string {
 // ParseDate reads a date as people type it, with or without a time, once day
 // first and once month first. A result is zero if s is no date when read that way.
 func ParseDate(s string) (dmy, mdy time.Time) {
-	if len(s) < 6 || len(s) > MaxTyped || !strings.ContainsFunc(s, unicode.IsDigit) {
+	if !mayBeDate(s) {
 		return dmy, mdy
 	}
 	s = ToASCII(s)
@@ -75,7 +74,7 @@ func ParseDate(s string) (dmy, mdy time.Time) {
 		}
 		return t.Add(clock)
 	}
-	parts := strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune(" ,./-年月日", r) })
+	parts := strings.FieldsFunc(s, isDateSeparator)
 	if len(parts) < 3 {
 		return dmy, mdy
 	}
@@ -111,11 +110,35 @@ func ParseDate(s string) (dmy, mdy time.Time) {
 	return dmy, dmy
 }
 
+// mayBeDate rules out most texts at a glance: a date has at least two numbers, its day and its year.
+func mayBeDate(s string) bool {
+	if len(s) < 6 || len(s) > MaxTyped {
+		return false
+	}
+	numbers, inNumber := 0, false
+	for _, c := range []byte(ToASCII(s)) {
+		isDigit := '0' <= c && c <= '9'
+		if isDigit && !inNumber {
+			numbers++
+		}
+		inNumber = isDigit
+	}
+	return numbers >= 2
+}
+
+func isDateSeparator(r rune) bool {
+	switch r {
+	case ' ', ',', '.', '/', '-', '年', '月', '日':
+		return true
+	}
+	return false
+}
+
 // StartsLikeDate reports ASCII text that starts with a day, a month's number or a weekday.
 // Only such a date can show the order of day and month.
 func StartsLikeDate(s string) bool {
 	n := digitRun(s)
-	return n == 1 || n == 2 || len(s) > 3 && weekday.MatchString(strings.ToLower(s[:3]))
+	return n == 1 || n == 2 || len(s) > 3 && n == 0 && mayBeDate(s) && weekday.MatchString(strings.ToLower(s[:3]))
 }
 
 // readClock takes the hour, minute, second, fraction, am or pm, and zone.

@@ -20,12 +20,14 @@ func Identity(v Value) (string, error) {
 	if v.lostDigits() {
 		return "", v.lostDigitsError()
 	}
-	if s := Trim(v.Text); v.Kind == Text && !AllDigits(s) && !shortYear.MatchString(s) {
+	if s := Trim(v.Text); v.Kind == Text && !AllDigits(s) && (len(s) > len("10-11-12") || !shortYear.MatchString(s)) {
 		// An ambiguous date would get another ID once a later row showed its column's order.
-		if t, err := v.date(); err == nil {
-			v = OfTime(t)
-		} else if IsAmbiguous(err) {
-			return "", err
+		if mayBeDate(v.Text) {
+			if t, err := v.date(); err == nil {
+				v = OfTime(t)
+			} else if IsAmbiguous(err) {
+				return "", err
+			}
 		}
 		// Exports write the number 1001 as 1001.0.
 		if whole, zeros, _ := strings.Cut(s, "."); AllDigits(whole) && (zeros == "0" || zeros == "00") {

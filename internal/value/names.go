@@ -31,6 +31,15 @@ func Trim(s string) string {
 // Fold returns the form in which two names are equal if they differ only in
 // letter case, spaces, underscores or hyphens. Stored hashes depend on it.
 func Fold(name string) string {
+	if isASCII(name) { // as most are, for which this is several times quicker
+		folded := make([]byte, 0, 64)
+		for _, c := range []byte(name) {
+			if c != '_' && c != '-' && !unicode.IsSpace(rune(c)) {
+				folded = append(folded, byte(unicode.ToLower(rune(c))))
+			}
+		}
+		return string(folded)
+	}
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || isSpace(r) {
 			return -1

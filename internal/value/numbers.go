@@ -20,10 +20,19 @@ var (
 	localMoney  = regexp.MustCompile(`^(?:[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|lei|円|元)$`)
 )
 
+func isASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] > unicode.MaxASCII {
+			return false
+		}
+	}
+	return true
+}
+
 // ToASCII trims s, and gives the ASCII form of the digits, signs and spaces in it.
 func ToASCII(s string) string {
 	s = Trim(s)
-	if !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII }) {
+	if isASCII(s) {
 		return s
 	}
 	return strings.Map(func(r rune) rune {
@@ -50,7 +59,7 @@ func ParseNumber(s string) (point, comma string) {
 	if !strings.ContainsFunc(s, func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ',' }) {
 		return withoutSeparators(s, "."), withoutSeparators(s, ",")
 	}
-	if !strings.ContainsAny(s, "0123456789") {
+	if !strings.ContainsAny(s, "0123456789") || hasLongWord(s) {
 		return "", ""
 	}
 	m := typedNumber.FindStringSubmatch(s)
@@ -77,6 +86,19 @@ func ParseNumber(s string) (point, comma string) {
 		return n
 	}
 	return finish(withoutSeparators(m[2], ".")), finish(withoutSeparators(m[2], ","))
+}
+
+// hasLongWord rules out most texts at a glance: no currency has more than three ASCII letters.
+func hasLongWord(s string) bool {
+	letters := 0
+	for _, c := range []byte(s) {
+		if letters++; c|0x20 < 'a' || c|0x20 > 'z' {
+			letters = 0
+		} else if letters > 3 {
+			return true
+		}
+	}
+	return false
 }
 
 // readAffixes accepts at most one sign, and one currency or percent sign,
