@@ -1,10 +1,10 @@
 package table
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,7 +104,7 @@ func (c *calculator) value(sheet string, cell uncachedCell) (v value.Value, err 
 		return v, errors.New("the workbook is too large")
 	case c.file == nil:
 		limit := excelize.Options{UnzipSizeLimit: maxCalculatedBytes}
-		if c.file, err = excelize.OpenReader(bytes.NewReader(c.book.raw), limit); err != nil {
+		if c.file, err = excelize.OpenReader(io.NewSectionReader(c.book.file.Outer()), limit); err != nil {
 			return v, err
 		}
 	}

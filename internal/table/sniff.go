@@ -18,13 +18,16 @@ var (
 	earlyExcel = regexp.MustCompile(`^\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00`)
 )
 
+// zipMark begins a zip file that is not empty.
+const zipMark = "PK\x03\x04"
+
 // load tells the kind of file by its content.
 func (b *Book) load(raw []byte, o Options) (err error) {
 	starts := func(prefix string) bool { return bytes.HasPrefix(raw, []byte(prefix)) }
 	switch {
 	case len(raw) == 0:
 		return errors.New("the file is empty (0 bytes). Save or download it again")
-	case starts("PK\x03\x04") || starts("PK\x05\x06"):
+	case starts(zipMark) || starts("PK\x05\x06"):
 		b.workbook, err = openWorkbook(raw)
 		switch {
 		case errors.Is(err, xlsx.ErrBinary):

@@ -1,10 +1,12 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/reframe/reframe/internal/texts"
 	"github.com/reframe/reframe/internal/xlsx"
@@ -13,7 +15,7 @@ import (
 // workbook is an xlsx or xlsm file with what all its sheets refer to. The sheets themselves are streamed.
 type workbook struct {
 	*xlsx.Archive
-	raw     []byte
+	file    *io.SectionReader
 	strings texts.List   // those that cells refer to by number
 	formats []cellFormat // by style index
 	looks   []look       // by style index
@@ -75,11 +77,15 @@ func damaged(cause error) error {
 }
 
 func openWorkbook(raw []byte) (*workbook, error) {
-	archive, err := xlsx.Open(raw)
+	return openWorkbookAt(bytes.NewReader(raw), int64(len(raw)))
+}
+
+func openWorkbookAt(file io.ReaderAt, size int64) (*workbook, error) {
+	archive, err := xlsx.OpenAt(file, size)
 	if err != nil {
 		return nil, err
 	}
-	w := &workbook{Archive: archive, raw: raw}
+	w := &workbook{Archive: archive, file: io.NewSectionReader(file, 0, size)}
 	if err := w.readStyles(cmp.Or(w.Styles, w.Dir+"styles.xml")); err != nil {
 		return nil, damaged(err)
 	}
