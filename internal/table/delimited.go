@@ -27,32 +27,6 @@ var (
 // maxLineBytes bounds what one row, with any line breaks in its quotes, can make the CSV reader allocate.
 const maxLineBytes = 1 << 20
 
-// unreadText reads a text, and lets go of its beginning, so that a large one and its rows are not in memory together.
-type unreadText struct {
-	text string
-	// start is where text begins in the whole, and next where Read goes on.
-	start, next int64
-}
-
-func (u *unreadText) Read(p []byte) (int, error) {
-	n := copy(p, u.text[u.next-u.start:])
-	u.next += int64(n)
-	if n == 0 {
-		return 0, io.EOF
-	}
-	return n, nil
-}
-
-// from returns the text from an offset that Read has reached. What is before that may not be asked for again.
-func (u *unreadText) from(offset int64) string {
-	rest := u.text[offset-u.start:]
-	if len(rest) < len(u.text)/2 {
-		u.text, u.start = strings.Clone(rest), offset
-		return u.text
-	}
-	return rest
-}
-
 // readDelimited numbers rows as a spreadsheet would show them: a blank line
 // counts, and a line break within quotes or a sep= line does not.
 func readDelimited(path, text, delimiter string) (*grid, error) {
@@ -73,7 +47,7 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 		}
 	}
 	size := int64(len(text))
-	unread := &unreadText{text: text}
+	unread := newUnreadText(text)
 	limited := &io.LimitedReader{R: unread}
 	r := newCSVReader(limited, g.Separator)
 	for row := 1; ; row++ {
