@@ -49,6 +49,10 @@ func adviceFor(it *item.Item) []advice {
 			do("settle %d --done", fmt.Sprintf("the application shows that %q happened", it.Doubt().Step), "if it happened"),
 			do("settle %d --not-done", "it did not, and no robot is still at it", "if it did not"),
 		}
+	case it.Allows(item.Retry) && it.MayNotBeOwed():
+		discard.inSummary, resolve.inSummary = "if it is out of date", "if it was done by hand"
+		retry := do("retry %d", "it is still to be done; this pays or sends it", "if it is still to be done")
+		return []advice{show, discard, resolve, retry}
 	case it.Allows(item.Retry):
 		return []advice{show, do("retry %d", "try again; finished Once steps are skipped", "to try again"), resolve, discard}
 	case it.Allows(item.RetryFromStart):

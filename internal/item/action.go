@@ -134,12 +134,19 @@ func (it *Item) CheckAction(verb Verb) error {
 func (it *Item) Allows(verb Verb) bool { return it.CheckAction(verb) == nil }
 
 // AllowsUnseen is Allows for an item that a filter chose, and that the person has not looked at. That
-// never approves or repeats finished work, and closes a doubt only if the filter asked for doubts.
-func (it *Item) AllowsUnseen(verb Verb, askedForDoubts bool) bool {
-	closesDoubt := (verb == Resolve || verb == Discard) && it.hasOpenDoubt() && !askedForDoubts
+// never approves or repeats finished work. It closes a doubt, or retries a row that may not be owed, only if
+// the filter asked for that kind of item: askedCode is the error code that it names, if any.
+func (it *Item) AllowsUnseen(verb Verb, askedCode string) bool {
+	closesDoubt := (verb == Resolve || verb == Discard) && it.hasOpenDoubt() && askedCode != CodeInDoubt
+	releases := verb.IsRetry() && it.MayNotBeOwed() && askedCode != it.Code
 	repeats := verb == RetryFromStart && (it.IsDone() || it.RelatedID != 0)
-	return it.Allows(verb) && !closesDoubt && !repeats && verb != Approve && (verb != Reject || it.WaitsForAnswer())
+	return it.Allows(verb) && !closesDoubt && !releases && !repeats &&
+		verb != Approve && (verb != Reject || it.WaitsForAnswer())
 }
+
+// MayNotBeOwed is true for an item that has not failed, but is held because another file shows that it may be
+// out of date or dealt with. Nothing else stops it from being paid once it is retried.
+func (it *Item) MayNotBeOwed() bool { return it.Code == CodeSuperseded || it.Code == CodeLostDecision }
 
 // Waits says whether the item waits for a person.
 func (it *Item) Waits() bool { return it.Fallout() == Waiting && it.Status != InProgress }

@@ -132,6 +132,33 @@ func TestInboxHoldsTheRowsOfAFileThatComesOutOfTurn(t *testing.T) {
 	}
 }
 
+func TestARetryInBulkPaysNoRowThatANewerFileMarksAsPaid(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		o := markingOffice(t, location)
+		o.put("mon.csv", withStatus+"A,1,\nB,2,\n")
+		closeFile := o.holdOpen("mon.csv")
+		o.put("tue.csv", withStatus+"B,2,Paid\nC,3,\n")
+		o.work(4)
+		closeFile()
+		o.answer("check A", "system")
+		_, in := o.work(3)
+		monday := in.Batches[0].Batch
+		b := o.idIn(monday, "B")
+		o.handle(nil)
+
+		passed := o.expect(0, o.command("items", "retry", "--all", "--batch", monday))
+		assert.Contains(t, passed.errors, "Passed over 1 item")
+		summary := o.expect(3, o.command("run", "--key", "ID", "--inbox", "in")).out
+		assert.Equal(t, map[string]int{"A": 1, "C": 1}, o.payments())
+		assert.Regexp(t, `if it is out of date: .* items discard `+b, summary)
+		assert.Regexp(t, `if it is still to be done: .* items retry `+b, summary)
+
+		o.expect(0, o.command("items", "retry", "--all", "--batch", monday, "--code", "superseded"))
+		o.work(0)
+		assert.Equal(t, map[string]int{"A": 1, "B": 1, "C": 1}, o.payments())
+	})
+}
+
 // idIn finds the number of a batch's item.
 func (o *inboxOffice) idIn(batch, reference string) string {
 	var item struct{ ID json.Number }

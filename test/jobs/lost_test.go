@@ -107,7 +107,12 @@ func TestRowsThatAPersonClosedInLostTimeWaitForOne(t *testing.T) {
 		assert.Equal(t, before, o.files("done"))
 		o.work(3, "--retry-failed")
 		o.catchUp()
-		o.work(3, "--retry-failed")
+		_, in := o.work(3, "--retry-failed")
+		require.Len(t, in.Batches, 2)
+		for _, b := range in.Batches {
+			o.expect(0, o.command("items", "retry", "--all", "--batch", b.Batch))
+		}
+		o.work(3)
 		assert.Empty(t, o.payments())
 
 		// A person's retry holds even if its attempt fails, and the row is then carried over.

@@ -129,8 +129,12 @@ func (c Choice) ForAction(ctx context.Context, s *store.Store, verb item.Verb, l
 	if verb != item.Delete && !c.Filter.asking() {
 		c.Filter.Fallout = cmp.Or(c.Filter.Fallout, item.Waiting)
 	}
-	askedForDoubts := status == string(framework.InDoubt) || strings.EqualFold(c.Code, item.CodeInDoubt) ||
-		c.Filter.Code != nil && *c.Filter.Code == item.CodeInDoubt
+	askedCode := strings.ToUpper(c.Code)
+	if status == string(framework.InDoubt) {
+		askedCode = item.CodeInDoubt
+	} else if askedCode == "" && c.Filter.Code != nil {
+		askedCode = *c.Filter.Code
+	}
 	for it, err := range c.Items(ctx, s) {
 		switch {
 		case err != nil:
@@ -138,7 +142,7 @@ func (c Choice) ForAction(ctx context.Context, s *store.Store, verb item.Verb, l
 		case it.Status == item.Deleted:
 		case verb == item.Delete && it.IsRow():
 			return Bulk{}, it.CheckAction(verb)
-		case !it.AllowsUnseen(verb, askedForDoubts):
+		case !it.AllowsUnseen(verb, askedCode):
 			b.PassedOver = append(b.PassedOver, it.ID)
 		case limit == 0:
 			it.Data, it.Output, it.Attempts = nil, nil, nil
