@@ -205,7 +205,7 @@ func (h *History) add(t *store.Tx, bot string, e *store.LedgerEntry, usedColumns
 	if e.Bot != bot || e.RootID == it.Root() || known || inThisBatch && other.Row > 0 {
 		return nil
 	}
-	sameData := it.MatchesHashes(e.DataHash, e.Columns) || value.HasHash(it.Data, other.EditedFrom) ||
+	sameData := it.MatchesHashes(e.DataHashes(), e.Columns) || value.HasHash(it.Data, other.EditedFrom) ||
 		other.Data != nil && it.HasDataOf(other, h.Key)
 	found := Earlier{LedgerEntry: e, SameData: sameData}
 	ownKey := e.Hash == h.Key.Hash || e.Hash == h.Key.Former

@@ -21,10 +21,18 @@ type LedgerEntry struct {
 	// what the ledger kept: how it stood, and its checkpoints without their values.
 	Item    *item.Item
 	Removed bool
-	// DataHash is Item.DataHashes under Columns.
-	DataHash string
+	// dataHashes are those that the ledger kept.
+	dataHashes string
 	// Queue is nil if the queue has been deleted.
 	Queue *Queue
+}
+
+// DataHashes is Item.DataHashes under Columns, even for an item that has been removed.
+func (e *LedgerEntry) DataHashes() string {
+	if e.Removed {
+		return e.dataHashes
+	}
+	return e.Item.DataHashes(e.Columns)
 }
 
 // KeyColumns is Sheet.Key where that names columns of a file, and else empty.
@@ -175,7 +183,8 @@ func scanLedgerEntry(r sqldb.Row) (*LedgerEntry, error) {
 	e := &LedgerEntry{Item: it, Removed: true}
 	var isRow bool
 	var state, steps string
-	err := r.Scan(&e.Hash, &e.Bot, &e.RootID, &e.Twin, &e.Columns, &e.Alias, &it.QueueID, &isRow, &state, &e.DataHash, &it.EditedFrom, &steps)
+	err := r.Scan(&e.Hash, &e.Bot, &e.RootID, &e.Twin, &e.Columns, &e.Alias, &it.QueueID, &isRow, &state,
+		&e.dataHashes, &it.EditedFrom, &steps)
 	if err != nil {
 		return nil, err
 	}
@@ -226,7 +235,7 @@ func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error)
 	for _, e := range entries {
 		// Of a damaged item, or a chain whose end was removed, the entry knows more.
 		if it := last[e.RootID]; it != nil && it.Status != item.Retried && it.Unreadable == "" {
-			e.Item, e.Removed, e.DataHash = it, false, it.DataHashes(e.Columns)
+			e.Item, e.Removed = it, false
 		}
 		if e.Removed && lock && t.Postgres && itemsErr == nil {
 			// A purge may have removed the item, and brought its entry up to date, since that was read.
