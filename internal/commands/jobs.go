@@ -101,14 +101,14 @@ func viewJob(s *Session, j *store.Job) (jobView, error) {
 }
 
 func (v jobView) stateText() string {
-	ending := store.Ending(v.Reason)
+	ending := store.EndClause(v.Reason)
 	switch {
 	case v.State == store.Running && v.StopRequested:
 		return v.State + " (stopping)"
 	case ending == "", v.standing == store.Dead, v.Reason == string(states.NoMoreData):
 		return v.standing
 	}
-	return v.standing + " (" + strings.ToLower(strings.TrimSuffix(ending, ".")) + ")"
+	return v.standing + " (" + ending + ")"
 }
 
 func (v jobView) countsText() string {

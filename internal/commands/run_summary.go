@@ -103,17 +103,6 @@ func (s summary) asJSON() any {
 	return out
 }
 
-var reasonTexts = map[states.Reason]string{
-	states.NoMoreData:            "it ran to the end",
-	states.Limit:                 "it reached --max-items",
-	states.Stopped:               "it was asked to stop",
-	states.InitFailed:            "Init failed",
-	states.ConsecutiveExceptions: "there were too many system exceptions in a row",
-	states.SourceError:           "the source, the store or the results file failed",
-	states.StepHung:              "a step or hook would not end",
-	states.Refused:               "the bot or its input was refused",
-}
-
 func (s summary) reasonText() string {
 	if s.Picked && s.Reason == states.NoMoreData {
 		return "it took only what --only names"
@@ -121,7 +110,7 @@ func (s summary) reasonText() string {
 	if s.State == runner.Stopped && s.Reason == states.NoMoreData {
 		return "some work is left for a later run"
 	}
-	return reasonTexts[s.Reason]
+	return store.EndClause(string(s.Reason))
 }
 
 func (s summary) writeVersion(b *strings.Builder) {

@@ -4,22 +4,31 @@ import (
 	"context"
 
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/wording"
 )
 
-var endings = map[string]string{
-	"no_more_data":           "No work was left.",
-	"limit":                  "It reached its limit of items.",
-	"stop":                   "It was asked to stop.",
-	"init_failed":            "Its applications did not open.",
-	"consecutive_exceptions": "Too many system exceptions in a row.",
-	"source_error":           "Its source or store failed.",
-	"step_hung":              "A step hung.",
-	"refused":                "The bot or its input was refused.",
-	"died":                   "It died.",
+var endClauses = map[string]string{
+	"no_more_data":           "it ran to the end",
+	"limit":                  "it reached its limit of items",
+	"stop":                   "it was asked to stop",
+	"init_failed":            "Init failed to open its applications",
+	"consecutive_exceptions": "there were too many system exceptions in a row",
+	"source_error":           "the source, the store or the results file failed",
+	"step_hung":              "a step or hook would not end",
+	"refused":                "the bot or its input was refused",
+	"died":                   "it died",
 }
 
-// Ending tells a job's Reason in a sentence. It is "" for a job that runs.
-func Ending(reason string) string { return endings[reason] }
+// EndClause tells a job's Reason as part of a sentence. It is "" for a job that runs.
+func EndClause(reason string) string { return endClauses[reason] }
+
+// Ending is EndClause as a sentence of its own.
+func Ending(reason string) string {
+	if clause := EndClause(reason); clause != "" {
+		return wording.Capitalize(clause) + "."
+	}
+	return ""
+}
 
 // The standings that are no State of a job.
 const (

@@ -112,7 +112,7 @@ func TestTheCommandsTellTheTruth(t *testing.T) {
 		o.expect(0, o.command("report", "--job", "2", "--html", "2.html"))
 		page := string(mustRead(t, o.path("2.html")))
 		assert.Contains(t, page, "<b>0</b>Successful")
-		assert.Contains(t, page, "Finished with failures. No work was left.")
+		assert.Contains(t, page, "Finished with failures. It ran to the end.")
 		assert.Regexp(t, `(?m)^2 .* Finished with failures `, o.expect(0, o.command("jobs")).out)
 		assert.NotRegexp(t, `no_more_data|job 1,|job 3,`, page)
 	})

@@ -346,7 +346,7 @@ func TestOverviewTellsOfAJobThatBrokeOff(t *testing.T) {
 	job, err := s.store.StartJob(s.ctx, store.Job{QueueID: q.ID, Bot: "invoices"})
 	require.NoError(t, err)
 	require.NoError(t, s.store.EndJob(s.ctx, job.ID, "Stopped", "init_failed", "the ERP refused the login"))
-	assert.Contains(t, c.page("/"), "Its applications did not open. The ERP refused the login.")
+	assert.Contains(t, c.page("/"), "Init failed to open its applications. The ERP refused the login.")
 	s.run(q.Name)
 	assert.NotContains(t, c.page("/"), "broke off")
 }
