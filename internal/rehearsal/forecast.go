@@ -93,6 +93,8 @@ func (r *Run) each(ctx context.Context, q *store.Queue, visit func(*item.Item, O
 	items := query.Items(ctx, r.copied, query.InQueue(q.ID))
 	if q.IsBatch() {
 		items = query.BatchRows(ctx, r.copied, q.ID)
+	} else {
+		r.copied.AllowUnfetched() // the rest was finished before this run
 	}
 	for it, err := range items {
 		if err != nil {

@@ -4,14 +4,15 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/reframe/reframe/internal/sqldb"
 )
 
 // A copy in memory begins without the tables that grow with the store's age, and fetches from the original what its job
 // comes to ask for. ItemsWhere and LedgerEntries do that by themselves. Any other reading of those tables that a job
-// makes must be preceded by a Fetch. A retry chain comes whole, with its ledger entries, files and jobs, and only once,
-// so that what the job has changed stays changed.
+// makes must be preceded by a Fetch, as CheckFetches checks. A retry chain comes whole, with its ledger entries, files
+// and jobs, and only once, so that what the job has changed stays changed.
 
 // fetchedTables are those that are fetched.
 var fetchedTables = []string{"items", "ledger", "attachments", "purged", "jobs", "remote_jobs"}
@@ -22,6 +23,8 @@ type origin struct {
 	tables map[string]sqldb.Table
 	// lastItem is the newest when the copy was made. Later numbers are the copy's own.
 	lastItem int64
+	// unchecked is set by AllowUnfetched.
+	unchecked atomic.Bool
 }
 
 // beginFetching readies a new copy, and gives it the jobs that are running.
@@ -56,7 +59,7 @@ func (t *Tx) unfetched(kind string, ids []int64) ([]int64, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return sqldb.All(t, sqldb.ScanOne[int64],
+	return sqldb.All(t.Tx, sqldb.ScanOne[int64],
 		`INSERT OR IGNORE INTO fetched SELECT ?, value FROM json_each(?) RETURNING id`,
 		kind, sqldb.ToJSON(ids))
 }
@@ -131,7 +134,7 @@ func (t *Tx) FetchJobs(condition string, args ...any) error {
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	lacking, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT value FROM json_each(?)
+	lacking, err := sqldb.All(t.Tx, sqldb.ScanOne[int64], `SELECT value FROM json_each(?)
 		WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE jobs.id = value)`, sqldb.ToJSON(ids))
 	if err != nil || len(lacking) == 0 {
 		return err
@@ -183,14 +186,14 @@ func (t *Tx) fetchChains(roots []int64) error {
 
 // fetchNamedBy fetches the jobs of the copy's items that meet a condition, and the items that continue them.
 func (t *Tx) fetchNamedBy(condition string) error {
-	jobs, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT DISTINCT job_id FROM items WHERE `+condition)
+	jobs, err := sqldb.All(t.Tx, sqldb.ScanOne[int64], `SELECT DISTINCT job_id FROM items WHERE `+condition)
 	if err != nil {
 		return err
 	}
 	if err := t.FetchJobs(`id ` + sqldb.In(jobs)); err != nil {
 		return err
 	}
-	related, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT related_id FROM items
+	related, err := sqldb.All(t.Tx, sqldb.ScanOne[int64], `SELECT related_id FROM items
 		WHERE resolution = 'continued' AND `+condition)
 	if err != nil || len(related) == 0 {
 		return err

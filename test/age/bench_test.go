@@ -32,6 +32,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("AGE_BOT") == "" {
 		testenv.Main(m)
 	}
+	store.CheckFetches = false // it would slow only the young store's dry runs
 	cli.Main(func() framework.Bot {
 		pay := func(_ context.Context, tx *framework.Transaction) error {
 			if id := tx.Data.Text("ID"); strings.HasSuffix(id, "25") || strings.HasSuffix(id, "75") {

@@ -16,7 +16,7 @@ import (
 func stored(t *testing.T, db *store.Store) map[int64]string {
 	items := map[int64]string{}
 	require.NoError(t, db.Read(t.Context(), func(tx *store.Tx) error {
-		return tx.Each(`SELECT id, reference || ' ' || status || ' ' || code || ' ' || resolution || ' ' ||
+		return tx.Tx.Each(`SELECT id, reference || ' ' || status || ' ' || code || ' ' || resolution || ' ' ||
 			message FROM items`,
 			nil, func(r sqldb.Row) error {
 				var id int64
@@ -27,6 +27,24 @@ func stored(t *testing.T, db *store.Store) map[int64]string {
 			})
 	}))
 	return items
+}
+
+func TestAQueryThatLacksItsFetchPanics(t *testing.T) {
+	o, db := &office{T: t}, storetest.Open(t, storetest.SQLite(t))
+	require.NoError(t, o.run(db, o.sheet("paid", invoices(1, 3, usual))))
+	copied, err := db.CopyToMemory(t.Context())
+	require.NoError(t, err)
+	defer copied.Close()
+	require.NoError(t, copied.Read(t.Context(), func(tx *store.Tx) error {
+		var n int
+		count := func() { require.NoError(t, tx.One(`SELECT COUNT(*) FROM items`, nil, &n)) }
+		assert.Panics(t, func() { _, _ = tx.Exists(`SELECT id FROM jobs`) })
+		assert.Panics(t, count)
+		require.NoError(t, tx.Fetch(`TRUE`))
+		count()
+		assert.Equal(t, 3, n)
+		return nil
+	}))
 }
 
 func TestACopyDecidesAsItsOriginalAndHoldsOnlyWhatItNeeds(t *testing.T) {

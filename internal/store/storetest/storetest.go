@@ -17,6 +17,8 @@ import (
 	"github.com/reframe/reframe/internal/store"
 )
 
+func init() { store.CheckFetches = true }
+
 // Each runs a subtest for each database, with the location of an empty store.
 func Each(t *testing.T, test func(t *testing.T, location string)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, SQLite(t)) })
