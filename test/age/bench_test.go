@@ -187,9 +187,10 @@ func (s *site) poll() cost {
 	first, err := s.db.QueueByID(s.Context(), 1)
 	require.NoError(s, err)
 	source := store.WatchedSource{Rows: true, File: first.Sheet.File}
-	if s.road == "queue" {
+	switch s.road {
+	case "queue":
 		source = store.WatchedSource{Queue: first.Name}
-	} else if s.road == "inbox" {
+	case "inbox":
 		source = store.WatchedSource{Rows: true, Inbox: first.Sheet.Arrival.Inbox}
 	}
 	require.NoError(s, s.db.CheckIn(s.Context(), store.Presence{ID: "watcher", Bot: "payer"}))
