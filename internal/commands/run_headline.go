@@ -16,6 +16,9 @@ func (s summary) headline(noun string) string {
 	if s.NeedPerson > 0 {
 		lines = append(lines, wording.Count(s.NeedPerson, noun+" needs", noun+"s need")+" a person.")
 	}
+	if s.Inbox != nil && len(s.Inbox.Rejected) > 0 {
+		lines = append(lines, wording.Count(len(s.Inbox.Rejected), "file was", "files were")+" rejected.")
+	}
 	if c.Business > 0 && c.Success == 0 {
 		failed := wording.Count(c.Business, noun+" has", noun+"s have")
 		lines = append(lines, failed+" a business exception, and none succeeded.")
