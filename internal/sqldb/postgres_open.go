@@ -49,7 +49,8 @@ func openPostgres(ctx context.Context, url string, tables Schema) (*DB, error) {
 		})
 	}
 	if hasCode(err, "3D000") { // pgx's message buries this under its tries with and without TLS
-		err = fmt.Errorf("the server has no database %q. Correct the name, or have it made with CREATE DATABASE", config.Database)
+		err = fmt.Errorf("the server has no database %q. Correct the name, or have it made with CREATE DATABASE",
+			config.Database)
 	}
 	if err != nil {
 		return nil, errors.Join(s.Explain(err), db.close())

@@ -53,7 +53,8 @@ func CheckNotMoved(ctx context.Context, s *store.Store) error {
 	if noCache != nil || noNote != nil {
 		return nil //nolint:nilerr // no move is known
 	}
-	return refusal.New(refusal.ErrState, "the store %s was moved to %s, so a job here could repeat what was done there. "+
+	return refusal.New(refusal.ErrState, "the store %s was moved to %s, "+
+		"so a job here could repeat what was done there. "+
 		"Name the new store in REFRAME_STORE, or with --store. To move back, restore a backup of the new store here. "+
 		"Only if the move was a trial, and no real work was done there, delete the file %s", s, to, path)
 }

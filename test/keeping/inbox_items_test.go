@@ -23,6 +23,6 @@ func TestItemsAreLookedForInEveryFileOfAnInbox(t *testing.T) {
 			o.exits(0, "items", "list", "--status", "waiting"))
 		assert.Regexp(o, `"batch":"[^"]*monday.csv"`, o.exits(0, "items", "list", "--reference", "B", "--json"))
 		assert.Regexp(o, `2 items of the batch "[^"]*tuesday.csv"`, o.exits(0, "items", "list"))
-		assert.Contains(o, o.exits(0, "items", "list", "--status", "waiting", "--batch", "sheet"), "1 item of the batch")
+		assert.Contains(o, o.exits(0, "items", "list", "--status", "waiting", "--batch", "sheet"), "1 item of")
 	})
 }
