@@ -3,6 +3,7 @@
 package collector
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -11,37 +12,54 @@ import (
 )
 
 const (
-	// room is the garbage that may gather beside a heap of up to largestSheet.
-	room = 40 << 20
-	// largestSheet is about what a million rows take. Beyond it, room grows again, since each collection costs more.
-	largestSheet = 320 << 20
+	// room is the garbage that may gather beside a heap of up to largeSheet, which 100,000 rows stay within.
+	room       = 40e6
+	largeSheet = 100e6
+	// largestSheet is about what a million rows take. Beyond it, room grows, since each collection costs more.
+	largestSheet = 300e6
 )
 
-// Pace sets the pace anew after each collection, for the rest of the process. GOGC in the environment turns it off.
+// pace is a GOGC and a GOMEMLIMIT. The limit also has freed pages given back before a large slice takes new ones.
+type pace struct{ percent, limit uint64 }
+
+// Pace sets the pace anew after each collection, for the rest of the process. GOGC or GOMEMLIMIT in the environment
+// turns it off.
 var Pace = sync.OnceFunc(func() {
-	if os.Getenv("GOGC") == "" {
-		watch(100)
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		watch(pace{100, math.MaxInt64})
 	}
 })
 
-// watch waits for the next collection. It stops once the program has chosen a pace of its own, other than current.
-func watch(current int) {
+// watch waits for the next collection. It stops once the program has chosen a pace of its own, other than ours.
+func watch(ours pace) {
 	runtime.AddCleanup(new(*int), func(struct{}) {
-		samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/gogc:percent"}}
-		metrics.Read(samples)
-		if samples[1].Value.Uint64() != uint64(current) {
+		live, current := measure()
+		if current != ours {
+			if current.limit == ours.limit {
+				debug.SetMemoryLimit(math.MaxInt64) // since nothing would raise it any more
+			}
 			return
 		}
-		next := percent(samples[0].Value.Uint64())
-		if next != current {
-			debug.SetGCPercent(next)
+		next := paceFor(live)
+		if next != ours {
+			debug.SetGCPercent(int(next.percent))
+			debug.SetMemoryLimit(int64(next.limit))
 		}
 		watch(next)
 	}, struct{}{})
 }
 
-// percent is the GOGC for a heap with so many bytes in use.
-func percent(live uint64) int {
-	garbage := room + live - min(live, largestSheet)
-	return int(min(100, 100*garbage/max(live, 1)))
+func measure() (live uint64, current pace) {
+	s := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/gogc:percent"}, {Name: "/gc/gomemlimit:bytes"}}
+	metrics.Read(s)
+	return s[0].Value.Uint64(), pace{s[1].Value.Uint64(), s[2].Value.Uint64()}
+}
+
+// paceFor is that of a heap with so many bytes in use.
+func paceFor(live uint64) pace {
+	p := pace{100, largestSheet + room + 2*(live-min(live, largestSheet))}
+	if live > room && live <= largeSheet {
+		p.percent = 100 * room / live
+	}
+	return p
 }

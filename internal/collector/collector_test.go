@@ -1,33 +1,40 @@
 package collector
 
 import (
+	"math"
 	"os"
 	"runtime"
-	"runtime/metrics"
+	"runtime/debug"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
 func TestOnlyAHeapTheSizeOfALargeSheetIsKeptTight(t *testing.T) {
-	for megabytes, want := range map[uint64]int{0: 100, 40: 100, 80: 50, 320: 12, 560: 50, 2800: 90} {
-		assert.Equal(t, want, percent(megabytes<<20), megabytes)
+	for live, want := range map[uint64]pace{
+		0: {100, 340e6}, 40e6: {100, 340e6}, 80e6: {50, 340e6}, 300e6: {100, 340e6}, 2000e6: {100, 3740e6},
+	} {
+		assert.Equal(t, want, paceFor(live), live)
 	}
 }
 
-func TestThePaceFollowsTheHeap(t *testing.T) {
-	collectUntil := func(reached func(percent uint64) bool) {
-		gogc := []metrics.Sample{{Name: "/gc/gogc:percent"}}
-		for metrics.Read(gogc); !reached(gogc[0].Value.Uint64()); metrics.Read(gogc) {
+func TestThePaceFollowsTheHeapUntilTheProgramChoosesOne(t *testing.T) {
+	collectUntil := func(reached func(pace) bool) {
+		for _, p := measure(); !reached(p); _, p = measure() {
 			runtime.GC()
 		}
 	}
-	if os.Getenv("GOGC") != "" {
-		t.Skip("GOGC is set, which turns the pacing off")
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		t.Skip("the environment turns the pacing off")
 	}
 	Pace()
-	held := make([]byte, 4*room)
-	collectUntil(func(percent uint64) bool { return percent <= 25 })
+	held := make([]byte, 2*room)
+	collectUntil(func(p pace) bool { return p.percent <= 50 })
 	runtime.KeepAlive(held)
-	collectUntil(func(percent uint64) bool { return percent == 100 })
+	collectUntil(func(p pace) bool { return p == paceFor(0) })
+
+	collectUntil(func(p pace) bool {
+		debug.SetGCPercent(200)
+		return p == pace{200, math.MaxInt64}
+	})
 }

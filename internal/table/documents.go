@@ -18,7 +18,7 @@ func (s *nonDataRows) keptRows() []int {
 func (s *nonDataRows) findAmountRows() {
 	s.amountRows = make([]int, 0, len(s.rows))
 	for i := range s.rows {
-		for _, v := range slices.Backward(s.cells(i)) {
+		for _, v := range slices.Backward(s.rows[i].Values()[:s.width]) {
 			if isAmount(v) {
 				s.amountRows = append(s.amountRows, i)
 				break

@@ -135,6 +135,9 @@ func (g *grid) keepSlots(slots []int) {
 
 // sortColumns puts the slots in the sheet's order, once all values are in.
 func (g *grid) sortColumns() {
+	if last := len(g.rows) - 1; last >= 0 {
+		g.rows[last].Pack() // or it would keep all of a workbook's texts in memory
+	}
 	var slots []int
 	for _, column := range slices.Sorted(slices.Values(g.columns)) {
 		slots = append(slots, g.slots[column])

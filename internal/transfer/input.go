@@ -277,9 +277,14 @@ func hasTwoReadings(text string) bool {
 	if !strings.ContainsAny(text, "-./, ") {
 		return false
 	}
+	if dmy, mdy := value.ParseDate(text); !dmy.Equal(mdy) {
+		return true
+	}
+	if !strings.ContainsAny(text, ".,．，") {
+		return false
+	}
 	point, comma := value.ParseNumber(text)
-	dmy, mdy := value.ParseDate(text)
-	return point != "" && comma != "" && point != comma || !dmy.Equal(mdy)
+	return point != "" && comma != "" && point != comma
 }
 
 // remedy replaces the advice to set DateOrder or DecimalMark for JSON, to which they do not apply.
