@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"modernc.org/sqlite"
 
+	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/commands"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
@@ -63,7 +64,10 @@ func runUntilPause(place string) int {
 		return 0, nil
 	})
 	root := &cobra.Command{Use: "bot"}
-	root.AddCommand(commands.ForBots(commands.Bots{Name: "payer"})...)
+	find := func(_ *cobra.Command, args []string) (func() framework.Bot, []string, error) {
+		return (&office{botName: "payer"}).bot, args, nil
+	}
+	root.AddCommand(commands.ForBots(commands.Bots{Name: "payer", Find: find})...)
 	root.SetContext(pausingContext{context.Background(), strings.Fields(place)})
 	return commands.Execute(root)
 }
