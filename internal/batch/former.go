@@ -28,7 +28,7 @@ func (s *Sheet) formerIdents() map[int]string {
 	var identities identifier
 	for i, ident := range s.idents {
 		former := ident
-		if s.keys != nil && s.keys.At(i).ID != "" {
+		if s.keyAt(i).ID != "" {
 			if key := s.FormerKey(i, s.key); key.ID != "" {
 				former = identities.identify(key.ID, nil)
 			}

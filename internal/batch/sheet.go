@@ -96,13 +96,21 @@ func (s *Sheet) identifyRows() {
 	s.idents, s.skippedIdents = make([]string, len(s.Rows)), nil
 	for i := range s.Rows {
 		s.identifySkipped(&identities, s.Rows[i].Number)
-		if s.keys != nil && s.keys.At(i).ID != "" {
-			s.idents[i] = identities.identify(s.keys.At(i).ID, nil)
+		if key := s.keyAt(i); key.ID != "" {
+			s.idents[i] = identities.identify(key.ID, nil)
 		} else if data := s.data(i); slices.ContainsFunc(data, func(f value.Field) bool { return !f.Value.Blank() }) {
 			s.idents[i] = identities.identify("", data)
 		}
 	}
 	s.identifySkipped(&identities, math.MaxInt)
+}
+
+// keyAt is the key of Rows[i], which is blank without a key column.
+func (s *Sheet) keyAt(i int) table.Key {
+	if s.keys == nil {
+		return table.Key{}
+	}
+	return s.keys.At(i)
 }
 
 func (s *Sheet) data(i int) value.Data { return s.dataOf(s.Rows[i]) }
@@ -124,8 +132,8 @@ func (s *Sheet) Row(i int) Row {
 		return s.groupRow(i)
 	}
 	row := Row{Number: s.Rows[i].Number, Ident: s.idents[i], Data: s.data(i)}
-	if s.keys != nil && s.keys.At(i).ID != "" {
-		row.Reference = s.keys.At(i).Reference
+	if key := s.keyAt(i); key.ID != "" {
+		row.Reference = key.Reference
 	} else {
 		row.Reference, row.Problem = fmt.Sprintf("row %d", row.Number), s.Problem(i)
 	}

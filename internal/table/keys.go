@@ -17,11 +17,18 @@ type Key struct {
 	Reference string // for people: the parts, joined by " / "
 }
 
-// Keys has the Key of each of a table's Rows.
-type Keys struct{ ids, references *texts.List }
+// Keys gives the Key of each of a table's Rows, for as long as those stay as they are. It works each out when it is
+// asked, since there may be a million.
+type Keys struct {
+	table         *Table
+	given, sorted []int // as rowKey takes them
+}
 
 // At returns the key of Rows[i].
-func (k *Keys) At(i int) Key { return Key{k.ids.At(i), k.references.At(i)} }
+func (k *Keys) At(i int) Key {
+	key, _ := k.table.rowKey(k.table.Rows[i], k.given, k.sorted) // Table.Keys has checked each
+	return key
+}
 
 // Keys returns each row's key. keyColumn is one header, or several separated
 // by commas. columns is its canonical spelling, the same in any case, spacing
@@ -45,14 +52,12 @@ func (t *Table) Keys(keyColumn string) (keys *Keys, columns string, err error) {
 	columns = strings.Join(parts, ",")
 
 	ids := texts.NewIndex()
-	keys = &Keys{ids.List(), &texts.List{}}
 	var repeats []string
 	for r, row := range t.Rows {
 		key, err := t.rowKey(row, given, sorted)
 		if err != nil {
 			return nil, "", err
 		}
-		keys.references.Add(key.Reference)
 		if first := ids.Add(key.ID); first != r && key.ID != "" && !t.Grouped() {
 			repeats = append(repeats,
 				fmt.Sprintf("%s is in row %d and row %d", wording.Quote(key.Reference), t.Rows[first].Number, row.Number))
@@ -64,7 +69,7 @@ func (t *Table) Keys(keyColumn string) (keys *Keys, columns string, err error) {
 			"If they are the lines of one item, set GroupRows to TRUE",
 			value.Trim(keyColumn), wording.List(repeats, 5, "; "))
 	}
-	return keys, columns, nil
+	return &Keys{t, given, sorted}, columns, nil
 }
 
 // byName sorts the key's columns, so that their order in KeyColumn does not matter to an ID.

@@ -185,11 +185,12 @@ func FromTable(t *table.Table, o Options) (*Input, error) {
 	for i := range t.Rows {
 		references[i] = o.Defaults.Reference
 		if in.keyed {
-			references[i] = cmp.Or(keys.At(i).Reference, references[i])
-			if former := t.FormerKey(i, o.Key); former.ID != "" && former.ID != keys.At(i).ID {
+			key := keys.At(i)
+			references[i] = cmp.Or(key.Reference, references[i])
+			if former := t.FormerKey(i, o.Key); former.ID != "" && former.ID != key.ID {
 				in.formerReferences[i] = former.Reference
 			}
-			if keys.At(i).ID == "" {
+			if key.ID == "" {
 				bad.add(in.place(i, o.Key), errors.New("the key is blank or holds an error; give the row a key, or remove it"))
 			}
 		}
