@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -69,10 +68,7 @@ func (d damagedTable) Error() string {
 func Damaged(table string) error { return damagedTable(table) }
 
 // isCorrupt is true for damage that SQLite has found by itself.
-func isCorrupt(err error) bool {
-	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && e.Code()&0xff == sqlite3.SQLITE_CORRUPT
-}
+func isCorrupt(err error) bool { return sqliteCode(err) == sqlite3.SQLITE_CORRUPT }
 
 func damaged(path, how string) *Fault {
 	return &Fault{fmt.Errorf("the store %s is damaged: %s. Restore it from a backup: a new store would not know what was already done", path, how)}

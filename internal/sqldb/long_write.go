@@ -2,11 +2,9 @@ package sqldb
 
 import (
 	"context"
-	"errors"
 	"os"
 	"time"
 
-	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -31,15 +29,10 @@ func (db *sqliteDB) tellProgress() {
 func (db *sqliteDB) begin(ctx context.Context) error {
 	for {
 		_, err := db.exec(`BEGIN IMMEDIATE`)
-		if !isBusy(err) || !db.anotherProgresses() || ctx.Err() != nil {
+		if sqliteCode(err) != sqlite3.SQLITE_BUSY || !db.anotherProgresses() || ctx.Err() != nil {
 			return err
 		}
 	}
-}
-
-func isBusy(err error) bool {
-	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && e.Code()&0xff == sqlite3.SQLITE_BUSY
 }
 
 func (db *sqliteDB) anotherProgresses() bool {

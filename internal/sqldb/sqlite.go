@@ -206,13 +206,17 @@ func (r reader) query(query string, args ...any) (*sql.Rows, error) {
 	return r.from.QueryContext(r.ctx, query, args...)
 }
 
+// sqliteCode is an error's primary result code, or SQLITE_OK if the error is not SQLite's.
+func sqliteCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return sqlite3.SQLITE_OK
+}
+
 // sqliteRemedy says what to do about a fault, as the end of its message.
 func sqliteRemedy(err error) string {
-	e, ok := errors.AsType[*sqlite.Error](err)
-	if !ok {
-		return ""
-	}
-	switch e.Code() & 0xff {
+	switch sqliteCode(err) {
 	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
 		return "; check that its disk has room, then run again. What was stored is safe"
 	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
