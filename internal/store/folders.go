@@ -21,7 +21,7 @@ func CleanFolder(folder string) string {
 // FolderKey is the form in which two spellings of one folder are equal.
 func FolderKey(folder string) string { return NameKey(CleanFolder(folder)) }
 
-// Folders lists those that hold a queue or an asset, as they are stored.
+// Folders lists those that hold a queue or an asset, in each of their stored spellings.
 func (t *Tx) Folders() ([]string, error) {
-	return sqldb.All(t, sqldb.ScanOne[string], `SELECT folder FROM queues UNION SELECT folder FROM assets`)
+	return sqldb.All(t, sqldb.ScanOne[string], `SELECT folder FROM queues WHERE bot = '' UNION SELECT folder FROM assets`)
 }

@@ -86,7 +86,7 @@ func (r *request) wireFolder(parts []string) folder {
 // folders lists, by path, those that the caller reaches among the folders of queues, of assets and
 // of the caller, and the folders above them.
 func (r *request) folders() ([]folder, error) {
-	paths, err := query.Folders(r.ctx, r.store)
+	paths, err := store.Reading(r.ctx, r.store, (*store.Tx).Folders)
 	if err != nil {
 		return nil, err
 	}
