@@ -8,6 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -28,11 +29,9 @@ func typedValue(old value.Value, kind, text string) (value.Value, error) {
 	}
 	switch kind {
 	case "number":
-		if old.Kind == value.Text && value.IsAmbiguous(value.TextValue(text).Decode(new(decimal.Decimal))) {
-			point, comma := value.ParseNumber(text)
-			return old, invalid("%q could be %s or %s; write it with no thousands mark, and with a point "+
-				"before more or fewer than three decimals",
-				text, decimal.RequireFromString(point), decimal.RequireFromString(comma))
+		if numbers := item.TwoNumbers(text); old.Kind == value.Text && numbers != "" {
+			return old, invalid("%q could be %s; write it with no thousands mark, and with a point "+
+				"before more or fewer than three decimals", text, numbers)
 		}
 		if v, err := value.ValueOf(json.Number(text)); err == nil {
 			return v, nil
