@@ -68,9 +68,6 @@ func (s *Setup) rehearse(ctx context.Context, spec Spec) (Summary, error) {
 // openOriginal returns nil, and warns, where a real run would make a new store.
 func (s *Setup) openOriginal(ctx context.Context, log *zap.Logger) (*store.Store, error) {
 	db, err := s.openStore(ctx)
-	if err == nil {
-		err = workspace.CheckNotMoved(ctx, db)
-	}
 	if !errors.Is(err, sqldb.ErrAbsent) {
 		return db, err
 	}

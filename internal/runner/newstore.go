@@ -8,15 +8,12 @@ import (
 	"github.com/reframe/reframe/internal/workspace"
 )
 
-// announcing wraps Spec.Store, so that the first opening tells of a new store, and refuses one that was moved.
+// announcing wraps Spec.Store, so that the first opening tells of a store that is new.
 func (j *job) announcing(open func(context.Context) (*store.Store, error)) func(context.Context) (*store.Store, error) {
 	return func(ctx context.Context) (*store.Store, error) {
 		db, err := open(ctx)
 		if err != nil || j.store != nil {
 			return db, err
-		}
-		if err := workspace.CheckNotMoved(ctx, db); err != nil {
-			return nil, err
 		}
 		return db, j.announce(ctx, db)
 	}

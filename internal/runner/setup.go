@@ -287,8 +287,14 @@ func (s *Setup) openStore(ctx context.Context) (*store.Store, error) {
 		open = store.OpenUnchanged
 	}
 	db, err := open(ctx, s.Paths.Location())
+	if err != nil {
+		return nil, err
+	}
+	if err := workspace.CheckNotMoved(ctx, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	s.store.db = db
-	return db, err
+	return db, nil
 }
 
 // rules are the robot's own retry rules, from Config's sheets.

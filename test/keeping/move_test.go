@@ -35,6 +35,9 @@ func TestTheStoreThatWasMovedIsRefused(t *testing.T) {
 		o.location = original
 		assert.Contains(o, o.run(2, "in.csv"), "was moved to "+storetest.Open(o, target).String())
 		assert.Contains(o, o.run(2, "in.csv", "--dry-run"), "was moved to")
+		assert.Contains(o, o.exits(2, "check", "--input", o.path("in.csv"), "--key", "Invoice"), "was moved to")
+		require.NoError(o, os.Mkdir(o.path("empty"), 0o700))
+		assert.Contains(o, o.job(2, "--inbox", o.path("empty"), "--key", "Invoice"), "was moved to")
 		assert.Contains(o, o.exits(2, "backup", o.path("move.backup")), "was moved to")
 		o.paidOnce("A", "B")
 	})
