@@ -16,8 +16,8 @@ import (
 
 var errChanged = errors.New("the file changed while the results were being written, so it was left as it is; try again")
 
-// manyRows are worth a collection, so that the new file is not read in while they are still in memory.
-const manyRows = 50_000
+// largeSheetRows are worth a collection, so that the new file is not read in while they are still in memory.
+const largeSheetRows = 50_000
 
 // WriteBack puts the result columns in the input itself, a workbook or a text
 // file, and changes nothing else in it. The file is replaced whole or not at all.
@@ -44,7 +44,7 @@ func WriteBack(t *table.Table, r Results, lookup func(i int) (*Row, error)) erro
 	return replaceFile(path, l.patch, func(written string) error {
 		expected := l.expect()
 		*l = layout{} // lets go of the rows
-		if len(expected.rows) >= manyRows {
+		if len(expected.rows) >= largeSheetRows {
 			debug.FreeOSMemory()
 		}
 		if err := expected.verify(written); err != nil {
