@@ -216,6 +216,7 @@ func (t *storeCommands) queuePurge() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			s.UpdateSums()
 			return s.Tell(map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.", terminal.Plural(int(n), "item"), q.Name)
 		}),
 	}

@@ -135,7 +135,11 @@ func (o *queueInput) add(s *commands.Session, in *transfer.Input, q *store.Queue
 	if o.dryRun {
 		return in.Rehearse(s.Ctx, s.Store, q.ID)
 	}
-	return in.Add(s.Ctx, s.Store, workspace.Who(), q.ID)
+	added, skipped, err = in.Add(s.Ctx, s.Store, workspace.Who(), q.ID)
+	if err == nil {
+		s.UpdateSums()
+	}
+	return added, skipped, err
 }
 
 func (o *queueInput) read(cmd *cobra.Command, paths workspace.Paths) (*transfer.Input, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 )
 
@@ -152,8 +153,14 @@ func (s *Source) releaseUnclaimed(ctx context.Context) {
 	for key := range s.unclaimed.Range {
 		claim := key.(Handle)
 		err := s.store.Write(ctx, func(t *store.Tx) error {
-			return t.Do(`UPDATE items SET status = 'New', turn = place, token = 0, version = version + 1
-				WHERE queue_id = ? AND token = ? AND (id = ? OR ?)`+inProgress, s.queue.ID, claim.Token, claim.ID, claim.ID == 0)
+			ids, err := sqldb.All(t, sqldb.ScanOne[int64],
+				`UPDATE items SET status = 'New', turn = place, token = 0, version = version + 1
+				WHERE queue_id = ? AND token = ? AND (id = ? OR ?)`+inProgress+` RETURNING id`,
+				s.queue.ID, claim.Token, claim.ID, claim.ID == 0)
+			if err != nil {
+				return err
+			}
+			return t.DropSums(ids...)
 		})
 		if err == nil {
 			s.unclaimed.Delete(key)

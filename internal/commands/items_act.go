@@ -98,6 +98,9 @@ func (s *itemSession) apply(a item.Action, items []*item.Item) ([]*item.Item, er
 	if _, refused := errors.AsType[*refusal.Error](err); refused && len(items) > 1 {
 		return nil, fmt.Errorf("%w. No item was changed", err)
 	}
+	if err == nil && len(items) > 1 {
+		s.UpdateSums()
+	}
 	return after, err
 }
 

@@ -102,6 +102,7 @@ func (f *purgeFlags) run(s *Session) error {
 		return fmt.Errorf("%w. Until then it purged %s; run it again for the rest", err, purgeCounts(done))
 	}
 	erased := s.Store.Erase(s.Ctx, true)
+	s.UpdateSums()
 	return cmp.Or(erased, s.Tell(done, "Purged %s of %s.%s", purgeCounts(done), whose, rejectedNote(done)+waitingNote(done)))
 }
 
@@ -158,8 +159,11 @@ func (j *job) applyRetention(ctx context.Context) {
 	}
 }
 
+// hasOwnStore is false for a job that takes its items from a server, or that has needed no store.
+func (j *job) hasOwnStore() bool { return (j.Orchestrator == "" || j.Queue == "") && j.Paths.Exists() }
+
 func (j *job) purge(ctx context.Context, spec purge.Spec) (purge.Result, error) {
-	if j.Orchestrator != "" && j.Queue != "" || !j.Paths.Exists() {
+	if !j.hasOwnStore() {
 		return purge.LogsOnly(spec), nil
 	}
 	db, err := j.Paths.Open(ctx)

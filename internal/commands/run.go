@@ -175,6 +175,9 @@ func (j *job) run(ctx context.Context) error {
 	}
 	if stop.Err() == nil && !j.DryRun {
 		j.applyRetention(ctx)
+		if result.Err == nil {
+			j.updateSums(stop)
+		}
 	}
 	return summary{j, result}.print()
 }

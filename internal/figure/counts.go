@@ -59,6 +59,10 @@ func add[M ~map[K]int, K comparable](m *M, key K, n int) {
 }
 
 func addAll[M ~map[K]int, K comparable](m *M, other M) {
+	if len(*m) == 0 && len(other) > 0 {
+		*m = maps.Clone(other)
+		return
+	}
 	for key, n := range other {
 		add(m, key, n)
 	}
@@ -84,14 +88,16 @@ func (d Durations) Count() (total int) {
 	return total
 }
 
-// Percentile is the least length that percent of them do not exceed, or 0 if there are none.
-func (d Durations) Percentile(percent int) time.Duration {
-	rank := (d.Count()*percent + 99) / 100
+// Percentiles gives, for each percent in rising order, the least length that so many of them do not exceed.
+// With no lengths, each is 0.
+func (d Durations) Percentiles(percents ...int) []time.Duration {
+	found := make([]time.Duration, len(percents))
+	total, seen, next := d.Count(), 0, 0
 	for _, ms := range slices.Sorted(maps.Keys(d)) {
-		rank -= d[ms]
-		if rank <= 0 {
-			return time.Duration(ms) * time.Millisecond
+		seen += d[ms]
+		for ; next < len(percents) && seen*100 >= total*percents[next]; next++ {
+			found[next] = time.Duration(ms) * time.Millisecond
 		}
 	}
-	return 0
+	return found
 }

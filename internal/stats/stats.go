@@ -12,6 +12,7 @@ import (
 	"github.com/reframe/reframe/internal/figure"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
+	"github.com/reframe/reframe/internal/store/sums"
 )
 
 // shownErrors is how many kinds of error a report lists.
@@ -62,7 +63,7 @@ type Times struct {
 	P95    int64 `json:"p95_ms"`
 }
 
-// Read makes a report. It reads every item that has changed since the span began.
+// Read makes a report.
 func Read(ctx context.Context, s *store.Store, r Request) (*Report, error) {
 	n := len(r.days) - 1
 	bounds := make([]time.Time, n+1)
@@ -71,7 +72,7 @@ func Read(ctx context.Context, s *store.Store, r Request) (*Report, error) {
 	}
 	byBot := make([]map[string]*figure.Counts, n)
 	filter := store.FigureFilter{QueueIDs: r.QueueIDs, Bot: r.Bot, Since: bounds[0], Before: bounds[n]}
-	err := s.CountFigures(ctx, filter, func(bot string, t time.Time) *figure.Counts {
+	err := sums.CountFigures(ctx, s, filter, func(bot string, t time.Time) *figure.Counts {
 		i := sort.Search(n, func(i int) bool { return bounds[i+1].After(t) })
 		if byBot[i] == nil {
 			byBot[i] = map[string]*figure.Counts{}
@@ -118,7 +119,8 @@ func periodOf(name string, first, after time.Time, c *figure.Counts) Period {
 }
 
 func timesOf(d figure.Durations) Times {
-	return Times{d.Count(), d.Percentile(50).Milliseconds(), d.Percentile(95).Milliseconds()}
+	p := d.Percentiles(50, 95)
+	return Times{d.Count(), p[0].Milliseconds(), p[1].Milliseconds()}
 }
 
 func commonestErrors(periods []map[string]*figure.Counts) []query.FailureCount {

@@ -24,6 +24,7 @@ var notCopied = []string{
 	"audit", "screenshots", "written_files", "assets", "users", "roles", "api_keys", "tokens", "requests",
 	"events", "listeners", "messages", "message_events",
 	"watchers", "due_times", "figures", "job_logs", "refused_starts", "drops",
+	"blocks", "block_statuses", "block_sums",
 }
 
 // CopyToMemory returns a copy of the store in which a job decides as it would here, and which nothing outlasts.

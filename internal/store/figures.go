@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"encoding/json"
 	"strings"
 	"time"
@@ -30,39 +29,49 @@ type FigureFilter struct {
 	Since, Before time.Time
 }
 
-// CountFigures adds up the figures of the store's items and of those that are gone, as they are at one moment.
-// at gives the sums to which a bot's work at a time belongs.
-func (s *Store) CountFigures(ctx context.Context, f FigureFilter, at func(bot string, t time.Time) *figure.Counts) error {
-	where := func(period, bot string) *sqldb.Where {
-		w := &sqldb.Where{}
-		w.Add(period, sqldb.Millis(f.Since), sqldb.Millis(f.Before))
-		w.AddIf(f.QueueIDs != nil, `queue_id `+sqldb.In(f.QueueIDs))
-		w.AddIf(f.Bot != "", bot+` = ?`, f.Bot)
-		return w
-	}
-	return s.Snapshot(ctx, func(t *Tx) error {
-		kept := where(`quarter >= ? AND quarter < ?`, `bot`)
-		err := t.Each(`SELECT bot, quarter, counts FROM figures `+kept.String(), kept.Args, func(r sqldb.Row) error {
-			var bot string
-			var start time.Time
-			var counts figure.Counts
-			if err := r.Scan(&bot, sqldb.Time(&start), sqldb.FromJSON(&counts)); err != nil {
-				return err
-			}
-			at(bot, start).Add(&counts)
-			return nil
-		})
-		if err != nil {
+// Covers says whether a time is from Since and before Before.
+func (f FigureFilter) Covers(t time.Time) bool { return !t.Before(f.Since) && t.Before(f.Before) }
+
+// Where is the condition on queues and bots. bot is the SQL that gives a row's bot.
+func (f FigureFilter) Where(bot string) *sqldb.Where {
+	w := &sqldb.Where{}
+	w.AddIf(f.QueueIDs != nil, `queue_id `+sqldb.In(f.QueueIDs))
+	w.AddIf(f.Bot != "", bot+` = ?`, f.Bot)
+	return w
+}
+
+// FiguresAt gives the sums to which a bot's work at a time belongs.
+type FiguresAt = func(bot string, t time.Time) *figure.Counts
+
+// CountPurged adds up the figures of the items that are gone.
+func (t *Tx) CountPurged(f FigureFilter, at FiguresAt) error {
+	w := f.Where(`bot`)
+	w.Add(`quarter >= ? AND quarter < ?`, sqldb.Millis(f.Since), sqldb.Millis(f.Before))
+	return t.Each(`SELECT bot, quarter, counts FROM figures `+w.String(), w.Args, func(r sqldb.Row) error {
+		var bot string
+		var start time.Time
+		var counts figure.Counts
+		if err := r.Scan(&bot, sqldb.Time(&start), sqldb.FromJSON(&counts)); err != nil {
 			return err
 		}
-		var outside figure.Counts
-		live := where(`updated >= ? AND created < ?`, botOfItem)
-		return t.countItems(live, func(it *figure.Item, when time.Time) *figure.Counts {
-			if when.Before(f.Since) || !when.Before(f.Before) {
-				return &outside
-			}
-			return at(it.Bot, when)
-		})
+		at(bot, start).Add(&counts)
+		return nil
+	})
+}
+
+// CountStored adds up the figures of the items with IDs from first to last.
+func (t *Tx) CountStored(f FigureFilter, first, last int64, at FiguresAt) error {
+	since, before := sqldb.Millis(f.Since), sqldb.Millis(f.Before)
+	w := f.Where(botOfItem)
+	w.Add(`id BETWEEN ? AND ?`, first, last)
+	// Where clocks differ, an item may have been updated before it was created.
+	w.Add(`(updated >= ? OR created >= ?) AND (created < ? OR updated < ?)`, since, since, before, before)
+	var outside figure.Counts
+	return t.CountItems(w, func(it *figure.Item, when time.Time) *figure.Counts {
+		if !f.Covers(when) {
+			return &outside
+		}
+		return at(it.Bot, when)
 	})
 }
 
@@ -75,7 +84,7 @@ func (t *Tx) keepFigures(ids []int64) error {
 	sums := map[key]*figure.Counts{}
 	w := &sqldb.Where{}
 	w.Add(`id ` + sqldb.In(ids))
-	err := t.countItems(w, func(it *figure.Item, when time.Time) *figure.Counts {
+	err := t.CountItems(w, func(it *figure.Item, when time.Time) *figure.Counts {
 		k := key{it.QueueID, when.Truncate(quarter).UnixMilli(), it.Bot}
 		if sums[k] == nil {
 			sums[k] = &figure.Counts{}
@@ -95,8 +104,8 @@ func (t *Tx) keepFigures(ids []int64) error {
 	return nil
 }
 
-// countItems has each chosen item add its share. It holds one item at a time, and reads none of its values.
-func (t *Tx) countItems(w *sqldb.Where, at func(*figure.Item, time.Time) *figure.Counts) error {
+// CountItems has each chosen item add its share. It holds one item at a time, and reads none of its values.
+func (t *Tx) CountItems(w *sqldb.Where, at func(*figure.Item, time.Time) *figure.Counts) error {
 	var it figure.Item
 	var attempts string
 	targets := []any{

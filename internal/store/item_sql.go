@@ -116,6 +116,9 @@ func (t *Tx) LockItem(id int64) (*item.Item, error) {
 	if err == nil && (it.Status == item.New || it.Status == item.InProgress) {
 		t.noteActive(it.QueueID)
 	}
+	if err == nil && it.Status == item.InProgress {
+		t.inProgress = id
+	}
 	return it, sqldb.NotFound(err, "there is no item %d", id)
 }
 
@@ -128,6 +131,16 @@ func (t *Tx) Save(it *item.Item) error {
 	if err := cmp.Or(t.activateBatchOf(it), t.noteNeeds(it)); err != nil {
 		return err
 	}
+	if err := t.update(it); err != nil {
+		return err
+	}
+	if it.ID == t.inProgress && it.Status != item.New {
+		return nil // since it was claimed, its block has had no sums that hold
+	}
+	return t.DropSums(it.ID)
+}
+
+func (t *Tx) update(it *item.Item) error {
 	if it.Unreadable != "" {
 		return t.Do(`UPDATE items SET status = ?, turn = ?, token = 0, outcome = ?, code = ?, message = ?, resolution = ?,
 			review = ?, fallout = ?, new_data = CASE WHEN ? THEN new_data ELSE '' END,

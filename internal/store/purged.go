@@ -108,6 +108,9 @@ func (t *Tx) Revive(q *Queue, ident string, data value.Data) (int64, error) {
 	values := append(t.values(it), q.ID, guid, 0, 0, ident, sqldb.Millis(t.Now), o.ID, true)
 	err = t.Do(`INSERT INTO items (`+itemFields+`, `+derivedFields+`, `+fixedFields+`, id, revived)`+
 		t.IfPostgres(` OVERRIDING SYSTEM VALUE`)+` VALUES (`+sqldb.Marks(len(values))+`)`, values...)
+	if err == nil {
+		err = t.DropSums(o.ID)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -196,7 +196,7 @@ func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force boo
 		}
 		var running, open int
 		err = t.One(`SELECT COUNT(CASE WHEN status = 'InProgress' THEN 1 END), COUNT(*) FROM items
-			WHERE queue_id = ? AND (status IN ('New', 'InProgress') OR fallout = 'waiting')`, []any{id}, &running, &open)
+			WHERE queue_id = ? AND `+OpenItem, []any{id}, &running, &open)
 		switch {
 		case err != nil:
 			return err
@@ -265,7 +265,11 @@ func (t *Tx) RemoveItems(where string, args ...any) (int64, error) {
 	if err := t.Do(`DELETE FROM audit WHERE item_id IN (SELECT id FROM items WHERE `+where+`)`, args...); err != nil {
 		return 0, err
 	}
-	return t.Change(`DELETE FROM items WHERE `+where, args...)
+	ids, err := sqldb.All(t, sqldb.ScanOne[int64], `DELETE FROM items WHERE `+where+` RETURNING id`, args...)
+	if err != nil {
+		return 0, err
+	}
+	return int64(len(ids)), t.DropSums(ids...)
 }
 
 // Queue finds a queue by name, in any letter case.

@@ -83,6 +83,8 @@ type Tx struct {
 	store *Store
 	// active are the batches that this transaction need not make active.
 	active []int64
+	// inProgress is the last item that was in progress when LockItem read it.
+	inProgress int64
 }
 
 // Store is the store that t belongs to.

@@ -14,24 +14,46 @@ import (
 )
 
 // Group counts items that are alike. Its Grouping says which other fields are set.
+// The JSON of one ByFailure is a stored format.
 type Group struct {
-	Count   int
-	QueueID int64
-	Status  item.Status
+	Count   int         `json:"count"`
+	QueueID int64       `json:"queue,omitzero"`
+	Status  item.Status `json:"-"`
 	// Oldest is when the first of them was added.
-	Oldest time.Time
+	Oldest time.Time `json:"-"`
 
-	Fallout         item.Fallout
-	Bot, Step, Code string
+	Fallout item.Fallout `json:"fallout,omitzero"`
+	Bot     string       `json:"bot,omitzero"`
+	Step    string       `json:"step,omitzero"`
+	Code    string       `json:"code,omitzero"`
 	// Of Count, Changed are rows whose sheet changed too late.
-	Exhausted, InDoubt, Business, Changed int
+	Exhausted int `json:"exhausted,omitzero"`
+	InDoubt   int `json:"in_doubt,omitzero"`
+	Business  int `json:"business,omitzero"`
+	Changed   int `json:"changed,omitzero"`
 	// Message is that of one of them, Latest their last change, and Next the first attempt to come.
-	Message      string
-	Latest, Next time.Time
+	Message string    `json:"message,omitzero"`
+	Latest  time.Time `json:"latest,omitzero"`
+	Next    time.Time `json:"next,omitzero"`
 
-	Outcome framework.Status
+	Outcome framework.Status `json:"-"`
 	// From is the start of the quarter of an hour in which they ended.
-	From time.Time
+	From time.Time `json:"-"`
+}
+
+// AddFallouts adds another group ByFailure to this one.
+func (g *Group) AddFallouts(other Group) {
+	g.Count += other.Count
+	g.Exhausted += other.Exhausted
+	g.InDoubt += other.InDoubt
+	g.Business += other.Business
+	g.Changed += other.Changed
+	if other.Latest.After(g.Latest) {
+		g.Latest, g.Message = other.Latest, other.Message
+	}
+	if other.Next.Before(g.Next) {
+		g.Next = other.Next
+	}
 }
 
 // Grouping says what makes items alike, and what is read about them besides their number.
@@ -70,7 +92,7 @@ var (
 		},
 	}
 	// ByOutcome groups by QueueID, From and Outcome. A quarter of an hour fits the hours and days of
-	// every time zone. It reads every item.
+	// every time zone. It reads every chosen item.
 	ByOutcome = Grouping{
 		// As item.Item.IsAcceptedChange says, nothing failed for these.
 		only: `NOT (resolution = 'resolved'
@@ -86,6 +108,11 @@ func countOutcome(s framework.Status) string { return countIf(`outcome = '` + st
 
 // Count counts the chosen items in groups, which come in the order of their keys.
 func Count(ctx context.Context, s *store.Store, f Filter, by Grouping) ([]Group, error) {
+	return store.Reading(ctx, s, func(t *store.Tx) ([]Group, error) { return CountIn(t, f, by) })
+}
+
+// CountIn is Count as a part of other reading.
+func CountIn(t *store.Tx, f Filter, by Grouping) ([]Group, error) {
 	if f.Search != "" {
 		return nil, errSearchNeedsScan
 	}
@@ -98,12 +125,10 @@ func Count(ctx context.Context, s *store.Store, f Filter, by Grouping) ([]Group,
 	if keys := strings.Join(by.keys, `, `); keys != "" {
 		sql += ` GROUP BY ` + keys + ` ORDER BY ` + keys
 	}
-	return store.Reading(ctx, s, func(t *store.Tx) ([]Group, error) {
-		return sqldb.All(t, func(r sqldb.Row) (g Group, err error) {
-			err = r.Scan(append(by.fields(&g), &g.Count)...)
-			return g, err
-		}, sql, w.Args...)
-	})
+	return sqldb.All(t, func(r sqldb.Row) (g Group, err error) {
+		err = r.Scan(append(by.fields(&g), &g.Count)...)
+		return g, err
+	}, sql, w.Args...)
 }
 
 // CountUpTo counts the chosen items, and stops at limit.

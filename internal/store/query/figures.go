@@ -20,20 +20,6 @@ func Counts(ctx context.Context, s *store.Store, queueID int64) (map[item.Status
 	return counts[queueID], err
 }
 
-// StoreCounts counts a whole store's items.
-type StoreCounts struct {
-	// Counts holds each queue's and batch's counts by status, and Groups the fallouts ByFailure.
-	Counts map[int64]map[item.Status]int
-	Groups []Group
-}
-
-// CountStore reads an index entry for every item, and every fallout.
-func CountStore(ctx context.Context, s *store.Store) (StoreCounts, error) {
-	counts, countsErr := CountByStatus(ctx, s, nil)
-	groups, groupsErr := Count(ctx, s, Filter{}, ByFailure)
-	return StoreCounts{counts, groups}, cmp.Or(countsErr, groupsErr)
-}
-
 // Backlog is the work that is left in a queue.
 type Backlog struct {
 	Counts map[item.Status]int

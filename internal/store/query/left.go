@@ -31,17 +31,24 @@ func (f Filter) AsCounted(inBatch bool) Filter {
 // CountByStatus counts the items of some queues and batches, or with nil of all. A row that has left its sheet is
 // in no results file, so it counts as Deleted, whatever its status.
 func CountByStatus(ctx context.Context, s *store.Store, queueIDs []int64) (map[int64]map[item.Status]int, error) {
-	all, err := Count(ctx, s, Filter{QueueIDs: queueIDs}, ByStatus)
-	if err != nil {
-		return nil, err
-	}
-	left, err := Count(ctx, s, Filter{only: uncounted}, ByStatus)
+	return store.Reading(ctx, s, func(t *store.Tx) (map[int64]map[item.Status]int, error) {
+		stored, err := CountIn(t, Filter{QueueIDs: queueIDs}, ByStatus)
+		if err != nil {
+			return nil, err
+		}
+		return AsShown(t, stored)
+	})
+}
+
+// AsShown turns groups ByStatus, of which several may be alike, into the counts that CountByStatus gives.
+func AsShown(t *store.Tx, stored []Group) (map[int64]map[item.Status]int, error) {
+	left, err := CountIn(t, Filter{only: uncounted}, ByStatus)
 	counts := map[int64]map[item.Status]int{}
-	for _, g := range all {
+	for _, g := range stored {
 		if counts[g.QueueID] == nil {
 			counts[g.QueueID] = map[item.Status]int{}
 		}
-		counts[g.QueueID][g.Status] = g.Count
+		counts[g.QueueID][g.Status] += g.Count
 	}
 	left = slices.DeleteFunc(left, func(g Group) bool { return counts[g.QueueID][g.Status] < g.Count })
 	for _, g := range left {

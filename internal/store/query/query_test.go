@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/store/sums"
 )
 
 // Every order and filter, paged both ways, gives what sorting all the items gives.
@@ -106,7 +107,7 @@ func TestBrowseAgreesWithSorting(t *testing.T) {
 			}
 		}
 
-		census, err := query.CountStore(ctx, s)
+		census, err := sums.CountStore(ctx, s)
 		require.NoError(t, err)
 		assert.Equal(t, map[item.Status]int{item.New: 9, item.Successful: 3, item.Failed: 3}, census.Counts[queues[0].ID])
 		require.Len(t, census.Groups, 3)

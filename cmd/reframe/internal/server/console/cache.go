@@ -8,6 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/reframe/reframe/internal/store/query"
+	"github.com/reframe/reframe/internal/store/sums"
 )
 
 const (
@@ -18,11 +19,9 @@ const (
 	keepFactor = 20
 	// maxWait is the query time up to which a page waits for a new result. Past it, it shows the old one.
 	maxWait = 50 * time.Millisecond
-	// chartHistory is how far back the charts go.
-	chartHistory = 30 * 24 * time.Hour
 )
 
-// cache holds the result of a query that reads the whole store. Its results are shared: do not change them.
+// cache holds the result of a query on the whole store. Its results are shared: do not change them.
 type cache[T any] struct {
 	load func(context.Context) (T, error)
 	// isLarge says whether the store is big enough for old results to be shown.
@@ -44,14 +43,15 @@ type cacheEntry[T any] struct {
 
 func (c *console) makeCaches() {
 	large := func(ctx context.Context) (bool, error) { return query.HasMoreThan(ctx, c.store, smallStore) }
-	c.counts = &cache[query.StoreCounts]{isLarge: large, log: c.log, load: func(ctx context.Context) (query.StoreCounts, error) {
-		return query.CountStore(ctx, c.store)
-	}}
-	c.outcomes = &cache[[]query.Group]{isLarge: large, log: c.log, load: func(ctx context.Context) ([]query.Group, error) {
-		since := c.store.Now().Add(-chartHistory).UnixMilli()
-		recent := query.Expr{Op: query.AtLeast, Column: query.ItemEnded, Values: []any{since}}
-		return query.Count(ctx, c.store, query.Filter{Where: recent}, query.ByOutcome)
-	}}
+	c.counts = &cache[sums.StoreCounts]{isLarge: large, log: c.log}
+	c.counts.load = func(ctx context.Context) (sums.StoreCounts, error) { return sums.CountStore(ctx, c.store) }
+	c.outcomes = map[string]*cache[[]query.Group]{}
+	for _, key := range []string{"day", "week", "month"} {
+		load := func(ctx context.Context) ([]query.Group, error) {
+			return sums.CountOutcomes(ctx, c.store, periodOf(key, c.store.Now()).starts)
+		}
+		c.outcomes[key] = &cache[[]query.Group]{isLarge: large, log: c.log, load: load}
+	}
 }
 
 // get returns a result, and when its query began.

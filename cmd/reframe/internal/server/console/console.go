@@ -12,6 +12,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/query"
+	"github.com/reframe/reframe/internal/store/sums"
 )
 
 //go:embed static templates
@@ -28,11 +29,12 @@ const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; 
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type console struct {
-	store    *store.Store
-	guard    *access.Guard
-	log      *zap.Logger
-	counts   *cache[query.StoreCounts]
-	outcomes *cache[[]query.Group]
+	store  *store.Store
+	guard  *access.Guard
+	log    *zap.Logger
+	counts *cache[sums.StoreCounts]
+	// outcomes has a cache for the Key of each period.
+	outcomes map[string]*cache[[]query.Group]
 	uploads  uploads
 
 	userPages, guestPages keptList

@@ -66,14 +66,7 @@ func mergeGroups(parts []query.Group, state item.Fallout, queues map[int64]*stor
 		key := [3]string{p.Bot, p.Step, p.Code}
 		g, known := merged[key]
 		if known {
-			g.Count, g.Exhausted, g.InDoubt = g.Count+p.Count, g.Exhausted+p.Exhausted, g.InDoubt+p.InDoubt
-			g.Business, g.Changed = g.Business+p.Business, g.Changed+p.Changed
-			if p.Latest.After(g.Latest) {
-				g.Latest, g.Message = p.Latest, p.Message
-			}
-			if p.Next.Before(g.Next) {
-				g.Next = p.Next
-			}
+			g.AddFallouts(p)
 		} else {
 			pairs := []any{"state", state, "bot", p.Bot, "step", p.Step, "code", p.Code}
 			if only != 0 {

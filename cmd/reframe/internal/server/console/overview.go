@@ -80,7 +80,7 @@ func (r *request) figuresOf(queues map[int64]*store.Queue) (figures, error) {
 	if err != nil || !r.Can(accounts.ReadItems) {
 		return f, err
 	}
-	outcomes, at, err := r.outcomes.get(r.ctx)
+	outcomes, at, err := r.outcomes[f.period.Key].get(r.ctx)
 	f.outcomes = map[int64][]query.Group{}
 	if at.Before(f.at) {
 		f.at = at
