@@ -2,6 +2,7 @@ package table
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -44,7 +45,7 @@ func TestPlainXMLReadsAsTheDecoderReadsIt(t *testing.T) {
 			if describeToken(want, wantErr) != describeToken(got, err) {
 				require.Equal(t, describeToken(want, wantErr), describeToken(got, err), "%q", text)
 			}
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				whole++
 			}
 			if err != nil {
@@ -57,7 +58,7 @@ func TestPlainXMLReadsAsTheDecoderReadsIt(t *testing.T) {
 
 func describeToken(t *token, err error) string {
 	if t.kind != startToken {
-		return fmt.Sprint(t.kind, t.Name, t.text, err)
+		return fmt.Sprint(t.kind, t.Name, string(t.text), err)
 	}
 	return fmt.Sprint(t.kind, t.Name, append([]xml.Attr{}, t.Attr...), err)
 }
