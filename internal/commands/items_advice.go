@@ -25,6 +25,14 @@ func (a advice) String() string {
 	return strings.Join(words, " ")
 }
 
+// fieldsToFill are the flags of `items approve` for a question's fields, each without its value.
+func fieldsToFill(fields []string) (args []string) {
+	for _, field := range fields {
+		args = append(args, "--field", field+"=")
+	}
+	return args
+}
+
 func adviceFor(it *item.Item) []advice {
 	do := func(command, onPage, inSummary string) advice {
 		return advice{strings.Fields("items " + fmt.Sprintf(command, it.ID)), onPage, inSummary}
@@ -37,8 +45,8 @@ func adviceFor(it *item.Item) []advice {
 		approve, reject := do("approve %d", "the answer is yes", ""), do("reject %d", "the answer is no", "")
 		pin := []string{"--if-version", strconv.FormatInt(it.Version, 10)}
 		approve.args, reject.args = append(approve.args, pin...), append(reject.args, pin...)
-		for _, field := range it.Question.Fields {
-			approve.args = append(approve.args, "--field", field+"=")
+		if fields := it.Question.Fields; len(fields) > 0 {
+			approve.args = append(approve.args, fieldsToFill(fields)...)
 			approve.onPage = "the answer is yes; put each value after its ="
 		}
 		return []advice{show, approve, reject, resolve, discard}

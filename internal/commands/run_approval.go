@@ -25,7 +25,8 @@ func (s summary) writeApprovals(b *strings.Builder, noun string) {
 			// A summary may be read days later, when the item asks about other data.
 			version := strconv.FormatInt(a.Version, 10)
 			fmt.Fprintf(b, "      %-16s %s\n", "to look:", s.suggest("items", "show", id))
-			fmt.Fprintf(b, "      %-16s %s\n", "to approve:", s.suggest("items", "approve", id, "--if-version", version))
+			approve := append([]string{"items", "approve", id, "--if-version", version}, fieldsToFill(a.Fields)...)
+			fmt.Fprintf(b, "      %-16s %s\n", "to approve:", s.suggest(approve...))
 			fmt.Fprintf(b, "      %-16s %s\n", "to reject:", s.suggest("items", "reject", id, "--if-version", version))
 		}
 	}

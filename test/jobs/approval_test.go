@@ -52,6 +52,12 @@ func carefulPayer(bank string) framework.Bot {
 			return err
 		}
 	}
+	if os.Getenv("TEST_APPROVAL") == "code" {
+		bot.Steps[1].Run = func(_ context.Context, tx *framework.Transaction) error {
+			_, err := tx.Ask(framework.Question{Name: "code", Text: "Which code?", Fields: []string{"Password"}})
+			return err
+		}
+	}
 	if os.Getenv("TEST_APPROVAL") == "login" {
 		bot.Steps[1].Run = func(_ context.Context, tx *framework.Transaction) error {
 			answer, err := tx.Ask(framework.Question{Name: "code", Text: "Which code?", Fields: []string{"Password"}})
@@ -247,6 +253,14 @@ func TestASecretInAOnceStepsOutputIsNeverShown(t *testing.T) {
 		o.expect(0, o.command("record", "--item", id, "--output", "a.yaml"))
 		assert.NotContains(t, last.errors+o.result("Bot Message")+string(mustRead(t, o.path("a.yaml"))), password[:7])
 	})
+}
+
+func TestTheSummarysCommandNamesAQuestionsFields(t *testing.T) {
+	o := newOffice(t)
+	o.env = append(o.env, "TEST_APPROVAL=code")
+	o.sheet("in.xlsx", "A=500")
+	summary := o.expect(3, o.command("run", "--input", "in.xlsx", "--key", "ID")).out
+	assert.Regexp(t, `to approve: .* items approve 1 --if-version \d+ --field '?Password=`, summary)
 }
 
 func TestAnAmountThatChangesAfterAnApprovedOnceStepIsAskedAgain(t *testing.T) {

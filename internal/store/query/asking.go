@@ -22,6 +22,8 @@ type Asked struct {
 	Text      string `json:"text"`
 	// Version is the item's, to which an answer can be pinned.
 	Version int64 `json:"version"`
+	// Fields name the values that an approval must give.
+	Fields []string `json:"-"`
 }
 
 // AskingIn reads only the items that have a question.
@@ -34,8 +36,8 @@ func AskingIn(ctx context.Context, s *store.Store, queueID int64) (Asking, error
 		}
 		items, err := t.ItemsWhere(asking+` ORDER BY id LIMIT 10`, queueID)
 		for _, it := range items {
-			if it.Question != nil { // unless it is unreadable
-				a.First = append(a.First, Asked{it.ID, it.Reference, it.Question.Name, it.Question.Text, it.Version})
+			if q := it.Question; q != nil { // unless it is unreadable
+				a.First = append(a.First, Asked{it.ID, it.Reference, q.Name, q.Text, it.Version, q.Fields})
 			}
 		}
 		return a, err
