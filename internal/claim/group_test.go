@@ -62,6 +62,20 @@ func TestUnreadableItemInASharedCommit(t *testing.T) {
 	}
 }
 
+func TestASecondCommitWaitsForHalfOfTheWorkers(t *testing.T) {
+	for _, c := range []struct {
+		postgres            bool
+		busy, waiting, want int
+	}{
+		{true, 0, 0, 0}, {true, 0, 1, 1}, {true, 1, 7, 0}, {true, 1, 8, 8}, {true, 2, 14, 0},
+		{false, 0, 3, 3}, {false, 1, 15, 0},
+	} {
+		g := group{busy: c.busy, peak: 16, waiting: make([]*exchange, c.waiting)}
+		assert.Len(t, g.start(c.postgres), c.want, "%+v", c)
+		assert.Len(t, g.waiting, c.waiting-c.want, "%+v", c)
+	}
+}
+
 func openQueueOf(t *testing.T, db *store.Store, references ...string) *Source {
 	q, err := db.CreateQueue(t.Context(), "ann", store.Queue{Name: "work", Settings: store.DefaultSettings()})
 	require.NoError(t, err)
@@ -77,8 +91,7 @@ func openQueueOf(t *testing.T, db *store.Store, references ...string) *Source {
 	return s
 }
 
-// takeTogether has one worker take an item, and then n others take theirs in one commit. It returns
-// the items that they got.
+// takeTogether has n workers and one more take their items in one commit. It returns the items that they got.
 func takeTogether(t *testing.T, s *Source, n int) []*framework.Item {
 	taken := make([]*framework.Item, n+1)
 	take := func(worker int) {
