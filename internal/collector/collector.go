@@ -1,5 +1,6 @@
 // Package collector paces Go's garbage collector for a command. Left alone, it lets a heap grow to twice what is
-// in use, which for a large sheet is hundreds of megabytes of garbage.
+// in use, which for a large sheet is hundreds of megabytes of garbage, and for a small job is a collection for every
+// few hundred items.
 package collector
 
 import (
@@ -15,8 +16,10 @@ const (
 	// room is the garbage that may gather beside a heap of up to largeSheet, which 100,000 rows stay within.
 	room       = 40e6
 	largeSheet = 100e6
+	// smallHeap is that of a job with few rows. A smaller one gets less room, in proportion.
+	smallHeap = 10e6
 	// largestSheet is about what a million rows take. Beyond it, room grows, since each collection costs more.
-	largestSheet = 300e6
+	largestSheet = 280e6
 )
 
 // pace is a GOGC and a GOMEMLIMIT. The limit also has freed pages given back before a large slice takes new ones.
@@ -58,8 +61,8 @@ func measure() (live uint64, current pace) {
 // paceFor is that of a heap with so many bytes in use.
 func paceFor(live uint64) pace {
 	p := pace{100, largestSheet + room + 2*(live-min(live, largestSheet))}
-	if live > room && live <= largeSheet {
-		p.percent = 100 * room / live
+	if live <= largeSheet {
+		p.percent = 100 * room / max(live, smallHeap)
 	}
 	return p
 }

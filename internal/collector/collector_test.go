@@ -12,7 +12,7 @@ import (
 
 func TestOnlyAHeapTheSizeOfALargeSheetIsKeptTight(t *testing.T) {
 	for live, want := range map[uint64]pace{
-		0: {100, 340e6}, 40e6: {100, 340e6}, 80e6: {50, 340e6}, 300e6: {100, 340e6}, 2000e6: {100, 3740e6},
+		0: {400, 320e6}, 40e6: {100, 320e6}, 80e6: {50, 320e6}, 280e6: {100, 320e6}, 2000e6: {100, 3760e6},
 	} {
 		assert.Equal(t, want, paceFor(live), live)
 	}
