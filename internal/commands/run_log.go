@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -169,7 +170,7 @@ func (c *lineCore) Sync() error { return nil }
 
 func (c *lineCore) Write(e zapcore.Entry, fields []zapcore.Field) error {
 	var item, colon string
-	var extra zapcore.MapObjectEncoder
+	extra := make([]zapcore.Field, 0, 4)
 	for _, list := range [][]zapcore.Field{c.fields, fields} {
 		for _, f := range list {
 			switch {
@@ -177,24 +178,36 @@ func (c *lineCore) Write(e zapcore.Entry, fields []zapcore.Field) error {
 				item, colon = f.String, ": "
 			case strings.HasPrefix(f.Key, "logF_"), f.Key == "stack", f.Type == zapcore.StringType && f.String == "":
 			default:
-				if extra.Fields == nil {
-					extra = *zapcore.NewMapObjectEncoder()
-				}
-				f.AddTo(&extra)
+				extra = append(extra, f)
 			}
 		}
 	}
 	level := e.Level.CapitalString()
-	line := e.Time.Format(time.TimeOnly) + " " + level + "      "[min(len(level), 5):] + item + colon + e.Message
-	for _, key := range slices.Sorted(maps.Keys(extra.Fields)) {
-		line += fmt.Sprintf("  %s=%v", key, extra.Fields[key])
-	}
+	line := e.Time.Format(time.TimeOnly) + " " + level + "      "[min(len(level), 5):] + item + colon + e.Message +
+		pairs(extra)
 	line = terminal.OneLine(c.job.Config.Redact(line))
 	c.job.logBuffer.Add(line)
 	if !c.barShows(e, fields) {
 		c.job.progress.println(line)
 	}
 	return nil
+}
+
+// pairs writes fields as key=value, in the order of their keys.
+func pairs(fields []zapcore.Field) (text string) {
+	if len(fields) == 1 && fields[0].Type == zapcore.Int64Type { // as the worker's number is, on every line
+		return "  " + fields[0].Key + "=" + strconv.FormatInt(fields[0].Integer, 10)
+	} else if len(fields) == 0 {
+		return ""
+	}
+	values := zapcore.NewMapObjectEncoder()
+	for _, f := range fields {
+		f.AddTo(values)
+	}
+	for _, key := range slices.Sorted(maps.Keys(values.Fields)) {
+		text += fmt.Sprintf("  %s=%v", key, values.Fields[key])
+	}
+	return text
 }
 
 func (c *lineCore) barShows(e zapcore.Entry, fields []zapcore.Field) bool {
