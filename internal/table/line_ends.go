@@ -2,6 +2,21 @@ package table
 
 import "strings"
 
+// quoting follows a text's quotes before its separator is known.
+type quoting struct {
+	open     bool
+	previous byte
+}
+
+// covers takes each byte in turn, and reports whether it is within a quoted value.
+func (q *quoting) covers(c byte) bool {
+	if c == '"' && (q.open || strings.IndexByte("\x00\",;\t| \r\n", q.previous) >= 0) {
+		q.open = !q.open
+	}
+	q.previous = c
+	return q.open
+}
+
 // endsLinesInCR reports a text whose lines end in a carriage return alone, as some Mac programs save them. Such a
 // file may hold line feeds too, within its values or at its end, so the breaks outside quotes decide by their number.
 func endsLinesInCR(text string) bool {
@@ -9,12 +24,10 @@ func endsLinesInCR(text string) bool {
 		return true
 	}
 	var returns, feeds, run int
-	inQuotes, previous := false, byte('\n')
+	var quotes quoting
 	for _, c := range []byte(text) {
 		switch {
-		case c == '"' && (inQuotes || strings.IndexByte("\",;\t| \r\n", previous) >= 0):
-			inQuotes = !inQuotes
-		case inQuotes:
+		case quotes.covers(c):
 		case c == '\r':
 			returns++
 			run++
@@ -25,7 +38,6 @@ func endsLinesInCR(text string) bool {
 		if c != '\r' {
 			run = 0
 		}
-		previous = c
 	}
 	return returns > 0 && returns >= feeds
 }
@@ -33,18 +45,21 @@ func endsLinesInCR(text string) bool {
 var toLineFeeds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // withoutExtraReturns mends line ends such as \r\r\n, which come of writing \r\n to a file in Windows' text mode.
+// Those within quotes are part of a value, and a row whose value changed would count as edited.
 func withoutExtraReturns(text string) string {
 	if !strings.Contains(text, "\r\r\n") {
 		return text
 	}
 	var mended strings.Builder
 	mended.Grow(len(text))
-	for line := range strings.Lines(text) {
-		if content, ended := strings.CutSuffix(line, "\n"); ended {
-			mended.WriteString(strings.TrimRight(content, "\r"))
-			line = "\n"
+	var quotes quoting
+	start := 0
+	for i, c := range []byte(text) {
+		if !quotes.covers(c) && c == '\n' {
+			mended.WriteString(strings.TrimRight(text[start:i], "\r"))
+			start = i
 		}
-		mended.WriteString(line)
 	}
+	mended.WriteString(text[start:])
 	return mended.String()
 }
