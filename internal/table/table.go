@@ -48,9 +48,8 @@ type Table struct {
 // Read returns the table in a workbook or delimited text file. The whole sheet
 // is read and checked; an error names the place and the remedy.
 func Read(path string, o Options) (*Table, error) {
-	if b, file := openLarge(path); b != nil {
-		defer file.Close()
-		return b.Table(o)
+	if b := openLarge(path); b != nil {
+		return b.readOnce(o)
 	}
 	b, err := OpenWith(path, o)
 	if err != nil {
