@@ -41,7 +41,6 @@ func BenchmarkScale(b *testing.B) {
 }
 
 func BenchmarkPostgres(b *testing.B) {
-	storetest.Keep(b)
 	for _, c := range []struct{ workers, n int }{{1, 5000}, {16, 30_000}} {
 		b.Run(fmt.Sprint(c.workers, "-workers"), func(b *testing.B) {
 			f := figures{}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/scenario"
 )
 
@@ -89,6 +90,9 @@ func TestMachineAndStore(t *testing.T) {
 	for source, setting := range sources {
 		for kind, list := range steps {
 			t.Run(source+"/"+kind, func(t *testing.T) {
+				if source != "queue" || kind != "once" {
+					testenv.Slow(t, "tries every fault")
+				}
 				t.Parallel()
 				scenario.Explore(t, scenario.Exploration{Scenario: fmt.Sprintf("%s\nsteps: %s\nrows: 2", setting, list), Pairs: pairs()})
 			})

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/scenario"
 )
 
@@ -15,6 +16,7 @@ func TestScenarios(t *testing.T) { scenario.Run(t, "testdata/scenarios", newBot)
 
 // Exploration really posts, so the bot gets a ledger of its own, which is emptied for each case.
 func TestNoFaultPostsTwice(t *testing.T) {
+	testenv.Slow(t, "tries every fault")
 	file := filepath.Join(t.TempDir(), "ledger.jsonl")
 	postedOnce := func(items []scenario.Item) error {
 		entries, err := os.ReadFile(file)

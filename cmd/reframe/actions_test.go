@@ -11,6 +11,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // An actionCase is a state of an item, and what a person may do to it.
@@ -213,6 +214,7 @@ var personVerbs = []item.Verb{
 }
 
 func TestCommandConsoleAndAPIAgreeOnAnAction(t *testing.T) {
+	testenv.Slow(t, "tries every action on every kind of item, in three ways")
 	t.Parallel()
 	site := newActionSite(t)
 	for _, c := range actionCases {

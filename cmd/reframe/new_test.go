@@ -30,6 +30,7 @@ func assertTestCanFail(t *testing.T, dir, scenario string, test ...string) {
 }
 
 func TestNewGoProjectWorks(t *testing.T) {
+	testenv.Outside(t, "builds the new project")
 	dir := filepath.Join(t.TempDir(), "my bots", "invoices")
 	require.NoError(t, executeNew(dir)) // the checkout is around the working folder
 	t.Setenv("GOPROXY", "off")

@@ -71,9 +71,7 @@ expect:
 }
 
 func TestAPluginIsExplored(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts Python for each case")
-	}
+	testenv.Outside(t, "starts Python for each case")
 	t.Parallel()
 	b := newFlawedBot(t, map[string]string{
 		"job.yaml": "config: {MaxRetryNumber: 1}\ntemp: {Ledger: ledger.txt}\nrows: [{Amount: 10}]\n",

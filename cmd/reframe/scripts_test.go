@@ -23,6 +23,7 @@ type scriptCommand = func(*testscript.TestScript, bool, []string)
 // runScripts plays the scripts whose names match pattern, on both databases. Each has a bot of its own,
 // which is the value "bot" and listens at $BOT. `exits N` runs a command that must end with N.
 func runScripts(t *testing.T, pattern string, newBot func() http.Handler, commands map[string]scriptCommand) {
+	testenv.Outside(t, "runs scripts of commands")
 	bin := filepath.Dir(testenv.Build(t, "./cmd/reframe"))
 	scripts, err := filepath.Glob("testdata/script/" + pattern + ".txtar")
 	require.NoError(t, err)

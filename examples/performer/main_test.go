@@ -10,17 +10,17 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 func TestDispatcherAndPerformer(t *testing.T) {
 	dir := t.TempDir()
-	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", dir, ".", "../dispatcher").CombinedOutput()
-	require.NoError(t, err, "%s", out)
 	orders, err := filepath.Abs("../dispatcher/orders.json")
 	require.NoError(t, err)
 	t.Setenv("REFRAME_STORE", "")
 	run := func(program string, args ...string) string {
-		cmd := exec.Command(filepath.Join(dir, program), args...)
+		cmd := exec.Command(testenv.Build(t, "./examples/"+program), args...)
 		cmd.Dir = dir
 		out, err := cmd.Output()
 		require.NoError(t, err, "%s", out)

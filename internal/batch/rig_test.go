@@ -45,7 +45,6 @@ type rig struct {
 // onBothDatabases runs each case with a rig of its own.
 func onBothDatabases(t *testing.T, cases map[string]func(*rig)) {
 	t.Parallel()
-	storetest.Keep(t)
 	for name, test := range cases {
 		t.Run(name, func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, location string) {

@@ -36,7 +36,6 @@ func statusOf(t *testing.T, db *store.Store, id int64) item.Status {
 }
 
 func TestAnItemThatNoWorkerGotIsHandedOutAgain(t *testing.T) {
-	storetest.Keep(t)
 	// Each case leaves a worker holding the item a, while b is claimed and a write after that fails.
 	for name, fail := range map[string]func(*testing.T, *Source, *framework.Item) (mend func(), err error){
 		"the result before it": func(t *testing.T, s *Source, held *framework.Item) (func(), error) {

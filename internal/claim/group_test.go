@@ -21,7 +21,6 @@ import (
 // The items of a shared commit have one token. The worker that gets an unreadable one must not ask
 // for another under that token, or it is given an item of another worker.
 func TestUnreadableItemInASharedCommit(t *testing.T) {
-	storetest.Keep(t)
 	for name, c := range map[string]struct {
 		unreadable []string
 		want       []string

@@ -19,6 +19,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 var items = flag.Int("items", 1000, "the rows of the job that is watched for leaks")
@@ -79,6 +80,7 @@ func work(t *testing.T, rows int, at ...int) (measured []usage) {
 }
 
 func TestALongJobLeaksNothing(t *testing.T) {
+	testenv.Slow(t, "works a long job")
 	work(t, 10) // what the process sets up once is no leak
 	before := measure()
 	from, to := *items/50*10, *items/10*10

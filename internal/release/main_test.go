@@ -24,7 +24,7 @@ import (
 )
 
 func TestArchiveRunsOutsideTheRepository(t *testing.T) {
-	testenv.LeaveToCI(t, "a release's flags make Go compile everything anew")
+	testenv.LeaveToCI(t, "compiles everything anew, with a release's flags")
 	host := runtime.GOOS + "/" + runtime.GOARCH
 	if !slices.Contains(allTargets, host) {
 		t.Skip("no archive is made for " + host)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 func render(t *testing.T, r Results) string {
@@ -61,6 +63,7 @@ func TestHTMLShowsAttempts(t *testing.T) {
 }
 
 func TestHTMLOfALargeJob(t *testing.T) {
+	testenv.Slow(t, "reports a large job")
 	page := render(t, many(5000))
 	assert.Equal(t, maxItems, strings.Count(page, "<details "))
 	assert.Equal(t, 100, strings.Count(page, `data-status="System exception"`), "the last failures are listed too")

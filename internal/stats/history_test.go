@@ -20,6 +20,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/value"
 	"github.com/reframe/reframe/internal/zone"
 )
@@ -220,7 +221,7 @@ func (h *history) check(s *store.Store, queueID int64, when string) {
 }
 
 func TestTheFiguresAreThoseOfTheHistoryBeforeAndAfterEveryPurge(t *testing.T) {
-	for seed := range uint64(2) {
+	for seed := range uint64(testenv.Size(2, 1)) {
 		storetest.Each(t, func(t *testing.T, location string) {
 			h := &history{T: t, random: rand.New(rand.NewPCG(seed, 16))}
 			s, ctx := storetest.Open(t, location), t.Context()

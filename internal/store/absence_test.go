@@ -14,6 +14,7 @@ import (
 	"github.com/reframe/reframe/internal/claim"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 const (
@@ -92,6 +93,7 @@ func TestTheStoresAbsenceIsNotHeldAgainstRobots(t *testing.T) {
 }
 
 func TestARobotThatStaysSilentAfterAnAbsenceIsFound(t *testing.T) {
+	testenv.Slow(t, "waits out a silence")
 	t.Parallel()
 	location, inflict := absences["a long write"](t)
 	r := newQueueRig(t, location)

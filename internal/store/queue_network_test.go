@@ -106,7 +106,6 @@ func (p *cuttingProxy) during(t testing.TB, cue cutCue, f func()) {
 
 func TestQueueSurvivesALostConnection(t *testing.T) {
 	t.Parallel()
-	storetest.Postgres(t) // keeps one server for all the cases
 	for name, c := range map[string]struct{ commit, blind cutCue }{
 		"before the commit": {cutCue{text: "COMMIT", request: true}, cutCue{text: "UPDATE items", request: true}},
 		"after the commit":  {cutCue{text: "COMMIT"}, cutCue{text: "UPDATE 1"}},

@@ -29,9 +29,7 @@ func TestTextIsReadWhateverItsName(t *testing.T) {
 
 func TestOtherFormatsAreConverted(t *testing.T) {
 	soffice := testenv.Need(t, "soffice")
-	if testing.Short() {
-		t.Skip("each conversion takes seconds")
-	}
+	testenv.Outside(t, "waits for LibreOffice")
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		t.Errorf("a conversion fetched %s", r.URL)
 	}))

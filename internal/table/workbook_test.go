@@ -20,6 +20,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
 
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -195,6 +196,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 }
 
 func TestLimitsHoldMemoryDown(t *testing.T) {
+	testenv.Slow(t, "reads large files")
 	var bomb bytes.Buffer
 	z := zip.NewWriter(&bomb)
 	_, err := z.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: 1 << 40})

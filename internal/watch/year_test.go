@@ -17,6 +17,7 @@ import (
 	"github.com/reframe/reframe/internal/schedule"
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 const day = 24 * time.Hour
@@ -107,6 +108,7 @@ func (f *fleet) events(eventType string) (data []map[string]string) {
 }
 
 func TestInAYearNoRunIsDoubledOrMissedInSilence(t *testing.T) {
+	testenv.Slow(t, "plays a whole year")
 	values := map[string]any{"Schedule": "Sun 02:30; Mon-Fri 07:00", "TimeZone": "Europe/Berlin"}
 	from2027(t, values, 12*time.Hour, func(t *testing.T, f *fleet) {
 		holidays := []schedule.Day{"2027-01-01", "2027-03-29", "2027-12-24"}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/sources/excel"
 	"github.com/reframe/reframe/sources/list"
 	"github.com/reframe/reframe/sources/queue"
@@ -85,6 +86,7 @@ func TestExcel(t *testing.T) {
 }
 
 func TestWrappedList(t *testing.T) {
+	testenv.Slow(t, "runs the whole suite once more")
 	t.Parallel()
 	sourcetest.Run(t, func(_ *testing.T, rows []sourcetest.Row, _ int) sourcetest.Backlog {
 		open := list.Of(func(row sourcetest.Row) string { return row.Key }, rows...)

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 var seeds = flag.Uint64("seeds", 1, "how many ways to wipe a part of each page")
@@ -151,6 +152,7 @@ func damaged(versions [][]byte) map[string][]byte {
 }
 
 func TestAStoreWithAnyPageDamagedRefusesOrPaysNothingTwice(t *testing.T) {
+	testenv.Slow(t, "runs a job for each page of a store")
 	for name, p := range pasts {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

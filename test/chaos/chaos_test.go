@@ -23,6 +23,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/query"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/sources/queue"
 )
 
@@ -47,9 +48,7 @@ type chaos struct {
 }
 
 func TestRobotsAndDatabaseFail(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes most of a minute")
-	}
+	testenv.Outside(t, "kills robots and PostgreSQL for most of a minute")
 	c := &chaos{server: storetest.NewServer(t), random: rand.New(rand.NewPCG(5, 8))}
 	c.fleet = fleet{
 		T: t, dir: t.TempDir(), location: strings.Replace(c.server.URL, "@", ":"+password+"@", 1),

@@ -43,8 +43,9 @@ var (
 
 // TestTheTutorial does all that docs/tutorial.md says, and compares what it shows.
 func TestTheTutorial(t *testing.T) {
-	if testing.Short() || runtime.GOOS == "windows" {
-		t.Skip("it builds reframe, and needs cat, mv and signals")
+	testenv.Outside(t, "runs the tutorial's commands")
+	if runtime.GOOS == "windows" {
+		t.Skip("it needs cat, mv and signals")
 	}
 	page, err := os.ReadFile("../../docs/tutorial.md")
 	require.NoError(t, err)
@@ -58,7 +59,7 @@ func TestTheTutorial(t *testing.T) {
 		newReader(t, "").follow(lessons)
 	})
 	t.Run("go", func(t *testing.T) {
-		testenv.LeaveToCI(t, "it compiles reframe once more, for a module outside the repository")
+		testenv.LeaveToCI(t, "compiles reframe once more, for a module outside the repository")
 		newReader(t, action.FindStringSubmatch(appendix)[action.SubexpIndex("content")]).follow(lessons)
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/reframe/reframe/internal/runner"
-	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/table"
 )
 
@@ -29,7 +28,6 @@ func (o *office) book(rows [][]any, options excelize.Options, edit func(*exceliz
 }
 
 func TestLayouts(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "rows that are passed over", func(t *testing.T, o *office) {
 		o.sheet("in.xlsx", "A=10", "B=20", "=30", "C=5", "Total=35")
 		flags := []string{"--input", "in.xlsx", "--key", "ID", "--set", "TotalsRows=skip"}

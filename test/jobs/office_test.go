@@ -119,9 +119,8 @@ type office struct {
 }
 
 func newOffice(t *testing.T) *office {
+	self := testenv.Self(t)
 	o := &office{t: t, dir: t.TempDir(), paid: map[string]int{}}
-	self, err := os.Executable()
-	require.NoError(t, err)
 	o.argv = func(args []string) []string { return append([]string{self}, args...) }
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		op, row := r.FormValue("op"), r.FormValue("row")

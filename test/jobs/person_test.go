@@ -6,12 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
-
-	"github.com/reframe/reframe/internal/store/storetest"
 )
 
 func TestARetryThroughAWorkflowThatTheBotHasLost(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "a sheet", func(t *testing.T, o *office) {
 		o.env = append(o.env, "TEST_WORKFLOW=refund")
 		o.answer("mail A", "system")
@@ -35,7 +32,6 @@ func TestARetryThroughAWorkflowThatTheBotHasLost(t *testing.T) {
 }
 
 func TestAPersonsEditAgainstTheSheet(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "the sheet stays the same", func(t *testing.T, o *office) {
 		editRefusedRow(o)
 		o.sheet("in.xlsx", "B=20", "A=10") // saved again, in another order

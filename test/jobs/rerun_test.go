@@ -13,13 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/runner"
-	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/workbooks"
 )
 
 func TestRunningAgain(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "corrected rows and blank keys", func(t *testing.T, o *office) {
 		o.sheet("in.xlsx", "A=ten", "=20", "C=30")
 		assert.Equal(t, runner.Counts{Success: 1, Business: 2}, o.expect(0, o.run()).Counts)

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/reframe/reframe/internal/store/storetest"
 	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/workbooks"
 )
@@ -32,7 +31,6 @@ func noticesOf(t *testing.T, r ran) (n notices) {
 }
 
 func TestRowsThatLeaveAreNamed(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "of every kind", func(t *testing.T, o *office) {
 		o.sheet("in.xlsx", "DONE=1", "LATER=2", "REFUSED=3", "CLOSED=x", "UNTRIED=5")
 		answers := map[string]string{"LATER": "postpone", "REFUSED": "business"}
@@ -79,7 +77,6 @@ func TestRowsThatLeaveAreNamed(t *testing.T) {
 }
 
 func TestAWriteBackKeepsMarks(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "that the store does not bear out", func(t *testing.T, o *office) {
 		o.env = append(o.env, "TEST_PAY=ordinary") // a bot with a Once step is refused sooner
 		o.answer("open", "system")
@@ -111,7 +108,6 @@ func TestAWriteBackKeepsMarks(t *testing.T) {
 }
 
 func TestANewStoreIsAnnounced(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "with the one before", func(t *testing.T, o *office) {
 		cache := t.TempDir()
 		o.env = append(o.env, testenv.CacheVariable()+"="+cache, "TEST_PAY=ordinary")

@@ -20,7 +20,6 @@ func (o *office) summary(exit int, args ...string) string {
 }
 
 func TestTheCommandsTellTheTruth(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "a killed job's row is settled with no run", func(t *testing.T, o *office) {
 		o.crashAfter("pay A")
 		o.run()

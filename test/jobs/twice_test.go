@@ -26,7 +26,6 @@ func inOffice(t *testing.T, name string, test func(t *testing.T, o *office)) {
 }
 
 func TestWaysToPayTwice(t *testing.T) {
-	storetest.Keep(t)
 	inOffice(t, "a second run", func(t *testing.T, o *office) {
 		o.expect(0, o.run())
 		o.seen()

@@ -24,7 +24,6 @@ import (
 
 // intoBothDatabases gives an office, and an empty store to restore into, for each pair of databases.
 func intoBothDatabases(t *testing.T, test func(o *office, target string)) {
-	storetest.Keep(t)
 	storetest.Each(t, func(t *testing.T, location string) {
 		isPostgres := sqldb.IsURL(location)
 		storetest.Each(t, func(t *testing.T, target string) {
@@ -197,6 +196,7 @@ func TestARestoreThatFailsLeavesTheStoreEmpty(t *testing.T) {
 
 func TestABackupReplacesOnlyItsOwnKind(t *testing.T) {
 	o := newOffice(t, storetest.SQLite(t))
+	o.location = storetest.SQLite(t) // under -short, an office starts with a store
 	assert.Contains(t, o.exits(2, "backup", o.path("b")), "there is no store")
 	o.backupText()
 	o.exits(0, "backup", o.path("b"))

@@ -24,6 +24,7 @@ import (
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // pauseVariable makes the test binary a bot's command that pauses, to be killed. It names functions, with spaces
@@ -75,11 +76,9 @@ func runUntilPause(place string) int {
 // killIn runs a command in a process of its own, and kills that once it is in a place, as pauseVariable names it.
 func (o *office) killIn(place string, args ...string) {
 	o.Helper()
-	self, err := os.Executable()
-	require.NoError(o, err)
-	cmd := exec.Command(self, append(args, "--store", o.location)...)
+	cmd := exec.Command(testenv.Self(o), append(args, "--store", o.location)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), pauseVariable+"="+place), o.Output()
-	_, err = cmd.StdinPipe()
+	_, err := cmd.StdinPipe()
 	require.NoError(o, err)
 	out, err := cmd.StdoutPipe()
 	require.NoError(o, err)

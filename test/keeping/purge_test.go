@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -60,7 +61,6 @@ func TestNothingOfPassedOverRowsIsReadable(t *testing.T) {
 }
 
 func TestAPurgedFileIsNotPaidAgain(t *testing.T) {
-	storetest.Keep(t)
 	for _, oncePer := range []string{"", "key", "batch"} {
 		t.Run("OncePer="+oncePer, func(t *testing.T) {
 			onBothDatabases(t, func(o *office) {
@@ -231,7 +231,6 @@ func drafts(references ...string) (list []item.Draft) {
 }
 
 func TestNothingOfAQueueIsReadableAfter(t *testing.T) {
-	storetest.Keep(t)
 	for name, remove := range map[string]func(*office, *store.Store, *store.Queue) error{
 		"queue purge": func(o *office, db *store.Store, q *store.Queue) error {
 			_, err := db.Purge(o.Context(), "ann", q.ID, 0)
@@ -269,6 +268,7 @@ func TestAPurgedReferenceStaysKnownToItsQueue(t *testing.T) {
 }
 
 func TestAPurgeSaysWhenAReaderKeepsTheBytes(t *testing.T) {
+	testenv.Slow(t, "waits until a purge gives up")
 	o := newOffice(t, storetest.SQLite(t))
 	o.write("in.csv", "Secret-1,Acme,1")
 	o.run(0, "in.csv")

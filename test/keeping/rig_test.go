@@ -45,6 +45,7 @@ type office struct {
 }
 
 func newOffice(t *testing.T, location string) *office {
+	storetest.SkipMigrations(t, location)
 	return &office{T: t, dir: t.TempDir(), location: location, botName: "payer", paid: map[string]int{}}
 }
 

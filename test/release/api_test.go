@@ -23,9 +23,7 @@ var baseline = flag.String("baseline", "", "keep today's Go API as that of the r
 
 // testdata/api has a folder for each release, with apidiff's export data for each public package.
 func TestGoAPIIsCompatibleWithEveryRelease(t *testing.T) {
-	if testing.Short() {
-		t.Skip("loads every public package")
-	}
+	testenv.Outside(t, "has apidiff load every public package")
 	apidiff := testenv.Need(t, "apidiff")
 	if *baseline != "" {
 		writeBaseline(t, apidiff, filepath.Join("testdata", "api", *baseline))

@@ -31,9 +31,7 @@ type surface struct {
 }
 
 func TestNothingReleasedIsGone(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds and runs the programs")
-	}
+	testenv.Outside(t, "builds and runs the programs")
 	s := &surface{lines: map[string]bool{}}
 	reframe := testenv.Build(t, "./cmd/reframe")
 	s.addHelp(t, reframe, "reframe")

@@ -63,6 +63,7 @@ func TestMain(m *testing.M) {
 type rig struct {
 	t                      testing.TB
 	folder, location, bank string
+	program                string
 	db                     *store.Store
 	queue                  *store.Queue
 	hooks                  *notifytest.Receiver
@@ -71,7 +72,8 @@ type rig struct {
 }
 
 func newRig(t testing.TB, location string) *rig {
-	r := &rig{t: t, folder: t.TempDir(), location: location, hooks: notifytest.NewReceiver(t), calls: make(chan call, 10)}
+	r := &rig{t: t, program: testenv.Self(t), folder: t.TempDir(), location: location}
+	r.hooks, r.calls = notifytest.NewReceiver(t), make(chan call, 10)
 	bank := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		c := call{done: make(chan struct{})}
 		_ = json.NewDecoder(request.Body).Decode(&c)
@@ -101,9 +103,7 @@ func (r *rig) configure(values map[string]any) {
 }
 
 func (r *rig) command(args ...string) *exec.Cmd {
-	program, err := os.Executable()
-	require.NoError(r.t, err)
-	cmd := exec.Command(program, args...)
+	cmd := exec.Command(r.program, args...)
 	cmd.Dir, cmd.Env = r.folder, append(os.Environ(), "TEST_BANK="+r.bank, "REFRAME_STORE="+r.location)
 	cmd.Env = append(cmd.Env, r.env...)
 	return cmd

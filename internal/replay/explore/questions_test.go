@@ -11,6 +11,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // asker asks before it pays, but for its flaw.
@@ -38,6 +39,7 @@ func asker(flaw string) func() framework.Bot {
 }
 
 func TestExplorationOfQuestions(t *testing.T) {
+	testenv.Slow(t, "tries every fault on nine scenarios")
 	const (
 		sheet    = "config: {MaxRetryNumber: 1}\n"
 		queue    = "queue: {max_retries: 1, allow_edit: true}\n"

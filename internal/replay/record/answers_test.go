@@ -10,6 +10,7 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/replay"
 	"github.com/reframe/reframe/internal/replay/format"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // asking is a payer that first asks about INV-3.
@@ -31,6 +32,7 @@ func asking() framework.Bot {
 }
 
 func TestRecordQuestions(t *testing.T) {
+	testenv.Slow(t, "records and replays each question on both sources")
 	const (
 		yes   = "{item: INV-3, do: approve, by: ann, note: Acme Ltd is fine, values: {Token: hunter22}}"
 		later = "runs: [{}, {wait: 1h, person: [" + yes + "]}]"

@@ -17,6 +17,7 @@ import (
 	"github.com/reframe/reframe/internal/replay/format"
 	"github.com/reframe/reframe/internal/replay/yamlnode"
 	"github.com/reframe/reframe/internal/secret"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 func check(t *testing.T, text string, o replay.Options) error {
@@ -192,6 +193,7 @@ func TestRecordTakesNoLiveAttemptForACrash(t *testing.T) {
 
 // Whatever struck a job, its recording is either refused or replays, and ends as the store does.
 func TestRecordRandomJobs(t *testing.T) {
+	testenv.Slow(t, "records a hundred jobs")
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	const jobs = 100

@@ -25,13 +25,17 @@ type Server struct {
 // NewServer starts a server for one test alone, which may restart it.
 func NewServer(t testing.TB) *Server {
 	s := start(t)
-	t.Cleanup(func() { s.remove(t) })
+	t.Cleanup(func() { require.NoError(t, s.remove()) })
 	return s
 }
 
-func start(t testing.TB) *Server {
+// start makes a server, with settings given as "name=value", and starts it.
+func start(t testing.TB, settings ...string) *Server {
 	t.Helper()
 	s := prepare(t)
+	for _, setting := range settings {
+		s.arguments += " -c " + setting
+	}
 	s.run(t, "initdb", "--username=reframe", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
 	s.Start(t)
 	return s
@@ -40,6 +44,7 @@ func start(t testing.TB) *Server {
 // prepare chooses a server's programs, folder and port.
 func prepare(t testing.TB) *Server {
 	t.Helper()
+	testenv.Slow(t, "needs PostgreSQL")
 	s := &Server{}
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 { // Debian keeps it off PATH
 		s.bin = filepath.Dir(found[len(found)-1])
@@ -61,7 +66,7 @@ func (s *Server) NewStandby(t testing.TB) *Server {
 	standby := prepare(t)
 	standby.run(t, "pg_basebackup", "--dbname="+s.URL, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
 	standby.Start(t)
-	t.Cleanup(func() { standby.remove(t) })
+	t.Cleanup(func() { require.NoError(t, standby.remove()) })
 	return standby
 }
 
@@ -74,20 +79,30 @@ func (s *Server) Start(t testing.TB) {
 }
 
 // Crash stops the server without any shutdown.
-func (s *Server) Crash(t testing.TB) { s.run(t, "pg_ctl", "stop", "--wait", "--mode=immediate") }
+func (s *Server) Crash(t testing.TB) { require.NoError(t, s.crash()) }
 
-func (s *Server) remove(t testing.TB) {
+func (s *Server) crash() error { return s.try("pg_ctl", "stop", "--wait", "--mode=immediate") }
+
+func (s *Server) remove() error {
 	if _, err := os.Stat(filepath.Join(s.dir, "data", "postmaster.pid")); err == nil {
-		s.Crash(t)
+		if err := s.crash(); err != nil {
+			return err
+		}
 	}
-	require.NoError(t, os.RemoveAll(s.dir))
+	return os.RemoveAll(s.dir)
 }
 
 func (s *Server) run(t testing.TB, program string, args ...string) {
 	t.Helper()
+	require.NoError(t, s.try(program, args...))
+}
+
+func (s *Server) try(program string, args ...string) error {
 	argv := append([]string{filepath.Join(s.bin, program), "-D", filepath.Join(s.dir, "data")}, args...)
-	out, err := serverCommand(s.dir, argv...).CombinedOutput()
-	require.NoError(t, err, "%s", out)
+	if out, err := serverCommand(s.dir, argv...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, err, out)
+	}
+	return nil
 }
 
 // serverCommand runs as nobody in place of root, as whom PostgreSQL and PgBouncer refuse to run.

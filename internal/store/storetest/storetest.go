@@ -8,13 +8,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 func init() { store.CheckFetches = true }
@@ -28,6 +28,7 @@ func Each(t *testing.T, test func(t *testing.T, location string)) {
 // Open opens a store until the test ends.
 func Open(t testing.TB, location string) *store.Store {
 	t.Helper()
+	SkipMigrations(t, location)
 	s, err := store.Open(context.Background(), location)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
@@ -37,16 +38,11 @@ func Open(t testing.TB, location string) *store.Store {
 // SQLite returns the path of a store that does not exist yet.
 func SQLite(t testing.TB) string { return filepath.Join(t.TempDir(), "store.db") }
 
-var shared struct {
-	sync.Mutex
-	users  int
-	server *Server
-}
-
 // Postgres returns the URL of an empty store: a schema of its own in REFRAME_TEST_POSTGRES, or else
-// in a throwaway server, which stops with the last test that uses it.
+// in a throwaway server, which the package's tests share.
 func Postgres(t testing.TB) string {
 	t.Helper()
+	testenv.Slow(t, "needs PostgreSQL")
 	base := os.Getenv("REFRAME_TEST_POSTGRES")
 	if base == "" {
 		base = sharedServer(t)
@@ -68,32 +64,15 @@ func Postgres(t testing.TB) string {
 	return address.String()
 }
 
+// sharedServer returns the URL of the package's server. A new store syncs a file for each table and index, and no
+// test cuts the power, so only the server of benchmarks waits for the disk.
 func sharedServer(t testing.TB) string {
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.server == nil {
-		shared.server = start(t)
+	fsync := "off"
+	if _, measures := t.(*testing.B); measures {
+		fsync = "on"
 	}
-	use(t)
-	return shared.server.URL
-}
-
-// Keep makes a test's subtests share one throwaway server, by keeping it once one of them starts it.
-func Keep(t testing.TB) {
-	shared.Lock()
-	defer shared.Unlock()
-	use(t)
-}
-
-// use counts a test among the server's users. The caller holds the lock.
-func use(t testing.TB) {
-	shared.users++
-	t.Cleanup(func() {
-		shared.Lock()
-		defer shared.Unlock()
-		if shared.users--; shared.users == 0 && shared.server != nil {
-			shared.server.remove(t)
-			shared.server = nil
-		}
+	return testenv.Shared(t, "PostgreSQL with fsync "+fsync, func() (string, func() error) {
+		s := start(t, "fsync="+fsync)
+		return s.URL, s.remove
 	})
 }

@@ -21,11 +21,13 @@ import (
 	"github.com/reframe/reframe/internal/sqldb"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 var seeds = flag.Uint64("seeds", 1, "how many random histories to play")
 
 func TestCountsAreThoseOfTheItemsAfterRandomWork(t *testing.T) {
+	testenv.Slow(t, "moves a store between both databases")
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			storetest.Each(t, func(t *testing.T, location string) {

@@ -14,7 +14,6 @@ import (
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/runner"
 	"github.com/reframe/reframe/internal/store"
-	"github.com/reframe/reframe/internal/store/storetest"
 )
 
 var asker = robot{asks: true, verify: true}
@@ -38,7 +37,6 @@ func (o *office) question() *item.Item {
 }
 
 func TestAnApprovalFollowsItsWorkFromDayToDay(t *testing.T) {
-	storetest.Keep(t)
 	cases := map[string]func(o *office, day func(name string, rows ...string)){
 		"one question, and one payment": func(o *office, day func(string, ...string)) {
 			first := o.question()
@@ -88,7 +86,6 @@ func TestAnApprovalFollowsItsWorkFromDayToDay(t *testing.T) {
 }
 
 func TestAnApprovalPassesOnlyToPlainlyTheSameWork(t *testing.T) {
-	storetest.Keep(t)
 	for name, c := range map[string]struct{ who, folder, file, content, paid string }{
 		"the same":              {"op", "", "scan.pdf", "good", "A1"},
 		"another scan":          {"op", "", "scan.pdf", "evil", ""},

@@ -14,15 +14,15 @@ import (
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 var seeds = flag.Int("seeds", 3, "how many random runs of days to try on each database")
 
 func TestRandomDaysPayNoKeyTwiceAndLoseNone(t *testing.T) {
-	storetest.Keep(t)
 	for name, location := range map[string]func(testing.TB) string{"sqlite": storetest.SQLite, "postgres": storetest.Postgres} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(*seeds) {
+			for seed := range uint64(testenv.Size(*seeds, 1)) {
 				t.Run(fmt.Sprint(seed), func(t *testing.T) { newDays(newOffice(t, location(t)), seed).live(10) })
 			}
 		})

@@ -12,12 +12,18 @@ import (
 
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // eachRoad runs a subtest for each road, in an office of its own.
 func eachRoad(t *testing.T, test func(o *office, by road)) {
 	for _, name := range slices.Sorted(maps.Keys(roads)) {
-		t.Run(name, func(t *testing.T) { test(onSQLite(t), roads[name]) })
+		t.Run(name, func(t *testing.T) {
+			if name == "list" || name == "queue" {
+				testenv.Slow(t, "is much like the road of a sheet or a server")
+			}
+			test(onSQLite(t), roads[name])
+		})
 	}
 }
 

@@ -66,6 +66,7 @@ type office struct {
 
 func newOffice(t *testing.T, location string) *office {
 	o := &office{T: t, bank: &bank{}, dir: t.TempDir(), location: location, oncePer: "key"}
+	storetest.SkipMigrations(t, location)
 	o.openStore()
 	t.Cleanup(func() { require.NoError(t, o.db.Close()) })
 	return o

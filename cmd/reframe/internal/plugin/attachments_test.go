@@ -17,6 +17,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/attachment"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 type memoryFiles map[string]string
@@ -87,6 +88,7 @@ func TestABadAttachmentNeverPutsAPaymentInDoubt(t *testing.T) {
 }
 
 func TestHTTPAttachesContentAndNeverAPath(t *testing.T) {
+	testenv.Slow(t, "sends the largest attachment")
 	largest := base64.StdEncoding.EncodeToString(make([]byte, attachment.MaxSize))
 	r, _, _ := serve(t, func(w http.ResponseWriter, _ *http.Request, req request) {
 		fmt.Fprintf(w, `{"reply":%d,"status":"ok","attachments":[{"name":"a.go","path":"http.go"},{"name":"b.bin","content":"%s"}]}`,

@@ -17,6 +17,7 @@ import (
 
 	"github.com/reframe/reframe/config"
 	"github.com/reframe/reframe/framework"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/internal/value"
 )
 
@@ -289,6 +290,7 @@ func TestClosedOutput(t *testing.T) {
 }
 
 func TestFloodAndSize(t *testing.T) {
+	testenv.Slow(t, "sends the largest reply")
 	t.Parallel()
 	r := openFake(t, "")
 	start := time.Now()

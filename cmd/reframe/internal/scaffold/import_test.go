@@ -305,6 +305,7 @@ func TestImportedBotsCompileAndFailByName(t *testing.T) {
 		assert.Regexp(t, `"success":\s*0`, out)
 	}
 	t.Run("go", func(t *testing.T) {
+		testenv.Outside(t, "builds the imported bot")
 		dir := prepare(t, "go")
 		succeed(t, dir, "go", "vet")
 		assertFails(t, dir, "stepWork_2", append([]string{"go", "run", "."}, job...)...)

@@ -18,6 +18,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 	"github.com/reframe/reframe/sources/sourcetest"
 	"github.com/reframe/reframe/sources/uipath"
 )
@@ -89,6 +90,7 @@ func (r *rig) hasten(w http.ResponseWriter, req *http.Request, next http.Handler
 }
 
 func TestConformance(t *testing.T) {
+	testenv.Slow(t, "runs the suite of sources over a network with faults")
 	onSQLite := func(t testing.TB) *rig { return rigOn(t, storetest.Open(t, storetest.SQLite(t))) }
 	onPostgres := func(t testing.TB) *rig { return rigOn(t, storetest.Open(t, storetest.Postgres(t))) }
 	for name, c := range map[string]struct {
@@ -96,7 +98,7 @@ func TestConformance(t *testing.T) {
 		plain bool
 	}{"own routes": {onSQLite, false}, "own routes on postgres": {onPostgres, false}, "plain protocol": {newRig, true}} {
 		t.Run(name, func(t *testing.T) {
-			c.rig(t) // keeps one database server for all the checks
+			c.rig(t) // skips before the checks, where the database is missing
 			f := &weather{random: rand.New(rand.NewPCG(1, 2)), seen: map[string]int{}}
 			if c.plain {
 				f.spare = "StartTransaction" // its lost reply cannot be made good: see TestLostStart

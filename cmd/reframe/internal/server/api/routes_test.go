@@ -16,6 +16,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/assets"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 const (
@@ -156,6 +157,9 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 	for _, role := range roles {
 		for _, c := range calls {
 			t.Run(role.Name+" "+c.call, func(t *testing.T) {
+				if role.Name != "robot" {
+					testenv.Slow(t, "tries every route with one more role")
+				}
 				r, key := staged(t, role.Name, "Finance")
 				before, got := r.state(), r.as(key, c.call, c.body)
 				if slices.Contains(strings.Fields(c.roles), role.Name) {

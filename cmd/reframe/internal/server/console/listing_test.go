@@ -13,6 +13,7 @@ import (
 	"github.com/reframe/reframe/internal/item"
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 const listedReferences = `class="name"><a href="/items/\d+">([^<]*)`
@@ -54,6 +55,7 @@ func TestAListAgreesWithTheCountThatLeadsToIt(t *testing.T) {
 }
 
 func TestALargeListSaysWhereItStopped(t *testing.T) {
+	testenv.Slow(t, "makes 50,000 items")
 	s := newSite(t, storetest.SQLite(t))
 	s.queue("Invoices", "", invoice("OLD-1", "Contoso", "1"))
 	s.sql(fmt.Sprintf(`INSERT INTO items (queue_id, status, turn, place, guid, chain_key, reference, created, updated, data)

@@ -91,9 +91,7 @@ func (o *office) done() []string {
 
 // start runs a bot in a folder of its own, until it ends or the test does.
 func (o *office) start(bot string, args ...string) *exec.Cmd {
-	program, err := os.Executable()
-	require.NoError(o, err)
-	cmd := exec.Command(program, args...)
+	cmd := exec.Command(testenv.Self(o), args...)
 	cmd.Dir = o.TempDir()
 	cmd.Env = slices.Concat(os.Environ(), o.env, []string{"TEST_BOT=" + bot, "TEST_OFFICE=" + o.url})
 	cmd.Stderr = o.Output()

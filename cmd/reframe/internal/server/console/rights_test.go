@@ -15,6 +15,7 @@ import (
 	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/store/accounts"
 	"github.com/reframe/reframe/internal/store/storetest"
+	"github.com/reframe/reframe/internal/testenv"
 )
 
 // state is the audit trail, in which every change leaves a line.
@@ -52,6 +53,7 @@ func anyChange(it *item.Item) url.Values {
 }
 
 func TestEachRouteNeedsItsRight(t *testing.T) {
+	testenv.Slow(t, "asks for every page without each right")
 	s := newSite(t, storetest.SQLite(t))
 	s.busy()
 	it := s.latest("INV-1008")

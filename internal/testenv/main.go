@@ -10,8 +10,9 @@ import (
 	"testing"
 )
 
-// Main is the TestMain of a package that runs real jobs. They keep notes in the user's cache folder,
-// so it points that at a temporary one, for the tests and the programs that they start.
+// Main is the TestMain of a package that runs real jobs, builds programs or uses PostgreSQL. Jobs keep notes in
+// the user's cache folder, so it points that at a temporary one, for the tests and the programs that they start.
+// It also lets the tests share what Shared makes.
 func Main(m *testing.M) {
 	folder, err := os.MkdirTemp("", "reframe-cache-")
 	if err == nil {
@@ -20,7 +21,12 @@ func Main(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
+	shared.made = map[string]*sharedValue{}
 	code := m.Run()
+	if err := removeShared(); err != nil {
+		log.Print(err)
+		code = 1
+	}
 	_ = os.RemoveAll(folder)
 	os.Exit(code)
 }

@@ -1,0 +1,9 @@
+package sums
+
+import (
+	"testing"
+
+	"github.com/reframe/reframe/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
