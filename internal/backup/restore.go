@@ -90,7 +90,7 @@ func Restore(ctx context.Context, req Request) (Restored, error) {
 	}
 	workspace.ForgetMove(db)
 	if done.moved {
-		workspace.NoteMove(done.From, db)
+		workspace.NoteMove(done.From, db, req.Location)
 	}
 	return done, nil
 }

@@ -2,6 +2,9 @@ package workspace
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,13 +29,24 @@ func moveFile(name, id string) (string, error) {
 	return filepath.Join(cache, "reframe", "moved", store.Digest(name+"\n"+id)), err
 }
 
-// NoteMove records that s has taken over from the store named from, which CheckNotMoved then refuses.
-// The move is made whether or not the note can be kept, so a failure is ignored.
-func NoteMove(from string, s *store.Store) {
+// NoteMove records that s, which is at location, has taken over from the store named from. CheckNotMoved then
+// refuses that. The move is made whether or not the note can be kept, so a failure is ignored.
+func NoteMove(from string, s *store.Store, location string) {
 	if path, err := moveFile(from, s.ID); err == nil && from != s.String() {
 		_ = os.MkdirAll(filepath.Dir(path), 0o700)
-		_ = atomic.WriteFile(path, strings.NewReader(s.String()))
+		_ = atomic.WriteFile(path, strings.NewReader(withSchema(s, location)))
 	}
+}
+
+// withSchema is the name of s with the search_path of its location. Without that, a person who copied the name
+// into --store would get an empty store in another schema.
+func withSchema(s *store.Store, location string) string {
+	_, query, _ := strings.Cut(location, "?")
+	params, _ := url.ParseQuery(query) // it returns those that it can read
+	if path := params.Get("search_path"); s.Postgres && path != "" {
+		return s.String() + "?search_path=" + url.PathEscape(path)
+	}
+	return s.String()
 }
 
 // ForgetMove makes the place of s usable again, once a backup has been restored there.
@@ -52,6 +66,13 @@ func CheckNotMoved(ctx context.Context, s *store.Store) error {
 	to, noNote := os.ReadFile(path)
 	if noCache != nil || noNote != nil {
 		return nil //nolint:nilerr // no move is known
+	}
+	if _, err := os.Stat(string(to)); errors.Is(err, fs.ErrNotExist) && !sqldb.IsURL(string(to)) {
+		return refusal.New(refusal.ErrState, "the store %s was moved to %s, which is no longer there. "+
+			"Do not name that path, since a job would start an empty store in it. "+
+			"Find the moved store, and name it in REFRAME_STORE, or with --store. "+
+			"Only if you have since put it here, or the move was a trial and no real work was done there, "+
+			"delete the file %s", s, to, path)
 	}
 	return refusal.New(refusal.ErrState, "the store %s was moved to %s, "+
 		"so a job here could repeat what was done there. "+

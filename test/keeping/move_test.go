@@ -1,6 +1,7 @@
 package keeping_test
 
 import (
+	"net/url"
 	"os"
 	"regexp"
 	"testing"
@@ -61,6 +62,52 @@ func TestANewStoreInTheOldPlaceIsRefusedUntilTheWorkMovesBack(t *testing.T) {
 	o.location = target
 	assert.Contains(t, o.run(2, "in.csv"), "was moved to "+original)
 	o.paidOnce("A", "B")
+}
+
+func TestTheAddressInTheRefusalLeadsToTheMovedStore(t *testing.T) {
+	intoBothDatabases(t, func(o *office, target string) {
+		original := o.location
+		if sqldb.IsURL(original) {
+			return
+		}
+		o.write("in.csv", "A,Acme,1")
+		o.run(0, "in.csv")
+		o.move(target)
+
+		o.location = original
+		named := regexp.MustCompile(`was moved to (.*), so`).FindStringSubmatch(o.run(2, "in.csv"))
+		require.Len(o, named, 2)
+		o.location = named[1]
+		if sqldb.IsURL(target) { // the refusal has no login, so the person adds theirs
+			address, err := url.Parse(named[1])
+			require.NoError(o, err)
+			given, err := url.Parse(target)
+			require.NoError(o, err)
+			require.Equal(o, given.Query().Get("search_path"), address.Query().Get("search_path"))
+			address.User = given.User
+			o.location = address.String()
+		}
+		o.run(0, "in.csv")
+		o.paidOnce("A")
+	})
+}
+
+func TestAMovedStoreThatIsPutInTheOldPlaceIsNotSoughtWhereItWas(t *testing.T) {
+	o := newOffice(t, storetest.SQLite(t))
+	original, target := o.location, storetest.SQLite(t)
+	o.write("in.csv", "A,Acme,1")
+	o.run(0, "in.csv")
+	o.move(target)
+	require.NoError(t, os.Rename(target, original))
+
+	o.location = original
+	refused := o.run(2, "in.csv")
+	assert.Contains(t, refused, target+", which is no longer there. Do not name that path")
+	note := regexp.MustCompile(`put it here.*delete the file (.*)`).FindStringSubmatch(refused)
+	require.Len(t, note, 2)
+	require.NoError(t, os.Remove(note[1]))
+	o.run(0, "in.csv")
+	o.paidOnce("A")
 }
 
 func TestATrialLeavesTheOriginalUsable(t *testing.T) {
