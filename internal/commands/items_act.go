@@ -3,6 +3,7 @@ package commands
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -81,10 +82,33 @@ func (s *itemSession) allTargets(d *actionFlags, verb item.Verb) ([]*item.Item, 
 		fmt.Fprintf(s.Cmd.ErrOrStderr(), "Passed over %s that this cannot be done to in bulk, such as those in doubt; see `items show %d`.\n",
 			terminal.Plural(n, "item"), passed[0])
 	}
+	if err := s.tellOfOtherFiles(d, verb, q); err != nil {
+		return nil, err
+	}
 	if len(items) == 0 && !s.JSON {
 		return nil, s.Tell(nil, "No item of the %s is chosen, so nothing was changed.", queueTitle(q))
 	}
 	return items, nil
+}
+
+// tellOfOtherFiles says what --all leaves because it keeps to q, the last file of an inbox.
+// `items list` with the same flags shows those rows too, so a person expects them to be taken.
+func (s *itemSession) tellOfOtherFiles(d *actionFlags, verb item.Verb, q *store.Queue) error {
+	if q.Sheet.Arrival == nil || d.batch != "" {
+		return nil
+	}
+	others, err := s.inboxBatches(q.Bot)
+	if err != nil {
+		return err
+	}
+	others = slices.DeleteFunc(others, func(b *store.Queue) bool { return b.ID == q.ID })
+	left, err := d.in(others...).ForAction(s.Ctx, s.Store, verb, 0)
+	if err == nil && len(left.Items) > 0 {
+		fmt.Fprintln(s.Cmd.ErrOrStderr(), terminal.OneLine(fmt.Sprintf(
+			"Left %s in the inbox's other files, since --all keeps to one file. Name another with --batch, such as %q.",
+			terminal.Plural(len(left.Items), "item"), s.queues[left.Items[0].QueueID].Name)))
+	}
+	return err
 }
 
 // apply does a to all the items or to none, and returns those that carry on.

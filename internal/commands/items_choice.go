@@ -51,12 +51,18 @@ func (s *itemSession) findScope(c *itemFilter) (scope, error) {
 	if q.Sheet.Arrival == nil || c.batch != "" || !c.narrows() {
 		return scope{[]*store.Queue{q}, queueTitle(q)}, nil
 	}
+	batches, err := s.inboxBatches(q.Bot)
+	return scope{batches, fmt.Sprintf("inbox of the bot %q", q.Bot)}, err
+}
+
+// inboxBatches lists the batches of all the files that came through a bot's inbox.
+func (s *itemSession) inboxBatches(bot string) ([]*store.Queue, error) {
 	batches, err := s.Store.Batches(s.Ctx)
-	batches = slices.DeleteFunc(batches, func(b *store.Queue) bool { return b.Bot != q.Bot || b.Sheet.Arrival == nil })
+	batches = slices.DeleteFunc(batches, func(b *store.Queue) bool { return b.Bot != bot || b.Sheet.Arrival == nil })
 	for _, b := range batches {
 		s.queues[b.ID] = b
 	}
-	return scope{batches, fmt.Sprintf("inbox of the bot %q", q.Bot)}, err
+	return batches, err
 }
 
 // in is the items of these queues that the flags describe.

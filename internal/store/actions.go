@@ -124,7 +124,8 @@ func (t *Tx) checkEdit(it *item.Item, data value.Data) error {
 	case err != nil:
 		return err
 	case !allowed && it.IsRow():
-		return refusal.New(refusal.ErrState, "no retry rule lets %s be edited here; correct it in its sheet and run the bot again", it.Label())
+		return refusal.New(refusal.ErrState, "no retry rule lets %s be edited here; "+
+			"correct it in its sheet and run the bot again. For an inbox, send the row again in a new file", it.Label())
 	case !allowed:
 		return refusal.New(refusal.ErrState, "the retry rule or the queue does not let the data of %s be edited", it.Label())
 	}

@@ -24,5 +24,10 @@ func TestItemsAreLookedForInEveryFileOfAnInbox(t *testing.T) {
 		assert.Regexp(o, `"batch":"[^"]*monday.csv"`, o.exits(0, "items", "list", "--reference", "B", "--json"))
 		assert.Regexp(o, `2 items of the batch "[^"]*tuesday.csv"`, o.exits(0, "items", "list"))
 		assert.Contains(o, o.exits(0, "items", "list", "--status", "waiting", "--batch", "sheet"), "1 item of")
+
+		assert.Contains(o, o.exits(2, "items", "retry", "2", "--set", "Amount=5"), "For an inbox, send the row again")
+		assert.Regexp(o, `Left 1 item in the inbox's other files.*--batch, such as "[^"]*monday.csv"`,
+			o.exits(0, "items", "resolve", "--all"))
+		assert.Regexp(o, `^ID.*\n2 +A .*\n1 item of`, o.exits(0, "items", "list", "--status", "waiting"))
 	})
 }
