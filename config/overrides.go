@@ -101,7 +101,8 @@ func (s *state) override(o override) error {
 // inferKind reads an override as a cell would, so that a plugin gets 500 and not
 // "500". Text such as 007 stays text.
 func inferKind(v value.Value, replaces value.Kind) value.Value {
-	if b, err := decode[bool](v); err == nil && !v.Blank() && (replaces == value.Bool || strings.EqualFold(v.Text, strconv.FormatBool(b))) {
+	if b, err := decode[bool](v); err == nil && !v.Blank() &&
+		(replaces == value.Bool || strings.EqualFold(v.Text, strconv.FormatBool(b))) {
 		return value.Value{Kind: value.Bool, Text: strconv.FormatBool(b)}
 	}
 	if n, err := value.ValueOf(json.Number(v.Text)); err == nil && len(v.Text) <= 15 && !strings.ContainsAny(v.Text, "eE") {
@@ -130,7 +131,8 @@ func misspelt(name string) string {
 	}
 	best := spelling.Nearest(name, names, value.Fold, 2+len(folded)/24)
 	// In a short name two edits are a misspelling only if they swap letters: InputFiel, but not InputTitle.
-	if len(folded) < 12 && spelling.Nearest(name, names, value.Fold, 1) == "" && sortedLetters(folded) != sortedLetters(value.Fold(best)) {
+	if len(folded) < 12 && spelling.Nearest(name, names, value.Fold, 1) == "" &&
+		sortedLetters(folded) != sortedLetters(value.Fold(best)) {
 		return ""
 	}
 	return best

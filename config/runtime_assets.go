@@ -16,7 +16,8 @@ import (
 func (c *Config) FetchAsset(ctx context.Context, name string) (string, error) {
 	e, err := c.fetchNamed(ctx, name)
 	if err != nil {
-		return "", fmt.Errorf("the asset %q cannot be had: %w; set %s, or create it with `reframe assets set`", name, err, assetPrefix+envName(name))
+		return "", fmt.Errorf("the asset %q cannot be had: %w; set %s, or create it with `reframe assets set`", name,
+			err, assetPrefix+envName(name))
 	}
 	if e.credential != nil {
 		return "", fmt.Errorf("the asset %q is a credential; fetch it as one", name)
@@ -32,7 +33,8 @@ func (c *Config) FetchAsset(ctx context.Context, name string) (string, error) {
 // the asset's name, as REFramework projects have it, or of one that Credential returns.
 func (c *Config) FetchCredential(ctx context.Context, name string) (Credential, error) {
 	s := c.state()
-	if user, password, err := c.Credential(name); err == nil && !slices.ContainsFunc(s.fetched, func(e entry) bool { return e.name == name }) {
+	if user, password, err := c.Credential(name); err == nil &&
+		!slices.ContainsFunc(s.fetched, func(e entry) bool { return e.name == name }) {
 		c.noteHandedOut(password)
 		return Credential{user, password}, nil
 	}

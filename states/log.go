@@ -70,7 +70,8 @@ func (w *worker) logOutcome(e Finished) {
 	}
 	text = joinSentences(text, r.Message)
 	if errors.Is(e.Err, framework.ErrLost) {
-		level, text = zapcore.WarnLevel, joinSentences("The result was refused, because the item had been taken from this robot:", text)
+		level, text = zapcore.WarnLevel,
+			joinSentences("The result was refused, because the item had been taken from this robot:", text)
 	} else if e.Err != nil {
 		level, text = zapcore.ErrorLevel, joinSentences("This result could not be stored:", text)
 	}

@@ -187,7 +187,8 @@ func (a *attempt) checkpoint(step string) *framework.Checkpoint {
 }
 
 func (a *attempt) dropCheckpoint(step string) {
-	a.item.Checkpoints = slices.DeleteFunc(slices.Clone(a.item.Checkpoints), func(c framework.Checkpoint) bool { return c.Step == step })
+	a.item.Checkpoints = slices.DeleteFunc(slices.Clone(a.item.Checkpoints),
+		func(c framework.Checkpoint) bool { return c.Step == step })
 }
 
 func (a *attempt) markDone(step string, before framework.Data) {

@@ -45,7 +45,8 @@ func (w *worker) process() trigger {
 
 	if a.needsRestart {
 		w.failures++
-	} else if result.Status == framework.Successful || result.Status == framework.BusinessException || result.Status == framework.Rehearsed {
+	} else if result.Status == framework.Successful || result.Status == framework.BusinessException ||
+		result.Status == framework.Rehearsed {
 		w.failures = 0
 	}
 	next := carryOn

@@ -182,7 +182,8 @@ func readSecret(cmd *cobra.Command, what string) (string, error) {
 		return string(typed), err
 	}
 	// PowerShell adds a byte order mark. It reads just enough past the limit to be refused.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), assets.MaxValue+3))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)),
+		assets.MaxValue+3))
 	return strings.TrimSuffix(strings.TrimSuffix(string(text), "\n"), "\r"), err
 }
 

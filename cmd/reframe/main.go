@@ -17,15 +17,18 @@ import (
 
 func main() {
 	plugin.Supervise()
-	root := &cobra.Command{Use: "reframe", Short: "A runtime for software robots: no item lost, none done twice, and the truth at the end"}
+	root := &cobra.Command{Use: "reframe",
+		Short: "A runtime for software robots: no item lost, none done twice, and the truth at the end"}
 	root.AddCommand(commands.ForBots(commands.Bots{AddFlags: addPluginFlags, Find: findPlugin})...)
-	root.AddCommand(assetsCommand(), configCommand(), newCommand(), queueCommand(), rowsCommand(), rulesCommand(), serveCommand(), usersCommand())
+	root.AddCommand(assetsCommand(), configCommand(), newCommand(), queueCommand(), rowsCommand(), rulesCommand(),
+		serveCommand(), usersCommand())
 	os.Exit(commands.Execute(root))
 }
 
 func addPluginFlags(cmd *cobra.Command) {
 	cmd.Use += " [-- COMMAND...]"
-	cmd.Flags().String("name", ledger.DefaultPluginName, "the bot's name, which ties it to its history; it wins over BotName in Config")
+	cmd.Flags().String("name", ledger.DefaultPluginName,
+		"the bot's name, which ties it to its history; it wins over BotName in Config")
 	cmd.Flags().String("http", "", "post each step to this `URL`, in place of starting a command")
 }
 
@@ -49,7 +52,8 @@ func findPlugin(cmd *cobra.Command, args []string) (func() framework.Bot, []stri
 	case len(argv) > 0:
 		return plugin.Command(name, argv), args, nil
 	case len(args) > 0 && cmd.Name() != "replay" && cmd.Name() != "explore":
-		return nil, nil, fmt.Errorf("%q is not a flag; a sheet is given as --input FILE, and the bot's command after --, as in `%s -- python3 bot.py`", args[0], cmd.CommandPath())
+		return nil, nil, fmt.Errorf("%q is not a flag; a sheet is given as --input FILE, and the bot's command after --, as in `%s -- python3 bot.py`",
+			args[0], cmd.CommandPath())
 	}
 	return nil, args, nil
 }

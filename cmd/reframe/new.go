@@ -36,14 +36,17 @@ func newCommand() *cobra.Command {
 				return err
 			}
 			next := project.Commands()
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote a bot in %s. In that folder:\n\n  check its sheet  %s\n  run it           %s\n  test it          %s\n",
+			_, err = fmt.Fprintf(cmd.OutOrStdout(),
+				"Wrote a bot in %s. In that folder:\n\n  check its sheet  %s\n  run it           %s\n  test it          %s\n",
 				project.Dir, next.Check, next.Run, next.Test)
 			return err
 		},
 	}
 	cmd.Flags().StringVar(&project.Lang, "lang", "go", "the bot's language: go or python")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"go", "python"}, cobra.ShellCompDirectiveNoFileComp)))
-	cmd.Flags().StringVar(&project.Framework, "framework", "", "the `PATH` of a checkout of reframe, for a Go bot (default: the one around this folder)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang",
+		cobra.FixedCompletions([]string{"go", "python"}, cobra.ShellCompDirectiveNoFileComp)))
+	cmd.Flags().StringVar(&project.Framework, "framework", "",
+		"the `PATH` of a checkout of reframe, for a Go bot (default: the one around this folder)")
 	cmd.Flags().StringVar(&project.From, "from", "", "the `FOLDER` of a UiPath project for the bot to follow")
 	return cmd
 }

@@ -89,7 +89,8 @@ func queueFlags(cmd *cobra.Command) func(q *store.Queue) (changed bool) {
 	f.BoolVar(&v.RetryAbandoned, "retry-abandoned", false, "retry abandoned items")
 	f.BoolVar(&v.Unique, "unique", false, "refuse an item whose reference the queue already has")
 	f.IntVar(&v.AbandonNew, "abandon-new-minutes", v.AbandonNew, "abandon an item that is New for this long; 0 is never")
-	f.IntVar(&v.AbandonInProgress, "abandon-in-progress-minutes", v.AbandonInProgress, "abandon an item that is InProgress for this long; 0 is never")
+	f.IntVar(&v.AbandonInProgress, "abandon-in-progress-minutes", v.AbandonInProgress,
+		"abandon an item that is InProgress for this long; 0 is never")
 	f.BoolVar(&v.FailDead, "fail-dead", v.FailDead, "fail the item of a robot that has died; switch it off with --fail-dead=false")
 	f.BoolVar(&v.AllowEdit, "allow-edit", v.AllowEdit, "let a person edit a failed item's data, where no rule decides")
 	f.StringVar(&v.Folder, "folder", "", "the queue's folder")
@@ -166,7 +167,8 @@ func (t *storeCommands) queueCreate() *cobra.Command {
 }
 
 func (t *storeCommands) queueEdit() *cobra.Command {
-	cmd := &cobra.Command{Use: "edit NAME", Short: "Change the settings that are given; items that have failed stay as they are", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "edit NAME",
+		Short: "Change the settings that are given; items that have failed stay as they are", Args: cobra.ExactArgs(1)}
 	apply := queueFlags(cmd)
 	name := cmd.Flags().String("rename", "", "a new name; bots must then ask for it")
 	cmd.RunE = t.onQueue(func(s *commands.Session, q *store.Queue) error {
@@ -186,7 +188,8 @@ func (t *storeCommands) queueEdit() *cobra.Command {
 func (t *storeCommands) queuePause(pause bool) *cobra.Command {
 	use, short, says := "resume NAME", "Let a paused queue hand out items again", "The queue %q hands out items again."
 	if pause {
-		use, short, says = "pause NAME", "Stop handing out a queue's items", "The queue %q is paused. Items in progress will finish, and items can still be added."
+		use, short, says = "pause NAME", "Stop handing out a queue's items",
+			"The queue %q is paused. Items in progress will finish, and items can still be added."
 	}
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.ExactArgs(1),
@@ -217,7 +220,8 @@ func (t *storeCommands) queuePurge() *cobra.Command {
 				return err
 			}
 			s.UpdateSums()
-			return s.Tell(map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.", terminal.Plural(int(n), "item"), q.Name)
+			return s.Tell(map[string]any{"queue": q.Name, "purged": n}, "Purged %s from the queue %q.",
+				terminal.Plural(int(n), "item"), q.Name)
 		}),
 	}
 	cmd.Flags().StringVar(&older, "older-than", "", "how long an item must have been unchanged, such as 90d or 12h")
@@ -239,7 +243,8 @@ func (t *storeCommands) queueDelete() *cobra.Command {
 				total += n
 			}
 			// With work left the store refuses, and there is nothing to ask.
-			question := fmt.Sprintf("This removes the queue %q and the record of its %s for good.", q.Name, terminal.Plural(total, "item"))
+			question := fmt.Sprintf("This removes the queue %q and the record of its %s for good.", q.Name,
+				terminal.Plural(total, "item"))
 			left := cmp.Or(f.Counts[item.New], f.Counts[item.InProgress], f.Waiting)
 			if total > 0 && left == 0 && !yes && !force && !commands.Confirm(s.Cmd, question+" Go on?") {
 				return fmt.Errorf("%s Give --yes to go on", question)
@@ -250,7 +255,8 @@ func (t *storeCommands) queueDelete() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			return s.Tell(map[string]any{"queue": q.Name, "deleted": total}, "Deleted the queue %q with %s.", q.Name, terminal.Plural(total, "item"))
+			return s.Tell(map[string]any{"queue": q.Name, "deleted": total}, "Deleted the queue %q with %s.", q.Name,
+				terminal.Plural(total, "item"))
 		}),
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")

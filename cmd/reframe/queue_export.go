@@ -22,7 +22,8 @@ func (t *storeCommands) queueExport() *cobra.Command {
 	var period exportPeriod
 	var history bool
 	cmd := &cobra.Command{
-		Use: "export NAME --output FILE", Short: "Write a queue's items and their outcomes as a workbook or CSV", Args: cobra.ExactArgs(1),
+		Use: "export NAME --output FILE", Short: "Write a queue's items and their outcomes as a workbook or CSV",
+		Args: cobra.ExactArgs(1),
 		Long: "Write a queue's items and their outcomes as a workbook or CSV.\n\nA retried item is one row, that of its last copy, unless --history is given. " +
 			"For JSON, use `reframe items list --queue NAME --json`.",
 		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
@@ -48,7 +49,8 @@ func (t *storeCommands) queueExport() *cobra.Command {
 	cmd.Flags().StringVar(&output, "output", "", "the `file` to write, .xlsx or .csv")
 	cmd.Flags().StringVar(&status, "status", "", "only items with this status, such as Failed, waiting or \"Needs approval\"")
 	cmd.Flags().StringSliceVar(&tags, "tag", nil, "only items with this tag; may be repeated")
-	cmd.Flags().StringVar(&period.since, "since", "", "only items that ended from this `time` on, such as 2026-03-01, or 7d for a week ago")
+	cmd.Flags().StringVar(&period.since, "since", "",
+		"only items that ended from this `time` on, such as 2026-03-01, or 7d for a week ago")
 	cmd.Flags().StringVar(&period.until, "until", "", "only items that ended before this `time`, or by the end of this day")
 	cmd.Flags().Int64Var(&period.job, "job", 0, "only the items that this job worked")
 	cmd.Flags().BoolVar(&history, "history", false,

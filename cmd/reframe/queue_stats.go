@@ -54,7 +54,8 @@ type queueStatsJSON struct {
 
 func (t *storeCommands) queueStats() *cobra.Command {
 	return &cobra.Command{
-		Use: "stats NAME", Aliases: []string{"show"}, Short: "Show a queue's settings, counts and commonest failures", Args: cobra.ExactArgs(1),
+		Use: "stats NAME", Aliases: []string{"show"}, Short: "Show a queue's settings, counts and commonest failures",
+		Args: cobra.ExactArgs(1),
 		RunE: t.onQueue(func(s *commands.Session, q *store.Queue) error {
 			f, err := query.BacklogOf(s.Ctx, s.Store, q.ID)
 			if err != nil {
@@ -67,7 +68,8 @@ func (t *storeCommands) queueStats() *cobra.Command {
 			if s.JSON {
 				failures := append([]query.FailureCount{}, f.Failures...)
 				counts := queueCountsJSON{queueView(q), commands.CountsJSON(f.Counts)}
-				return s.Tell(queueStatsJSON{counts, f.Postponed, f.Waiting, f.InDoubt, f.Asking, f.Overdue, version, f.OldestNew.UTC(), failures}, "")
+				return s.Tell(queueStatsJSON{counts, f.Postponed, f.Waiting, f.InDoubt, f.Asking, f.Overdue, version,
+					f.OldestNew.UTC(), failures}, "")
 			}
 			rows := terminal.NewTable(s.Cmd.OutOrStdout())
 			queueSettingRows(rows, q)

@@ -29,7 +29,8 @@ func rulesCommand() *cobra.Command {
 
 // rulesView has lists that are never null in JSON.
 func rulesView(r retry.Rules) retry.Rules {
-	return retry.Rules{Errors: append([]retry.Definition{}, r.Errors...), Rules: append([]retry.Rule{}, r.Rules...), Policies: append([]retry.Policy{}, r.Policies...)}
+	return retry.Rules{Errors: append([]retry.Definition{}, r.Errors...), Rules: append([]retry.Rule{}, r.Rules...),
+		Policies: append([]retry.Policy{}, r.Policies...)}
 }
 
 func listRules(s *commands.Session) error {

@@ -146,7 +146,8 @@ func (t *storeCommands) policySet() *cobra.Command {
 	var v retry.Policy
 	var backoff string
 	cmd := &cobra.Command{
-		Use: "set NAME --max-retries N", Aliases: []string{"add"}, Short: "Make a policy, or change the settings that are given", Args: cobra.ExactArgs(1),
+		Use: "set NAME --max-retries N", Aliases: []string{"add"},
+		Short: "Make a policy, or change the settings that are given", Args: cobra.ExactArgs(1),
 		Example: "  reframe rules policy set patient --max-retries 5 --retry-after 10m --backoff exponential --max-delay 4h \\\n" +
 			"      --days Mon-Fri --hours 08:00-18:00 --time-zone Europe/Berlin",
 	}
@@ -210,7 +211,8 @@ func removePolicy(s *commands.Session, r *retry.Rules) (string, error) {
 func (t *storeCommands) definitionSet() *cobra.Command {
 	var v retry.Definition
 	cmd := &cobra.Command{
-		Use: "set CODE", Aliases: []string{"add"}, Short: "Define an error code, or change the parts that are given", Args: cobra.ExactArgs(1),
+		Use: "set CODE", Aliases: []string{"add"}, Short: "Define an error code, or change the parts that are given",
+		Args:    cobra.ExactArgs(1),
 		Example: `  reframe rules error set ERP_DOWN --type outage --pattern "connection refused|503"`,
 		RunE: t.Creating(editRules(func(s *commands.Session, r *retry.Rules) (string, error) {
 			d, _ := entryFor(&r.Errors, sameDefinition(s.Args[0]), retry.Definition{Code: strings.TrimSpace(s.Args[0])})
@@ -221,7 +223,8 @@ func (t *storeCommands) definitionSet() *cobra.Command {
 		})),
 	}
 	cmd.Flags().StringVar(&v.Type, "type", "", "business, system, or a word of your own that policies may list as eligible")
-	cmd.Flags().StringVar(&v.Pattern, "pattern", "", "a text or a regular expression; an error with no code gets this one if its message matches")
+	cmd.Flags().StringVar(&v.Pattern, "pattern", "",
+		"a text or a regular expression; an error with no code gets this one if its message matches")
 	cmd.Flags().StringVar(&v.Description, "description", "", "a description")
 	return cmd
 }
@@ -251,9 +254,12 @@ func (t *storeCommands) rulesImport() *cobra.Command {
 				*r = retry.Rules{}
 			}
 			r.Rules = mergeEntries(r.Rules, read.Rules, sameRule)
-			r.Policies = mergeEntries(r.Policies, read.Policies, func(p retry.Policy) func(retry.Policy) bool { return samePolicy(p.Name) })
-			r.Errors = mergeEntries(r.Errors, read.Errors, func(d retry.Definition) func(retry.Definition) bool { return sameDefinition(d.Code) })
-			return fmt.Sprintf("Imported from %s: rules %d, policies %d, error definitions %d.", s.Args[0], len(read.Rules), len(read.Policies), len(read.Errors)), nil
+			r.Policies = mergeEntries(r.Policies, read.Policies,
+				func(p retry.Policy) func(retry.Policy) bool { return samePolicy(p.Name) })
+			r.Errors = mergeEntries(r.Errors, read.Errors,
+				func(d retry.Definition) func(retry.Definition) bool { return sameDefinition(d.Code) })
+			return fmt.Sprintf("Imported from %s: rules %d, policies %d, error definitions %d.", s.Args[0],
+				len(read.Rules), len(read.Policies), len(read.Errors)), nil
 		})),
 	}
 	cmd.Flags().BoolVar(&replace, "replace", false, "also remove what the workbook does not have")

@@ -64,7 +64,8 @@ func (s *serveFlags) run(cmd *cobra.Command) error {
 	defer stop()
 	log := serverLog(cmd.ErrOrStderr())
 	server := &http.Server{
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, WriteTimeout: 15 * time.Minute, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, WriteTimeout: 15 * time.Minute,
+		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(log),
 	}
 	scheme, serve := "http", server.Serve
@@ -101,7 +102,8 @@ func (s *serveFlags) run(cmd *cobra.Command) error {
 	server.Handler = api.New(db, guard, log, console.New(db, guard, log))
 
 	if len(users) == 0 {
-		log.Warn("There is no user yet, so no one can log in. Make the first with: " + terminal.Program() + " users add NAME --role admin" + s.storeFlag())
+		log.Warn("There is no user yet, so no one can log in. Make the first with: " + terminal.Program() +
+			" users add NAME --role admin" + s.storeFlag())
 	}
 	if scheme == "http" && !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 		log.Warn("Passwords and items cross the network unencrypted. Give --tls-cert and --tls-key, or put a proxy with TLS in front.")

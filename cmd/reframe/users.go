@@ -52,8 +52,10 @@ type userFlags struct {
 
 func (f *userFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.role, "role", "", "admin, operator, robot, dispatcher, viewer, approver, or a role of your own")
-	cmd.Flags().StringArrayVar(&f.folders, "folder", nil, "reach only this `FOLDER` and those under it; repeat it for several, and write / for what is in no folder")
-	cmd.Flags().BoolVar(&f.passwordStdin, "password-stdin", false, "read the password from standard input, or ask for it at a terminal")
+	cmd.Flags().StringArrayVar(&f.folders, "folder", nil,
+		"reach only this `FOLDER` and those under it; repeat it for several, and write / for what is in no folder")
+	cmd.Flags().BoolVar(&f.passwordStdin, "password-stdin", false,
+		"read the password from standard input, or ask for it at a terminal")
 	cmd.Flags().BoolVar(&f.noPassword, "no-password", false, "give the user no password, so that only API keys log in")
 	cmd.MarkFlagsMutuallyExclusive("password-stdin", "no-password")
 }
@@ -203,7 +205,8 @@ func (t *storeCommands) keyAdd() *cobra.Command {
 					Secret string `json:"secret"`
 				}{keyView(key), secret}, "")
 			}
-			fmt.Fprintf(s.Cmd.ErrOrStderr(), "Made a key for %q. Put these in the program's environment; the secret cannot be shown again.\n", key.User)
+			fmt.Fprintf(s.Cmd.ErrOrStderr(),
+				"Made a key for %q. Put these in the program's environment; the secret cannot be shown again.\n", key.User)
 			_, err = fmt.Fprintf(s.Cmd.OutOrStdout(), "UIPATH_CLIENT_ID=%s\nUIPATH_CLIENT_SECRET=%s\n", key.ID, secret)
 			return commands.Fault(err)
 		}),
@@ -245,13 +248,15 @@ func listRoles(s *commands.Session) error {
 	if err != nil {
 		return err
 	}
-	return commands.List(s, roles, []any{"ROLE", "RIGHTS"}, func(r accounts.Role) (any, []any) { return r, []any{r.Name, joinRights(r.Rights)} })
+	return commands.List(s, roles, []any{"ROLE", "RIGHTS"},
+		func(r accounts.Role) (any, []any) { return r, []any{r.Name, joinRights(r.Rights)} })
 }
 
 func (t *storeCommands) roleSet() *cobra.Command {
 	return &cobra.Command{
 		Use: "set NAME RIGHT...", Short: "Make a role, or give it other rights", Args: cobra.MinimumNArgs(2),
-		Long:    "Make a role, or give it other rights. The rights are:\n\n  " + strings.ReplaceAll(joinRights(accounts.Rights), " ", "\n  "),
+		Long: "Make a role, or give it other rights. The rights are:\n\n  " +
+			strings.ReplaceAll(joinRights(accounts.Rights), " ", "\n  "),
 		Example: "  reframe users roles set reviewer queues.read items.read items.update",
 		RunE: t.Creating(func(s *commands.Session) error {
 			role, err := accounts.FindRole(s.Ctx, s.Store, s.Args[0])

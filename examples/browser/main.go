@@ -138,7 +138,8 @@ func answer(page context.Context, action chromedp.Action[chromedp.Void]) (kind, 
 	if err != nil {
 		return "", "", err
 	}
-	message, err := chromedp.Run(page, chromedp.Evaluate[[]string](`[...document.querySelectorAll("p[id]")].flatMap(p => [p.id, p.textContent])`))
+	message, err := chromedp.Run(page,
+		chromedp.Evaluate[[]string](`[...document.querySelectorAll("p[id]")].flatMap(p => [p.id, p.textContent])`))
 	if err != nil || len(message) != 2 {
 		return "", fmt.Sprint(response.Status, " ", http.StatusText(int(response.Status))), err
 	}

@@ -39,7 +39,8 @@ func Check(name string, size int64) error {
 		return refusal.New(refusal.ErrInvalid, `%q cannot name an attachment; give a plain file name such as scan.pdf, `+
 			`with no folder and none of / \ : * ? " < > |`, name)
 	case size > MaxSize:
-		return refusal.New(refusal.ErrInvalid, "the attachment %q has %d bytes, and the limit is %d MB; keep it elsewhere, and note where",
+		return refusal.New(refusal.ErrInvalid,
+			"the attachment %q has %d bytes, and the limit is %d MB; keep it elsewhere, and note where",
 			name, size, MaxSize>>20)
 	}
 	return nil

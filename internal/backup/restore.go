@@ -137,7 +137,8 @@ func checkEmpty(t *store.Tx, tables []sqldb.Table) error {
 			continue
 		}
 		var rows int64
-		if err := t.One(`SELECT COUNT(*) FROM (SELECT 1 FROM `+table.Name+` LIMIT ?) AS few`, []any{table.Seeded + 1}, &rows); err != nil {
+		if err := t.One(`SELECT COUNT(*) FROM (SELECT 1 FROM `+table.Name+` LIMIT ?) AS few`, []any{table.Seeded + 1},
+			&rows); err != nil {
 			return err
 		}
 		if rows <= table.Seeded {

@@ -54,7 +54,8 @@ func checkReplaceable(db *store.Store, path string) error {
 	}
 	old, err := open(path)
 	if err != nil {
-		return refusal.New(refusal.ErrExists, "%s exists and cannot be read as a backup, so it is not replaced; name another file", path)
+		return refusal.New(refusal.ErrExists,
+			"%s exists and cannot be read as a backup, so it is not replaced; name another file", path)
 	}
 	defer old.close()
 	if old.StoreID != db.ID {

@@ -42,7 +42,8 @@ func ReadList(entries iter.Seq2[Entry, error]) (store.Sheet, []Row, error) {
 			row.Ident = identities.identify(entry.Key, nil)
 		}
 		if earlier := numbers[row.Ident]; earlier != 0 {
-			return sheet, nil, fmt.Errorf("items %d and %d of the list have the same key, %q; each needs its own", earlier, row.Number, row.Reference)
+			return sheet, nil, fmt.Errorf("items %d and %d of the list have the same key, %q; each needs its own",
+				earlier, row.Number, row.Reference)
 		}
 		numbers[row.Ident] = row.Number
 		for _, f := range row.Data {

@@ -49,7 +49,8 @@ func (b *Batch) Load(ctx context.Context, sheet store.Sheet, n int, rows func(i 
 			err = b.surveyRows(t, incoming.marks)
 		}
 		if err == nil && b.Restart {
-			err = t.Audit(b.queue.ID, 0, cmp.Or(b.Who, b.queue.Bot), "restart", fmt.Sprintf("The batch %q, with all its rows.", b.queue.Name))
+			err = t.Audit(b.queue.ID, 0, cmp.Or(b.Who, b.queue.Bot), "restart",
+				fmt.Sprintf("The batch %q, with all its rows.", b.queue.Name))
 		}
 		if err != nil {
 			return err
@@ -109,9 +110,10 @@ func (b *Batch) checkKey(t *store.Tx, was, is store.Sheet) error {
 		}
 		return fmt.Sprintf("the key column %q", table.KeyHeaders(s.Key, s.Columns))
 	}
-	return refusal.New(refusal.ErrInvalid, "the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
-		"Set --key or KeyColumn as before; if its header was renamed, give it its old name. With OncePer set to key, "+
-		"a new name for the batch (--batch) works only the rows that are not done", b.queue.Name, name(was), name(is))
+	return refusal.New(refusal.ErrInvalid,
+		"the batch %q was begun with %s, and this run has %s, so its finished rows would not be recognised. "+
+			"Set --key or KeyColumn as before; if its header was renamed, give it its old name. With OncePer set to key, "+
+			"a new name for the batch (--batch) works only the rows that are not done", b.queue.Name, name(was), name(is))
 }
 
 // addRow adds a new row, by way of pending, which it flushes now and then.
@@ -131,7 +133,8 @@ func (b *Batch) addRow(t *store.Tx, pending []*item.Item, row Row) ([]*item.Item
 	if err := t.InsertAll(pending); err != nil {
 		return nil, err
 	}
-	it.Status, it.Outcome, it.Code, it.Message, it.Ended = item.Failed, framework.BusinessException, item.CodeMissingKey, row.Problem, t.Now
+	it.Status, it.Outcome, it.Code, it.Message, it.Ended = item.Failed, framework.BusinessException,
+		item.CodeMissingKey, row.Problem, t.Now
 	return nil, t.Insert(it)
 }
 

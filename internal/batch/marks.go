@@ -78,15 +78,16 @@ func (b *Batch) markedIn(t *store.Tx, q *store.Queue) (ids []int64, err error) {
 		return nil, err
 	}
 	err = t.Each(`SELECT id, ident FROM items WHERE `+unfinished+`
-		AND ident NOT IN (SELECT ident FROM items WHERE queue_id = ?) ORDER BY sheet_row`, []any{q.ID, b.queue.ID}, func(r sqldb.Row) error {
-		var id int64
-		var ident string
-		err := r.Scan(&id, &ident)
-		if b.skipped[ident] {
-			ids = append(ids, id)
-		}
-		return err
-	})
+		AND ident NOT IN (SELECT ident FROM items WHERE queue_id = ?) ORDER BY sheet_row`,
+		[]any{q.ID, b.queue.ID}, func(r sqldb.Row) error {
+			var id int64
+			var ident string
+			err := r.Scan(&id, &ident)
+			if b.skipped[ident] {
+				ids = append(ids, id)
+			}
+			return err
+		})
 	return ids, err
 }
 

@@ -56,13 +56,14 @@ func (s *Sheet) FindRepeats(t *store.Tx, bot string, spec Spec) (repeats Repeats
 		return repeats, err
 	}
 	finished, mayRepeat := map[string]bool{}, map[string]bool{}
-	err = t.Each(`SELECT ident, status <> 'New' OR once OR must_repeat, may_repeat FROM items WHERE queue_id = ?`, []any{policy.Queue.ID}, func(r sqldb.Row) error {
-		var ident string
-		var done, may bool
-		err := r.Scan(&ident, &done, &may)
-		finished[ident], mayRepeat[ident] = done, may
-		return err
-	})
+	err = t.Each(`SELECT ident, status <> 'New' OR once OR must_repeat, may_repeat FROM items WHERE queue_id = ?`,
+		[]any{policy.Queue.ID}, func(r sqldb.Row) error {
+			var ident string
+			var done, may bool
+			err := r.Scan(&ident, &done, &may)
+			finished[ident], mayRepeat[ident] = done, may
+			return err
+		})
 	var rows []*item.Item
 	for i := 0; i < len(s.Rows) && err == nil; i++ {
 		if row := s.Row(i); !finished[row.Ident] && row.Ident != "" {

@@ -163,7 +163,8 @@ func (b *Batch) checkSurvey(t *store.Tx) error {
 		b.warn(ledger.RepeatWarning(s.repeated.Count, s.repeated.Examples, s.repeatedIn))
 	}
 	if s.doneAlready > 0 && b.Source.Notify != nil {
-		b.Source.Notify(ledger.Notice{Text: wording.Count(s.doneAlready, "row was", "rows were") + " done already in another batch or queue."})
+		b.Source.Notify(ledger.Notice{Text: wording.Count(s.doneAlready, "row was", "rows were") +
+			" done already in another batch or queue."})
 	}
 	return nil
 }

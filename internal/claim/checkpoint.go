@@ -24,7 +24,8 @@ func (s *Source) SaveCheckpoints(ctx context.Context, held *framework.Item) erro
 	if doubt := item.Doubt(held.Checkpoints); doubt != nil && !doubt.Ended {
 		return s.startOnce(ctx, held)
 	}
-	return s.update(ctx, held, `checkpoints = ?, once = ?`, inProgress, item.EncodeCheckpoints(held.Checkpoints), len(held.Checkpoints) > 0)
+	return s.update(ctx, held, `checkpoints = ?, once = ?`, inProgress, item.EncodeCheckpoints(held.Checkpoints),
+		len(held.Checkpoints) > 0)
 }
 
 // SetProgress stores an item's progress, if this robot still holds it.

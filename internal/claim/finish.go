@@ -104,6 +104,7 @@ func decide(t *store.Tx, it *item.Item, r *framework.Result, as item.Status) err
 	}
 	r.Then, r.At = "", time.Time{}
 	r.Final = r.Final || it.Unreadable != ""
-	retry.Plan{Bot: it.Bot, Rules: rules, Fallback: q.Policy()}.Apply(&framework.Item{Spent: it.Spent, Checkpoints: it.Checkpoints}, r, t.Now)
+	retry.Plan{Bot: it.Bot, Rules: rules,
+		Fallback: q.Policy()}.Apply(&framework.Item{Spent: it.Spent, Checkpoints: it.Checkpoints}, r, t.Now)
 	return nil
 }

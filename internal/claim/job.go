@@ -40,7 +40,8 @@ func OpenQueue(ctx context.Context, db *store.Store, name string, spec JobSpec, 
 }
 
 // OpenBatch is OpenQueue for the batch that find returns, in the commit that records the job.
-func OpenBatch(ctx context.Context, db *store.Store, b Batch, spec JobSpec, find func(*store.Tx) (*store.Queue, error)) (*Source, error) {
+func OpenBatch(ctx context.Context, db *store.Store, b Batch, spec JobSpec,
+	find func(*store.Tx) (*store.Queue, error)) (*Source, error) {
 	if err := settleSilent(ctx, db, spec.Bot); err != nil {
 		return nil, err
 	}

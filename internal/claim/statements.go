@@ -47,7 +47,8 @@ func (s *Source) succeed(successes []*exchange, now time.Time) []sqldb.Statement
 		// Without these it plans each group anew, and finds a few rows by way of a bitmap. Both end with the commit.
 		SQL: `SELECT set_config('plan_cache_mode', 'force_generic_plan', TRUE), set_config('enable_bitmapscan', 'off', TRUE)`,
 	}, {
-		SQL: setSuccessful + `output = ($3::text[])` + own + `, checkpoints = ($4::text[])` + own + `, attempts = attempts || ($5::text[])` + own + `,
+		SQL: setSuccessful + `output = ($3::text[])` + own + `, checkpoints = ($4::text[])` + own +
+			`, attempts = attempts || ($5::text[])` + own + `,
 			ended = $6, updated = $6 WHERE id = ANY ($1) AND token = ($2::bigint[])` + own + inProgress + ` RETURNING id`,
 		Args: []any{ids, tokens, outputs, checkpoints, attempts, now.UnixMilli()},
 		Row: func(r sqldb.Row) error {

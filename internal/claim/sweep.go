@@ -222,7 +222,8 @@ func minutesAgo(t *store.Tx, n int) int64 {
 }
 
 func expire(t *store.Tx, it *item.Item, l expired) error {
-	r := &framework.Result{Status: framework.SystemException, Code: item.CodeAbandoned, Message: fmt.Sprintf("it was %s for longer than the queue allows", it.Status)}
+	r := &framework.Result{Status: framework.SystemException, Code: item.CodeAbandoned,
+		Message: fmt.Sprintf("it was %s for longer than the queue allows", it.Status)}
 	as := item.Abandoned
 	if l.job != nil {
 		if err := t.MarkDead(l.job, l.liveness); err != nil {

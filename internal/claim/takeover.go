@@ -23,7 +23,8 @@ func TakeOver(db *store.Store, t *store.Tx, q *store.Queue, plan retry.Plan) err
 	for _, j := range jobs {
 		l := db.Liveness(j)
 		if !l.Stopped() {
-			return refusal.New(refusal.ErrState, "the batch %q is being worked by job %d on %s, which started at %s; let it end, or stop it",
+			return refusal.New(refusal.ErrState,
+				"the batch %q is being worked by job %d on %s, which started at %s; let it end, or stop it",
 				q.Name, j.ID, j.Host, j.Started.Format(time.DateTime))
 		}
 		if err := t.MarkDead(j, l); err != nil {

@@ -39,7 +39,8 @@ func (s *Source) upkeep(ctx context.Context, idle bool) error {
 	stored, _ := cmp.Or(s.Upkeep, &s.ownUpkeep).byQueue.LoadOrStore(s.queue.ID, &upkeepTimes{})
 	last := stored.(*upkeepTimes)
 	last.mu.Lock()
-	wake, sweepDue, abandon := due(&last.woke, wakeEvery, idle), due(&last.swept, sweepEvery, idle), due(&last.abandoned, abandonEvery, false)
+	wake, sweepDue, abandon := due(&last.woke, wakeEvery, idle), due(&last.swept, sweepEvery, idle),
+		due(&last.abandoned, abandonEvery, false)
 	last.mu.Unlock()
 	if s.batch == nil && (sweepDue || abandon) {
 		limits := sweep{db: s.store, queueID: s.queue.ID, ownJob: s.job.ID, alsoNew: abandon, server: s.remote, wait: idle}
@@ -56,6 +57,7 @@ func (s *Source) upkeep(ctx context.Context, idle bool) error {
 	}
 	return s.store.Write(ctx, func(t *store.Tx) error {
 		return t.Do(`UPDATE items SET turn = place, postponed = FALSE WHERE id IN (SELECT id FROM items WHERE queue_id = ? AND status = 'New'
-			AND turn >= ? AND turn <= ?`+t.SkipLocked()+`)`, s.queue.ID, store.NotDueTurn, store.NotDueTurn+max(now.UnixMilli(), t.Now.UnixMilli()))
+			AND turn >= ? AND turn <= ?`+t.SkipLocked()+`)`, s.queue.ID, store.NotDueTurn,
+			store.NotDueTurn+max(now.UnixMilli(), t.Now.UnixMilli()))
 	})
 }

@@ -29,21 +29,22 @@ func backupView(file, store string, c backup.Contents) backupJSON {
 
 func backupCommand() *cobra.Command {
 	var flags StoreFlags
-	cmd := New("backup FILE", "Write the whole store to one file, even while jobs run", cobra.ExactArgs(1), flags.Opening(func(s *Session) error {
-		path := s.Args[0]
-		if err := s.Paths.CheckOutput(path); err != nil {
-			return err
-		}
-		contents, err := backup.Write(s.Ctx, s.Store, path)
-		if refusal.Is(err) {
-			return err
-		}
-		if err != nil {
-			return Fault(err)
-		}
-		view := backupView(path, s.Store.String(), contents)
-		return s.Tell(view, "Backed up the store %s, with %s, to %s.", s.Store, terminal.Plural(view.Items, "item"), path)
-	}))
+	cmd := New("backup FILE", "Write the whole store to one file, even while jobs run", cobra.ExactArgs(1),
+		flags.Opening(func(s *Session) error {
+			path := s.Args[0]
+			if err := s.Paths.CheckOutput(path); err != nil {
+				return err
+			}
+			contents, err := backup.Write(s.Ctx, s.Store, path)
+			if refusal.Is(err) {
+				return err
+			}
+			if err != nil {
+				return Fault(err)
+			}
+			view := backupView(path, s.Store.String(), contents)
+			return s.Tell(view, "Backed up the store %s, with %s, to %s.", s.Store, terminal.Plural(view.Items, "item"), path)
+		}))
 	cmd.Long = cmd.Short + ".\n\nThe file holds the items' values as they are, so guard it as you do the store. " +
 		"It does not hold the key of credential assets."
 	return flags.addFlags(cmd)
@@ -52,22 +53,23 @@ func backupCommand() *cobra.Command {
 func restoreCommand() *cobra.Command {
 	var flags StoreFlags
 	var nothingRan bool
-	cmd := New("restore FILE", "Load a backup into an empty store, on SQLite or PostgreSQL", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
-		done, err := backup.Restore(cmd.Context(), backup.Request{
-			Path: args[0], Location: flags.Paths.Location(), Who: workspace.Who(), NothingRanSince: nothingRan,
+	cmd := New("restore FILE", "Load a backup into an empty store, on SQLite or PostgreSQL",
+		cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+			done, err := backup.Restore(cmd.Context(), backup.Request{
+				Path: args[0], Location: flags.Paths.Location(), Who: workspace.Who(), NothingRanSince: nothingRan,
+			})
+			if err != nil {
+				return err
+			}
+			Warn(cmd, restoreWarnings(done)...)
+			view := struct {
+				backupJSON
+				Behind      bool `json:"behind"`
+				Credentials int  `json:"credentials"`
+			}{backupView(args[0], done.Store, done.Contents), done.Behind, done.Credentials}
+			return (&Session{StoreFlags: flags, Cmd: cmd}).Tell(view, "Restored %s into the store %s, as they were at %s.",
+				terminal.Plural(view.Items, "item"), done.Store, localTime(done.Made))
 		})
-		if err != nil {
-			return err
-		}
-		Warn(cmd, restoreWarnings(done)...)
-		view := struct {
-			backupJSON
-			Behind      bool `json:"behind"`
-			Credentials int  `json:"credentials"`
-		}{backupView(args[0], done.Store, done.Contents), done.Behind, done.Credentials}
-		return (&Session{StoreFlags: flags, Cmd: cmd}).Tell(view, "Restored %s into the store %s, as they were at %s.",
-			terminal.Plural(view.Items, "item"), done.Store, localTime(done.Made))
-	})
 	cmd.Long = cmd.Short + ".\n\nThe store then counts as having gone back in time: a Once step of which it has no record is in doubt, " +
 		"until `store caught-up`."
 	cmd.Flags().BoolVar(&nothingRan, "nothing-ran-since", false, "say that no job has run since the backup, as when a store is moved")

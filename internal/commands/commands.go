@@ -43,7 +43,8 @@ func (o *jobFlags) findBot(bots Bots, cmd *cobra.Command, args []string) (func()
 	}
 	newBot, rest, err := bots.Find(cmd, args)
 	if err == nil && len(rest) > 0 {
-		return nil, fmt.Errorf("%q is not a command or a flag; a sheet is given as --input FILE, and `%s --help` lists the rest", rest[0], cmd.CommandPath())
+		return nil, fmt.Errorf("%q is not a command or a flag; a sheet is given as --input FILE, and `%s --help` lists the rest",
+			rest[0], cmd.CommandPath())
 	}
 	return newBot, err
 }

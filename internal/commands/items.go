@@ -33,7 +33,8 @@ func itemsCommand(bot string) *cobra.Command {
 	root.PersistentFlags().BoolVar(&t.JSON, "json", false, "print a line of JSON for each item")
 	root.PersistentFlags().Var(InputFlag{&t.Paths.Input}, "input", "the run's input file: with no Config, the store is beside it")
 	if bot == "" {
-		root.PersistentFlags().StringVar(&t.bot, "name", "", "the bot whose batches and jobs are meant (default BotName in Config, or all)")
+		root.PersistentFlags().StringVar(&t.bot, "name", "",
+			"the bot whose batches and jobs are meant (default BotName in Config, or all)")
 		root.PersistentPreRun = takingBotName(&t.Paths)
 	}
 	root.AddCommand(t.list(), t.edit(), t.retry(), t.settle(), t.remove(), t.files(),
@@ -41,7 +42,8 @@ func itemsCommand(bot string) *cobra.Command {
 		t.answer(item.Reject, "Say no to the question that items wait with"),
 		New("batches", "List the batches, from the newest", cobra.NoArgs, t.run(listBatches)),
 		New("show ID", "Show an item with its data, attempts, retry copies and audit trail", cobra.ExactArgs(1), t.run(showItem)),
-		New("history REFERENCE", "Show all that happened to a reference, in any batch or queue", cobra.ExactArgs(1), t.run(showHistory)),
+		New("history REFERENCE", "Show all that happened to a reference, in any batch or queue", cobra.ExactArgs(1),
+			t.run(showHistory)),
 		t.mark(item.Resolve, "Mark failed items as dealt with by hand"),
 		t.mark(item.Discard, "Mark failed items as not to be worked any further"))
 	return root
@@ -62,7 +64,8 @@ func (t *itemCommands) run(f func(s *itemSession, args []string) error) RunE {
 func (s *itemSession) item(arg string) (*item.Item, error) {
 	id, err := strconv.ParseInt(strings.TrimSpace(arg), 10, 64)
 	if err != nil {
-		return nil, fmt.Errorf("%q is not an item's id, which is the number in the first column of `items list`; `items list --reference %s` finds it", arg, terminal.Quote(arg))
+		return nil, fmt.Errorf("%q is not an item's id, which is the number in the first column of `items list`; `items list --reference %s` finds it",
+			arg, terminal.Quote(arg))
 	}
 	it, err := s.Store.Item(s.Ctx, id)
 	if err != nil {

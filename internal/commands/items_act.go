@@ -59,7 +59,8 @@ func (s *itemSession) targets(d *actionFlags, verb item.Verb, args []string) ([]
 			return nil, err
 		}
 		if within != nil && it.QueueID != within.ID {
-			return nil, fmt.Errorf("item %d is in the %s, and not in the %s", it.ID, queueTitle(s.queues[it.QueueID]), queueTitle(within))
+			return nil, fmt.Errorf("item %d is in the %s, and not in the %s", it.ID, queueTitle(s.queues[it.QueueID]),
+				queueTitle(within))
 		}
 		if !seen[it.ID] {
 			items, seen[it.ID] = append(items, it), true
@@ -79,7 +80,8 @@ func (s *itemSession) allTargets(d *actionFlags, verb item.Verb) ([]*item.Item, 
 	}
 	items, passed := bulk.Items, bulk.PassedOver
 	if n := len(passed); n > 0 {
-		fmt.Fprintf(s.Cmd.ErrOrStderr(), "Passed over %s that this cannot be done to in bulk, such as those in doubt; see `items show %d`.\n",
+		fmt.Fprintf(s.Cmd.ErrOrStderr(),
+			"Passed over %s that this cannot be done to in bulk, such as those in doubt; see `items show %d`.\n",
 			terminal.Plural(n, "item"), passed[0])
 	}
 	if err := s.tellOfOtherFiles(d, verb, q); err != nil {
@@ -187,7 +189,8 @@ func (t *itemCommands) settle() *cobra.Command {
 	var done, notDone bool
 	var outputs []string
 	cmd := &cobra.Command{
-		Use: "settle ID... --done|--not-done", Short: "Say whether a step in doubt happened, so that the item can go on", Args: cobra.MinimumNArgs(1),
+		Use:   "settle ID... --done|--not-done",
+		Short: "Say whether a step in doubt happened, so that the item can go on", Args: cobra.MinimumNArgs(1),
 		Long: "Say whether a step in doubt happened, so that the item can go on.\n\nLook in the application first. With --done the step is skipped, and with --not-done it runs again.",
 		RunE: t.run(func(s *itemSession, args []string) error {
 			a := item.Action{Verb: item.SettleNotDone, Note: d.note}
@@ -246,7 +249,8 @@ func (t *itemCommands) remove() *cobra.Command {
 			}
 			a := item.Action{Verb: item.Delete, Note: d.note}
 			if d.all {
-				question := fmt.Sprintf("This deletes %s of the %s, whose references can then be added again.", terminal.Plural(len(items), "item"), queueTitle(s.queues[items[0].QueueID]))
+				question := fmt.Sprintf("This deletes %s of the %s, whose references can then be added again.",
+					terminal.Plural(len(items), "item"), queueTitle(s.queues[items[0].QueueID]))
 				if _, err := s.warn(a, items); err != nil {
 					return err
 				}

@@ -34,7 +34,8 @@ func AddDraftFlags(cmd *cobra.Command) {
 // ApplyDraftFlags changes d as those of the flags that were given say.
 func ApplyDraftFlags(cmd *cobra.Command, d *item.Draft, now time.Time) error {
 	f := cmd.Flags()
-	for name, field := range map[string]*string{"reference": &d.Reference, "description": &d.Description, "comment": &d.Comment, "priority": (*string)(&d.Priority)} {
+	for name, field := range map[string]*string{"reference": &d.Reference, "description": &d.Description,
+		"comment": &d.Comment, "priority": (*string)(&d.Priority)} {
 		if f.Changed(name) {
 			*field, _ = f.GetString(name)
 		}
@@ -109,7 +110,8 @@ func (c *dataFlags) change(data value.Data) (value.Data, error) {
 	for _, f := range changes {
 		old, ok := data.Get(f.Name)
 		if !ok {
-			return nil, fmt.Errorf("--set: the item has no value %q; it has %s. To add one, give all the data with --data", f.Name, strings.Join(data.Names(), ", "))
+			return nil, fmt.Errorf("--set: the item has no value %q; it has %s. To add one, give all the data with --data",
+				f.Name, strings.Join(data.Names(), ", "))
 		}
 		typed := keepKind(old, f.Value)
 		if unclear := item.Unclear(f.Value.Text, typed); unclear != "" {
@@ -160,7 +162,8 @@ func (t *itemCommands) edit() *cobra.Command {
 		Long: "Change a queue's item.\n\nIts description, comment and tags may change at any time, and the rest while it is New.\n" +
 			"--tag replaces all its tags. A failed item's data changes through `items retry --set`.",
 		RunE: t.run(func(s *itemSession, args []string) error {
-			if !slices.ContainsFunc([]string{"reference", "description", "comment", "tag", "priority", "deadline", "postpone", "set", "data"}, s.Cmd.Flags().Changed) {
+			if !slices.ContainsFunc([]string{"reference", "description", "comment", "tag", "priority", "deadline",
+				"postpone", "set", "data"}, s.Cmd.Flags().Changed) {
 				return errors.New("say what to change, such as --priority High or --set Amount=12.5; see `items edit --help`")
 			}
 			it, err := s.item(args[0])

@@ -87,7 +87,8 @@ func (s *itemSession) listRow(rows terminal.Table, it *item.Item) {
 		return
 	}
 	for i, a := range it.Attempts {
-		rows.Row("", fmt.Sprintf("  attempt %d", i+1), history.Outcome(a), retryName(a.Retry), a.Step, a.Code, shorten(history.Message(a)))
+		rows.Row("", fmt.Sprintf("  attempt %d", i+1), history.Outcome(a), retryName(a.Retry), a.Step, a.Code,
+			shorten(history.Message(a)))
 	}
 }
 
@@ -127,7 +128,8 @@ func listBatches(s *itemSession, _ []string) error {
 		if !b.Current {
 			name += " (before a restart)"
 		}
-		return b, []any{name, b.Bot, localTime(b.Created), c[item.Successful], c[item.Failed], c[item.New] + c[item.InProgress], b.File}
+		return b, []any{name, b.Bot, localTime(b.Created), c[item.Successful], c[item.Failed],
+			c[item.New] + c[item.InProgress], b.File}
 	})
 }
 

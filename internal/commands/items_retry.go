@@ -69,7 +69,8 @@ func describeRepeats(items []*item.Item) string {
 	}
 	text := "This runs every step again for " + terminal.Plural(len(items), "item")
 	if i := slices.IndexFunc(items, (*item.Item).HeldAsDone); i >= 0 {
-		return fmt.Sprintf("%s, though item %d seems to have done the same work. If it did, that work will have been done twice.", text, items[i].RelatedID)
+		return fmt.Sprintf("%s, though item %d seems to have done the same work. If it did, that work will have been done twice.",
+			text, items[i].RelatedID)
 	}
 	if len(steps) == 0 {
 		return text + "."

@@ -104,7 +104,8 @@ func (s *itemSession) printItem(it *item.Item, v itemJSON, chain []*item.Item, t
 		p.line("Row", it.Row)
 	}
 	for _, f := range [][2]string{
-		{"Step", v.Step}, {"Code", v.Code}, {"Cause", v.Cause}, {"Message", v.Message}, {"Workflow", v.Workflow}, {"Priority", string(v.Priority)},
+		{"Step", v.Step}, {"Code", v.Code}, {"Cause", v.Cause}, {"Message", v.Message}, {"Workflow", v.Workflow},
+		{"Priority", string(v.Priority)},
 		{"Deadline", localTime(it.Deadline)}, {"Not before", localTime(it.NotBefore)}, {"Tags", strings.Join(it.Tags, ", ")},
 		{"Description", it.Description}, {"Comment", it.Comment}, {"Progress", it.Progress},
 		{"Created", localTime(it.Created)}, {"Started", localTime(it.Started)}, {"Ended", localTime(it.Ended)}, {"GUID", it.GUID},

@@ -93,8 +93,9 @@ func (s *itemSession) view(it *item.Item) itemJSON {
 	v := it.Verdict()
 	j := itemJSON{
 		ID: it.ID, Reference: it.Reference, Status: it.Status, Retry: it.Retry, Outcome: v.Status,
-		Fallout: it.Fallout(), Exhausted: it.Exhausted, Manual: it.Manual, Step: it.Step, Code: v.Code, Cause: it.Cause, Message: strings.TrimSpace(v.Message),
-		Row: it.Row, Bot: it.Bot, GUID: it.GUID, AncestorID: it.AncestorID,
+		Fallout: it.Fallout(), Exhausted: it.Exhausted, Manual: it.Manual, Step: it.Step, Code: v.Code, Cause: it.Cause,
+		Message: strings.TrimSpace(v.Message),
+		Row:     it.Row, Bot: it.Bot, GUID: it.GUID, AncestorID: it.AncestorID,
 		Deadline: it.Deadline.UTC(), NotBefore: it.NotBefore.UTC(), Tags: it.Tags,
 		Description: it.Description, Comment: it.Comment, Progress: it.Progress, Workflow: it.Workflow,
 		Created: it.Created.UTC(), Started: it.Started.UTC(), Ended: it.Ended.UTC(), Updated: it.Updated.UTC(),
@@ -109,7 +110,8 @@ func (s *itemSession) view(it *item.Item) itemJSON {
 	}
 	for _, a := range it.Attempts {
 		j.Attempts = append(j.Attempts, attemptJSON{
-			a.Retry, a.Status, a.Step, a.Code, a.Message, a.Refused, a.Job, a.Workflow, a.Screenshot, a.Started.UTC(), a.Ended.UTC(), a.Steps, a.Output,
+			a.Retry, a.Status, a.Step, a.Code, a.Message, a.Refused, a.Job, a.Workflow, a.Screenshot, a.Started.UTC(),
+			a.Ended.UTC(), a.Steps, a.Output,
 			questionView(a.Question), a.Version,
 		})
 	}

@@ -51,7 +51,8 @@ type purgeFlags struct {
 // purgeCommand returns `purge`. A bot's own purges that bot's work. With an empty bot, --name may choose one.
 func purgeCommand(bot string) *cobra.Command {
 	f := &purgeFlags{bot: bot}
-	cmd := f.addFlags(New("purge --older-than AGE", "Forget finished items for good, with their files and logs", cobra.NoArgs, f.Opening(f.run)))
+	cmd := f.addFlags(New("purge --older-than AGE", "Forget finished items for good, with their files and logs",
+		cobra.NoArgs, f.Opening(f.run)))
 	cmd.Long = cmd.Short + ".\n\nWhat is unfinished or waits for a person stays. So do hashes of the rest, which keep it from being done again."
 	cmd.Flags().StringVar(&f.olderThan, "older-than", "", "how long an item must have been unchanged, such as 90d")
 	cmd.Flags().BoolVar(&f.yes, "yes", false, "do not ask")
@@ -88,7 +89,8 @@ func (f *purgeFlags) run(s *Session) error {
 	if err != nil {
 		return err
 	}
-	question := fmt.Sprintf("This removes %s of %s for good, from the store %s and this machine.", purgeCounts(plan.Result), whose, s.Store)
+	question := fmt.Sprintf("This removes %s of %s for good, from the store %s and this machine.",
+		purgeCounts(plan.Result), whose, s.Store)
 	question += rejectedNote(plan.Result)
 	if f.dryRun {
 		return s.Tell(plan.Result, "%s Nothing was changed.%s", question, waitingNote(plan.Result))
@@ -111,7 +113,8 @@ func logFolders(paths workspace.Paths, configured string) []string {
 }
 
 func purgeCounts(r purge.Result) string {
-	return fmt.Sprintf("%s, %s and %s", terminal.Plural(r.Items, "item"), terminal.Plural(r.Files, "file"), terminal.Plural(r.Logs, "log"))
+	return fmt.Sprintf("%s, %s and %s", terminal.Plural(r.Items, "item"), terminal.Plural(r.Files, "file"),
+		terminal.Plural(r.Logs, "log"))
 }
 
 func rejectedNote(r purge.Result) string {

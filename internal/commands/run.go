@@ -65,7 +65,8 @@ Exit codes: 0 done; 1 faulted; 2 wrong usage, Config or input; 3 items need a pe
 	o.add(bots, cmd)
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false,
 		"run the hooks and ordinary steps, stop each item before its first Once step, and record nothing")
-	cmd.Flags().StringArrayVar(&o.Only, "only", nil, "work only the items with these `keys` or references, parted by commas; may be repeated")
+	cmd.Flags().StringArrayVar(&o.Only, "only", nil,
+		"work only the items with these `keys` or references, parted by commas; may be repeated")
 	return cmd
 }
 
@@ -82,7 +83,8 @@ func (o *jobFlags) add(bots Bots, cmd *cobra.Command) {
 	AddStoreFlags(cmd, &o.Paths)
 	f.StringArrayVar(&o.Set, "set", nil, "override a Config value: `Name=Value`; may be repeated")
 	f.Var(InputFlag{&o.Input}, "input", "the xlsx, xlsm, CSV or TSV `file` to work (default InputFile in Config)")
-	f.StringVar(&o.Inbox, "inbox", "", "work every file in this `folder`, which may end in a pattern such as *.csv (default Inbox in Config)")
+	f.StringVar(&o.Inbox, "inbox", "",
+		"work every file in this `folder`, which may end in a pattern such as *.csv (default Inbox in Config)")
 	f.StringVar(&o.Sheet, "sheet", "", "the input's sheet (default the first that holds a table)")
 	f.StringVar(&o.Key, "key", "", "the `column` that identifies a row; several are separated by commas")
 	f.StringVar(&o.Batch, "batch", "", "the `name` under which progress is kept; {date} is today (default the file's name and sheet)")
@@ -94,7 +96,8 @@ func (o *jobFlags) add(bots Bots, cmd *cobra.Command) {
 	f.BoolVar(&o.NewKey, "new-key", false, "accept items that lack the key column by which the bot's earlier work is known")
 	f.BoolVar(&o.Yes, "yes", false, "with --restart, do not ask before Once steps are repeated")
 	f.StringVar(&o.Queue, "queue", "", "the queue to work, in place of a sheet")
-	f.StringVar(&o.Orchestrator, "orchestrator", "", "the `URL` of the Orchestrator or reframe server that has the queue and the assets")
+	f.StringVar(&o.Orchestrator, "orchestrator", "",
+		"the `URL` of the Orchestrator or reframe server that has the queue and the assets")
 	f.DurationVar(&o.Wait, "wait", 0, "keep listening to an empty queue for this long, such as 10m")
 	f.IntVar(&o.Workers, "workers", 1, "how many items to work at once, each with its own applications")
 	f.IntVar(&o.MaxItems, "max-items", 0, "stop after this many items (default no limit)")

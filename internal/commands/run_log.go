@@ -35,7 +35,8 @@ func defaultLogFolder(paths workspace.Paths) string {
 // openLog sends the log to a JSON file, to standard error and to the job's record, with secrets masked in all.
 func (j *job) openLog() {
 	folder, name := defaultLogFolder(j.Paths), purge.LogName(j.Bot.Name, j.started)
-	j.logFile = &logFile{path: filepath.Join(cmp.Or(j.Settings.LogFolder, folder), name), redact: j.Config.Redact, onFailure: j.progress.println}
+	j.logFile = &logFile{path: filepath.Join(cmp.Or(j.Settings.LogFolder, folder), name), redact: j.Config.Redact,
+		onFailure: j.progress.println}
 	encoder := zapcore.NewJSONEncoder(zapcore.EncoderConfig{
 		TimeKey: "time", LevelKey: "level", MessageKey: "message", NameKey: "logger",
 		EncodeTime: zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z07:00"), EncodeLevel: zapcore.LowercaseLevelEncoder,

@@ -159,7 +159,8 @@ func (s summary) text() string {
 	s.writeApprovals(&b, noun)
 	s.writeAdvice(&b)
 	s.writeAlerts(&b)
-	for _, line := range [][2]string{{"Results", s.Written.Results}, {"Written back", s.Written.Input}, {"Report", s.Written.HTML}, {"Log", s.logFile.pathIfWritten()}} {
+	for _, line := range [][2]string{{"Results", s.Written.Results}, {"Written back", s.Written.Input},
+		{"Report", s.Written.HTML}, {"Log", s.logFile.pathIfWritten()}} {
 		if line[1] != "" {
 			fmt.Fprintf(&b, "%s: %s\n", line[0], shortPath(line[1]))
 		}
@@ -205,7 +206,8 @@ func (s summary) writeAttention(b *strings.Builder, noun string) {
 		}
 	}
 	if n > len(failed) && s.Queue != nil {
-		fmt.Fprintf(b, "  All of them: %s\n", s.suggest(slices.Concat([]string{"items", "list"}, s.queueFlags(s.Queue), []string{"--status", "waiting"})...))
+		fmt.Fprintf(b, "  All of them: %s\n",
+			s.suggest(slices.Concat([]string{"items", "list"}, s.queueFlags(s.Queue), []string{"--status", "waiting"})...))
 	}
 	b.WriteString("\n")
 }

@@ -31,7 +31,8 @@ func statsCommand(bot string) *cobra.Command {
 	cmd.Long = cmd.Short + ".\n\nDays are those of TimeZone in Config, or else of this machine. Purged items still count."
 	flags := cmd.Flags()
 	flags.StringVar(&f.by, "by", string(stats.Day), "day, week or month")
-	flags.StringVar(&f.since, "since", "", "the first day, such as 2026-03-04 or 90d (default the last 30 days, 12 weeks or 12 months)")
+	flags.StringVar(&f.since, "since", "",
+		"the first day, such as 2026-03-04 or 90d (default the last 30 days, 12 weeks or 12 months)")
 	flags.StringVar(&f.until, "until", "", "the last day (default today)")
 	flags.StringVar(&f.queue, "queue", "", "only this queue, whichever bot worked it")
 	flags.StringVar(&f.batch, "batch", "", "only this sheet's batch, with those that a restart replaced")

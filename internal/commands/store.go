@@ -15,25 +15,27 @@ import (
 // storeCommand holds what concerns the store as a whole.
 func storeCommand() *cobra.Command {
 	var flags StoreFlags
-	behind := New("behind", "Say that the store lacks some of what was done, as a new one or an old copy does", cobra.NoArgs, flags.Creating(func(s *Session) error {
-		if err := s.Store.Write(s.Ctx, func(t *store.Tx) error { return ledger.MarkBehind(t, workspace.Who()+" said so.") }); err != nil {
-			return err
-		}
-		return s.Tell(map[string]bool{"behind": true}, "%s", ledger.BehindWarning)
-	}))
+	behind := New("behind", "Say that the store lacks some of what was done, as a new one or an old copy does",
+		cobra.NoArgs, flags.Creating(func(s *Session) error {
+			if err := s.Store.Write(s.Ctx, func(t *store.Tx) error { return ledger.MarkBehind(t, workspace.Who()+" said so.") }); err != nil {
+				return err
+			}
+			return s.Tell(map[string]bool{"behind": true}, "%s", ledger.BehindWarning)
+		}))
 	return flags.Group("store", "Look after the store", behind, caughtUpCommand(&flags), checkStoreCommand(&flags))
 }
 
 func checkStoreCommand(flags *StoreFlags) *cobra.Command {
-	return New("check", "Read all of a SQLite store, and say whether it is damaged", cobra.NoArgs, flags.Opening(func(s *Session) error {
-		if s.Store.Postgres {
-			return errors.New("store check reads a SQLite file; check a PostgreSQL database with its own pg_amcheck")
-		}
-		if err := s.Store.CheckPages(s.Ctx); err != nil {
-			return err
-		}
-		return s.Tell(map[string]bool{"sound": true}, "No damage was found in the store %s.", s.Store)
-	}))
+	return New("check", "Read all of a SQLite store, and say whether it is damaged", cobra.NoArgs,
+		flags.Opening(func(s *Session) error {
+			if s.Store.Postgres {
+				return errors.New("store check reads a SQLite file; check a PostgreSQL database with its own pg_amcheck")
+			}
+			if err := s.Store.CheckPages(s.Ctx); err != nil {
+				return err
+			}
+			return s.Tell(map[string]bool{"sound": true}, "No damage was found in the store %s.", s.Store)
+		}))
 }
 
 func caughtUpCommand(flags *StoreFlags) *cobra.Command {
@@ -62,7 +64,8 @@ func caughtUpCommand(flags *StoreFlags) *cobra.Command {
 			"Items that are unfinished keep their doubt, "+
 			"and so does each key of which the store has seen a sign from the lost time.")
 	}
-	cmd := New("caught-up", "Say that a store which had gone back in time knows of all that was done", cobra.NoArgs, flags.Opening(run))
+	cmd := New("caught-up", "Say that a store which had gone back in time knows of all that was done", cobra.NoArgs,
+		flags.Opening(run))
 	cmd.Long = cmd.Short + ".\n\n" + condition + "\nIt is refused while an inbox or a results file shows work that the store lacks."
 	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return cmd

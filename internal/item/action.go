@@ -103,7 +103,8 @@ func (it *Item) CheckAction(verb Verb) error {
 		return refuse("was left for a retry: its bot's next run asks the Verify of the step %q whether it happened. "+
 			"If that cannot tell, the item ends in doubt, and can be settled then", doubt.Step)
 	case !it.Waits():
-		return refuse("is %s, and only an item that waits for a person can take %q", cmp.Or(string(it.Fallout()), string(it.Status)), verb)
+		return refuse("is %s, and only an item that waits for a person can take %q",
+			cmp.Or(string(it.Fallout()), string(it.Status)), verb)
 	case verb == Resolve, verb == Discard:
 		return nil
 	case it.Unreadable != "":

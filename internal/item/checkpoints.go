@@ -63,7 +63,8 @@ func EncodeCheckpoints(checkpoints []framework.Checkpoint) string {
 	var list []storedCheckpoint
 	for _, c := range checkpoints {
 		s := storedCheckpoint{
-			c.Step, c.Done, c.Ended, c.Verifiable, c.Accepted, value.Data(c.Data).Encode(), value.Data(c.Output).Encode(), nil, c.Secret,
+			c.Step, c.Done, c.Ended, c.Verifiable, c.Accepted, value.Data(c.Data).Encode(),
+			value.Data(c.Output).Encode(), nil, c.Secret,
 			value.Data(c.Masked).Encode(), c.Approved,
 		}
 		for _, f := range c.FollowUps {

@@ -61,13 +61,15 @@ func (it *Item) Draft() Draft {
 // Validate checks what needs no store: the limits, the priority, the tags and the files.
 func (d Draft) Validate() error {
 	if n := utf8.RuneCountInString(d.Reference); n > MaxReference {
-		return refusal.New(refusal.ErrInvalid, "the reference %.40q... has %d characters, and the limit is %d", d.Reference, n, MaxReference)
+		return refusal.New(refusal.ErrInvalid, "the reference %.40q... has %d characters, and the limit is %d",
+			d.Reference, n, MaxReference)
 	}
 	if err := CheckSize(d.Reference, d.Data); err != nil {
 		return err
 	}
 	if max(len(d.Description), len(d.Comment), len(d.Progress), len(strings.Join(d.Tags, ","))) > MaxText {
-		return refusal.New(refusal.ErrInvalid, "item %q: a description, comment, progress or list of tags may have at most %d bytes", d.Reference, MaxText)
+		return refusal.New(refusal.ErrInvalid,
+			"item %q: a description, comment, progress or list of tags may have at most %d bytes", d.Reference, MaxText)
 	}
 	if i := slices.IndexFunc(d.Tags, func(tag string) bool { return strings.Contains(tag, ",") }); i >= 0 {
 		return refusal.New(refusal.ErrInvalid, "the tag %q has a comma, which separates tags", d.Tags[i])

@@ -74,9 +74,11 @@ func (it *Item) outcome() Verdict {
 		v.Status, v.Code = framework.InDoubt, CodeInDoubt
 		v.Message = fmt.Sprintf("Step %q may or may not have happened: %s", doubt.Step, it.Message)
 	case it.NewData != nil && it.Status == Successful:
-		v.Code, v.Message = CodeDataChanged, "This row changed after it was done, and was not done again: "+Differences(it.Data, it.NewData)
+		v.Code, v.Message = CodeDataChanged,
+			"This row changed after it was done, and was not done again: "+Differences(it.Data, it.NewData)
 	case it.NewData != nil:
-		v = Verdict{framework.SystemException, CodeDataChanged, "This row changed after work on it began, and waits for a person: " + Differences(it.Data, it.NewData), true}
+		v = Verdict{framework.SystemException, CodeDataChanged,
+			"This row changed after work on it began, and waits for a person: " + Differences(it.Data, it.NewData), true}
 	case it.IsAcceptedChange():
 		v.Status = ResolvedByHand
 	case it.WaitsForAnswer():

@@ -59,11 +59,13 @@ func CountStart(t *store.Tx, jobID int64) (note func(), err error) {
 	}
 	var guid string
 	var starts int64
-	err = t.One(`UPDATE jobs SET once_starts = once_starts + 1, has_once = TRUE WHERE id = ? RETURNING guid, once_starts`, []any{jobID}, &guid, &starts)
+	err = t.One(`UPDATE jobs SET once_starts = once_starts + 1, has_once = TRUE WHERE id = ? RETURNING guid, once_starts`,
+		[]any{jobID}, &guid, &starts)
 	return func() {
 		// A machine that cannot keep the note must still do its work.
 		_ = os.MkdirAll(folder, 0o700)
-		if f, err := os.OpenFile(filepath.Join(folder, fmt.Sprintf("%d.%s", jobID, guid)), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+		if f, err := os.OpenFile(filepath.Join(folder, fmt.Sprintf("%d.%s", jobID, guid)), os.O_WRONLY|os.O_CREATE,
+			0o600); err == nil {
 			// Every note has one length, so it is written over the last and is never empty in between.
 			_, _ = fmt.Fprintf(f, "%019d %s", starts, t.Store().ID)
 			_ = f.Close()
@@ -110,9 +112,10 @@ func readNotesIn(t *store.Tx, folder string) ([]startsNote, error) {
 			n.storeID = string(text[20:])
 		}
 		var stored int64
-		err := t.Each(`SELECT once_starts, state = 'Running' FROM jobs WHERE id = ? AND guid = ?`, []any{id, guid}, func(r sqldb.Row) error {
-			return r.Scan(&stored, &n.running)
-		})
+		err := t.Each(`SELECT once_starts, state = 'Running' FROM jobs WHERE id = ? AND guid = ?`,
+			[]any{id, guid}, func(r sqldb.Row) error {
+				return r.Scan(&stored, &n.running)
+			})
 		noticed, factErr := t.Fact(n.fact())
 		if err := cmp.Or(err, factErr); err != nil {
 			return nil, err

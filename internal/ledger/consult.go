@@ -204,7 +204,8 @@ func (d Decision) result(it *item.Item) *framework.Result {
 	r := &framework.Result{Status: framework.SystemException, Final: true}
 	switch d.Verdict {
 	case DoneAlready:
-		r = &framework.Result{Status: framework.Successful, Output: framework.Data(e.Item.Output), Message: "Done already in " + e.where() + "."}
+		r = &framework.Result{Status: framework.Successful, Output: framework.Data(e.Item.Output),
+			Message: "Done already in " + e.where() + "."}
 		if e.Item.Resolution == item.Resolved {
 			r.Message = item.ResolvedEarlier + " in " + e.where() + "."
 		}

@@ -73,7 +73,8 @@ func (s *Survey) Add(t *store.Tx, items []*item.Item) ([]History, error) {
 	histories, err := s.Policy.LookUp(t, items...)
 	for _, h := range histories {
 		s.followed = s.followed || len(h.Earlier) > 0
-		if h.Item.Status != item.New || len(h.Item.Checkpoints) > 0 || h.Item.Repeat || slices.ContainsFunc(h.Earlier, Earlier.Started) {
+		if h.Item.Status != item.New || len(h.Item.Checkpoints) > 0 || h.Item.Repeat ||
+			slices.ContainsFunc(h.Earlier, Earlier.Started) {
 			continue
 		}
 		s.countOtherBots(h)

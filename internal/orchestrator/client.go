@@ -203,7 +203,8 @@ func (c *Client) send(ctx context.Context, call Call, bearer string) error {
 	}
 	if err := json.Unmarshal(reply, call.Into); err != nil {
 		// A proxy's or a portal's page must not pass for an acknowledgement.
-		return &Refusal{Status: resp.StatusCode, message: fmt.Sprintf("%s did not answer as Orchestrator does; check the address: %v", c.URL, err)}
+		return &Refusal{Status: resp.StatusCode,
+			message: fmt.Sprintf("%s did not answer as Orchestrator does; check the address: %v", c.URL, err)}
 	}
 	return nil
 }
@@ -245,7 +246,8 @@ func List[T any](ctx context.Context, c *Client, path, folder, filter string, li
 		top := min(MaxPage, limit-len(found))
 		query := url.Values{"$filter": {filter}, "$orderby": {"Id"}, "$top": {strconv.Itoa(top)}, "$skip": {strconv.Itoa(len(found))}}
 		var page Page[T]
-		err := c.Do(ctx, Call{Method: http.MethodGet, Path: path + "?" + strings.ReplaceAll(query.Encode(), "+", "%20"), Into: &page, Folder: folder})
+		err := c.Do(ctx, Call{Method: http.MethodGet, Path: path + "?" + strings.ReplaceAll(query.Encode(), "+", "%20"),
+			Into: &page, Folder: folder})
 		if err != nil {
 			return nil, err
 		}

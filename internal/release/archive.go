@@ -25,7 +25,8 @@ func tarOf(folder string, files []file) ([]byte, error) {
 	compressed := gzip.NewWriter(&b)
 	w := tar.NewWriter(compressed)
 	for _, f := range files {
-		err := w.WriteHeader(&tar.Header{Name: folder + "/" + f.name, Mode: int64(f.mode), Size: int64(len(f.content)), ModTime: modified})
+		err := w.WriteHeader(&tar.Header{Name: folder + "/" + f.name, Mode: int64(f.mode), Size: int64(len(f.content)),
+			ModTime: modified})
 		if err == nil {
 			_, err = w.Write(f.content)
 		}

@@ -188,7 +188,8 @@ func (s *source) ReportAndNext(ctx context.Context, item *framework.Item, result
 }
 
 // exchange takes the next item with a reference, unless that is nil.
-func (s *source) exchange(ctx context.Context, item *framework.Item, result *framework.Result, reference *string) (*framework.Item, error) {
+func (s *source) exchange(ctx context.Context, item *framework.Item, result *framework.Result,
+	reference *string) (*framework.Item, error) {
 	take := reference != nil
 	var e Exchange
 	if item != nil {

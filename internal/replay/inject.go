@@ -172,7 +172,8 @@ func (d *faultySource) Report(ctx context.Context, item *framework.Item, r *fram
 
 // ReportAndNext shares one commit as in a real job, unless a fault is due at either half or an
 // answer may come between them.
-func (d *faultySource) ReportAndNext(ctx context.Context, item *framework.Item, r *framework.Result) (next *framework.Item, err error) {
+func (d *faultySource) ReportAndNext(ctx context.Context, item *framework.Item,
+	r *framework.Result) (next *framework.Item, err error) {
 	j := d.j
 	due := func(p Point) bool { return j.faults.of(p.Item).matches(p, j.number, true) != nil }
 	if j.halted.Load() || r.Question != nil || due(j.pointAt(format.AtReport, "")) || due(fetchPoint) {

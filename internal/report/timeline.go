@@ -159,7 +159,8 @@ func (t *timeline) countColumns(all *jobAttempts, along func(int64) float64) {
 			height := max((countsHeight-10)*float64(n)/float64(tallest), 2)
 			y -= height
 			t.Bars = append(t.Bars, bar{
-				X: tenths(plotLeft + plotWidth*float64(slot)/chartColumns), W: tenths(plotWidth/chartColumns - 1), Y: tenths(y), H: tenths(height),
+				X: tenths(plotLeft + plotWidth*float64(slot)/chartColumns), W: tenths(plotWidth/chartColumns - 1),
+				Y: tenths(y), H: tenths(height),
 				Status: statuses[status].name, Tip: statuses[status].name + ": " + wording.Thousands(n),
 			})
 		}

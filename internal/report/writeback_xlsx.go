@@ -118,7 +118,8 @@ func (b *patchedBook) addStyles(part string) ([]int, error) {
 				x, statuses[s-styleStatus].fill))
 		}
 		ids[s] = indexOrAppend(&allFormats, fmt.Sprintf(
-			`<%sxf numFmtId="%d" fontId="0" fillId="%d" borderId="0" applyNumberFormat="1" applyFill="1"/>`, x, builtInFormats[s], fillID))
+			`<%sxf numFmtId="%d" fontId="0" fillId="%d" borderId="0" applyNumberFormat="1" applyFill="1"/>`, x,
+			builtInFormats[s], fillID))
 	}
 	b.changed[b.File(part)] = func(w io.Writer) error {
 		out := newSplicer(bytes.NewReader(doc), w)
@@ -164,7 +165,8 @@ func (b *patchedBook) widenTables(sheetPart string, s *sheet) error {
 			return err
 		}
 		ref, ok := s.widen(root.attr("ref"))
-		if kind := root.attr("tableType"); !ok || count == 0 || kind != "" && kind != "worksheet" || root.attr("headerRowCount") == "0" {
+		if kind := root.attr("tableType"); !ok || count == 0 || kind != "" && kind != "worksheet" ||
+			root.attr("headerRowCount") == "0" {
 			continue
 		}
 		var added strings.Builder

@@ -26,7 +26,8 @@ func ReadSheets(path string) (Rules, error) {
 	var r Rules
 
 	for _, row := range rd.rows(sheetRules, []string{colCode, colPolicy}, colActive, colBot, colStep, colAllowEdit) {
-		rule := Rule{Active: true, Bot: row.text(colBot), Step: row.text(colStep), Code: row.text(colCode), Policy: row.text(colPolicy)}
+		rule := Rule{Active: true, Bot: row.text(colBot), Step: row.text(colStep), Code: row.text(colCode),
+			Policy: row.text(colPolicy)}
 		row.decode(colActive, &rule.Active)
 		row.decode(colAllowEdit, &rule.AllowEdit)
 		r.Rules = append(r.Rules, rule)
@@ -119,7 +120,8 @@ func findColumns(t *table.Table, known, required []string, strict bool) (map[str
 	var errs []error
 	for i, header := range t.Columns {
 		folded := value.Fold(header)
-		k := slices.IndexFunc(known, func(c string) bool { return value.Fold(c) == folded || slices.Contains(otherHeaders[c], folded) })
+		k := slices.IndexFunc(known,
+			func(c string) bool { return value.Fold(c) == folded || slices.Contains(otherHeaders[c], folded) })
 		where := t.CellPlace(t.ColumnNumbers[i], t.HeaderRow)
 		if k >= 0 {
 			if first, twice := columns[known[k]]; twice {
@@ -127,7 +129,8 @@ func findColumns(t *table.Table, known, required []string, strict bool) (map[str
 			}
 			columns[known[k]] = i
 		} else if strict && !noteHeader.MatchString(folded) {
-			errs = append(errs, fmt.Errorf("%s: the column %q is not known; the columns are %s", where, header, strings.Join(known, ", ")))
+			errs = append(errs, fmt.Errorf("%s: the column %q is not known; the columns are %s", where, header,
+				strings.Join(known, ", ")))
 		}
 	}
 	for _, name := range required {

@@ -105,8 +105,9 @@ func (c *checker) checkSheet(hasOnce bool) *batch.Sheet {
 		c.problem(cell)
 	}
 	if !c.setup.KnowsSteps() {
-		c.Warnings = append(c.Warnings, "A plugin declares its columns only once it is started, so the cells' types were not checked. "+
-			"With --describe, check starts it to ask.")
+		c.Warnings = append(c.Warnings,
+			"A plugin declares its columns only once it is started, so the cells' types were not checked. "+
+				"With --describe, check starts it to ask.")
 	} else if c.setup.Bot.Row == nil {
 		c.Warnings = append(c.Warnings, "The bot declares no Row, so the cells' types were not checked.")
 	}
@@ -154,7 +155,8 @@ func (c *checker) describePlan(ctx context.Context) error {
 		i := slices.IndexFunc(plan.Rules.Policies, func(p retry.Policy) bool { return strings.EqualFold(p.Name, rule.Policy) })
 		if rule.Active && i >= 0 && (rule.Bot == "" || rule.Bot == "*" || strings.EqualFold(rule.Bot, c.setup.Bot.Name)) {
 			policy := plan.Rules.Policies[i]
-			c.say("%s, the policy %q replaces that: %s.", strings.TrimSuffix("For "+rule.Code+" in step "+rule.Step, " in step "), policy.Name, strings.TrimSuffix(policy.Describe(), "."))
+			c.say("%s, the policy %q replaces that: %s.", strings.TrimSuffix("For "+rule.Code+" in step "+rule.Step,
+				" in step "), policy.Name, strings.TrimSuffix(policy.Describe(), "."))
 			if policy.Active {
 				most = max(most, policy.MaxRetries)
 			}

@@ -253,7 +253,8 @@ func (s *Setup) refuseFlags(source string, flags ...string) error {
 
 // sheetIsKnown says whether the source is a sheet that can be read without any asset.
 func (s *Setup) sheetIsKnown() bool {
-	needed := append([]string{"InputFile", "KeyColumn", "Batch", "OncePer", "DateOrder", "DecimalMark", "MaxRetryNumber"}, batch.LayoutKeys...)
+	needed := append([]string{"InputFile", "KeyColumn", "Batch", "OncePer", "DateOrder", "DecimalMark",
+		"MaxRetryNumber"}, batch.LayoutKeys...)
 	return s.Input != "" && !slices.ContainsFunc(s.Config.Assets(), func(a config.Asset) bool {
 		return slices.ContainsFunc(needed, func(name string) bool { return strings.EqualFold(name, a.Name) })
 	})

@@ -249,7 +249,8 @@ func (cs *claims) giveBack(ctx context.Context) error {
 	for _, c := range cs.held {
 		if !c.accepted.Load() && c.item.Unverified == nil {
 			now := time.Now()
-			_ = c.source.builtin.Report(ctx, &c.item, &framework.Result{Status: framework.Postponed, At: now, Started: now, Ended: now})
+			_ = c.source.builtin.Report(ctx, &c.item,
+				&framework.Result{Status: framework.Postponed, At: now, Started: now, Ended: now})
 		}
 	}
 	return cs.refusal

@@ -27,10 +27,12 @@ func writeWorkbooks(root string) error {
 	}
 	config := workbooks.Config{
 		Settings: []workbooks.Setting{
-			{Name: "ApprovalLimit", Value: 10000, Description: "An invoice above this amount is not posted, and is left for a person to approve."},
+			{Name: "ApprovalLimit", Value: 10000,
+				Description: "An invoice above this amount is not posted, and is left for a person to approve."},
 			{Name: "Currencies", Value: "EUR, USD, GBP", Description: "The currencies that may be posted, separated by commas."},
 			{Name: "LedgerFile", Value: ".reframe/ledger.jsonl", Description: "Where the demonstration ledger keeps its entries."},
-			{Name: "LedgerSessionPosts", Value: 6, Description: "The demonstration ledger ends a session after this many posts, which shows the bot recovering. 0 is never."},
+			{Name: "LedgerSessionPosts", Value: 6,
+				Description: "The demonstration ledger ends a session after this many posts, which shows the bot recovering. 0 is never."},
 		},
 		Values: map[string]any{
 			"InputFile": "testdata/invoices.xlsx", "KeyColumn": "Invoice No", "logF_BusinessProcessName": "Invoices",
@@ -41,7 +43,8 @@ func writeWorkbooks(root string) error {
 	due := func(month time.Month, day int) time.Time { return time.Date(2027, month, day, 0, 0, 0, 0, time.UTC) }
 	payables := workbooks.Config{
 		Settings: []workbooks.Setting{{Name: "ApprovalLimit", Value: 5000, Description: "An invoice above this total is not paid."}},
-		Values:   map[string]any{"Inbox": "inbox", "KeyColumn": "Invoice", "GroupRows": true, "SkipColumn": "Status", "RetentionDays": 90},
+		Values: map[string]any{"Inbox": "inbox", "KeyColumn": "Invoice", "GroupRows": true, "SkipColumn": "Status",
+			"RetentionDays": 90},
 	}
 	if err := os.MkdirAll(filepath.Join(root, "examples", "payables"), 0o750); err != nil {
 		return err

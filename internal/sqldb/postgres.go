@@ -45,7 +45,8 @@ func (db *postgresDB) close() error   { return db.pool.Close() }
 
 // retryWhile runs f on a connection, and again on another while its fault is one that may pass.
 func (db *postgresDB) retryWhile(ctx context.Context, mayPass func(error) bool, f func(postgresConn) error) error {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: time.Second}
+	pauses := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, RandomizationFactor: 0.5,
+		Multiplier: 2, MaxInterval: time.Second}
 	began := time.Now()
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		conn, err := db.pool.Conn(ctx)
@@ -103,8 +104,10 @@ func (db *postgresDB) transact(ctx context.Context, f func(session) error) error
 		return db.inTransaction(c, func() error {
 			// This waits for an earlier try that is still undecided.
 			var theirs time.Time
-			err := c.conn.QueryRowContext(ctx, `INSERT INTO commits (slot, nonce, signed) VALUES ($1, $2, $3) ON CONFLICT (slot) DO UPDATE
-				SET nonce = $2, signed = $3 WHERE commits.nonce <> $2 RETURNING clock_timestamp()`, slot, nonce, Millis(db.now())).Scan(&theirs)
+			err := c.conn.QueryRowContext(ctx,
+				`INSERT INTO commits (slot, nonce, signed) VALUES ($1, $2, $3) ON CONFLICT (slot) DO UPDATE
+				SET nonce = $2, signed = $3 WHERE commits.nonce <> $2 RETURNING clock_timestamp()`, slot, nonce,
+				Millis(db.now())).Scan(&theirs)
 			if errors.Is(err, sql.ErrNoRows) {
 				return nil // an earlier try committed
 			} else if err != nil {

@@ -22,7 +22,8 @@ func openPostgres(ctx context.Context, url string, tables Schema) (*DB, error) {
 	config, err := pgx.ParseConfig(url)
 	if err != nil {
 		// pgx's message quotes the URL, and cannot find the password in a malformed one.
-		return nil, refusal.New(refusal.ErrInvalid, "the store's URL cannot be read; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with %%XX for special characters")
+		return nil, refusal.New(refusal.ErrInvalid,
+			"the store's URL cannot be read; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with %%XX for special characters")
 	}
 	choice := takeSchemaChoice(config)
 	db := &postgresDB{slots: make(chan int64, maxSlots)}

@@ -52,7 +52,8 @@ func openSQLite(ctx context.Context, path string, schema Schema) (*DB, error) {
 	}
 	s := &DB{name: path, LockDir: path + ".locks"}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, refusal.New(refusal.ErrInvalid, "the store %s is a folder; name a file, such as %s", path, filepath.Join(path, "store.db"))
+		return nil, refusal.New(refusal.ErrInvalid, "the store %s is a folder; name a file, such as %s", path,
+			filepath.Join(path, "store.db"))
 	}
 	const writable = "give --store a file in a folder that you may write to"
 	if err := os.MkdirAll(s.LockDir, 0o750); err != nil {

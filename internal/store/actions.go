@@ -137,9 +137,11 @@ func (t *Tx) checkWorkflow(it *item.Item, name string) error {
 	case err != nil:
 		return err
 	case len(bot.Workflows) == 0:
-		return refusal.New(refusal.ErrInvalid, "the bot %q declares no recovery workflow; add one to its Workflows (a plugin: to the workflows of its open reply), and start it once", it.Bot)
+		return refusal.New(refusal.ErrInvalid,
+			"the bot %q declares no recovery workflow; add one to its Workflows (a plugin: to the workflows of its open reply), and start it once", it.Bot)
 	case !slices.Contains(bot.Workflows, name):
-		return refusal.New(refusal.ErrInvalid, "the bot %q has no recovery workflow %q; it has %s", it.Bot, name, strings.Join(bot.Workflows, ", "))
+		return refusal.New(refusal.ErrInvalid, "the bot %q has no recovery workflow %q; it has %s", it.Bot, name,
+			strings.Join(bot.Workflows, ", "))
 	}
 	return nil
 }
@@ -174,9 +176,11 @@ func (s *Store) Edit(ctx context.Context, who string, target Target, d item.Draf
 		case work && it.IsRow():
 			return nil, refusal.New(refusal.ErrState, "%s is a sheet's row; change it in the sheet", old.Label())
 		case work && it.Status != item.New:
-			return nil, refusal.New(refusal.ErrState, "%s is %s, so only its description, comment and tags can change; a failed item can be retried with edited data", old.Label(), it.Status)
+			return nil, refusal.New(refusal.ErrState,
+				"%s is %s, so only its description, comment and tags can change; a failed item can be retried with edited data", old.Label(), it.Status)
 		case (dataChanged || it.Reference != old.Reference) && len(it.Checkpoints) > 0:
-			return nil, refusal.New(refusal.ErrState, "a step that must not repeat has started for %s, so its data and reference cannot change now", old.Label())
+			return nil, refusal.New(refusal.ErrState,
+				"a step that must not repeat has started for %s, so its data and reference cannot change now", old.Label())
 		}
 		if it.Reference != old.Reference {
 			q, err := t.QueueByID(it.QueueID, t.ForUpdate())

@@ -75,11 +75,14 @@ func (t *Tx) InsertAll(items []*item.Item) error {
 	for chunk := range slices.Chunk(slices.DeleteFunc(slices.Clone(items), func(it *item.Item) bool { return it == nil }), 100) {
 		args := make([]any, 0, len(chunk)*strings.Count(columns, ","))
 		for _, it := range chunk {
-			args = append(args, it.QueueID, string(item.New), turn(it, t.Now), place(it), it.GUID, it.Key, it.Reference, it.Description, it.Comment,
-				storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline), sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Ident, it.Row, it.MayRepeat, it.Repeat,
+			args = append(args, it.QueueID, string(item.New), turn(it, t.Now), place(it), it.GUID, it.Key, it.Reference,
+				it.Description, it.Comment,
+				storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline), sqldb.Millis(it.NotBefore),
+				it.Postponed, it.Progress, it.Ident, it.Row, it.MayRepeat, it.Repeat,
 				sqldb.Millis(t.Now), sqldb.Millis(t.Now), it.Data.Encode(), storedEditors(it))
 		}
-		ids, err := sqldb.All(t, sqldb.ScanOne[int64], `INSERT INTO items (`+columns+`) VALUES `+strings.Repeat(row, len(chunk))[1:]+` RETURNING id`, args...)
+		ids, err := sqldb.All(t, sqldb.ScanOne[int64],
+			`INSERT INTO items (`+columns+`) VALUES `+strings.Repeat(row, len(chunk))[1:]+` RETURNING id`, args...)
 		if err != nil {
 			return err
 		}

@@ -40,13 +40,14 @@ func (s *Store) AttachmentsOf(ctx context.Context, roots []int64) (map[int64][]A
 func (t *Tx) attachmentsOf(roots ...int64) (map[int64][]Attachment, error) {
 	byRoot := map[int64][]Attachment{}
 	in, args := sqldb.InArgs(roots)
-	err := t.Each(`SELECT root_id, item_id, name_key, name, size, added FROM attachments WHERE root_id `+in, args, func(r sqldb.Row) error {
-		var root int64
-		var a Attachment
-		err := r.Scan(&root, &a.ItemID, &a.key, &a.Name, &a.Size, sqldb.Time(&a.Added))
-		byRoot[root] = append(byRoot[root], a)
-		return err
-	})
+	err := t.Each(`SELECT root_id, item_id, name_key, name, size, added FROM attachments WHERE root_id `+in,
+		args, func(r sqldb.Row) error {
+			var root int64
+			var a Attachment
+			err := r.Scan(&root, &a.ItemID, &a.key, &a.Name, &a.Size, sqldb.Time(&a.Added))
+			byRoot[root] = append(byRoot[root], a)
+			return err
+		})
 	for _, list := range byRoot {
 		slices.SortFunc(list, func(a, b Attachment) int { // the two databases sort texts differently
 			if a.ItemID != b.ItemID {
@@ -92,7 +93,8 @@ func (s *Store) Attachment(ctx context.Context, it *item.Item, name string) ([]b
 }
 
 func (t *Tx) content(root, itemID int64, key, name string) ([]byte, error) {
-	found, err := sqldb.All(t, sqldb.ScanOne[[]byte], `SELECT content FROM attachments WHERE root_id = ? AND item_id = ? AND name_key = ?`,
+	found, err := sqldb.All(t, sqldb.ScanOne[[]byte],
+		`SELECT content FROM attachments WHERE root_id = ? AND item_id = ? AND name_key = ?`,
 		root, itemID, key)
 	if err != nil {
 		return nil, err
@@ -145,7 +147,8 @@ func (t *Tx) CopyAttached(from, to *item.Item) error { return t.copyAttached(fro
 func (t *Tx) copyAttached(from, to *item.Item, condition string, args ...any) error {
 	return t.Do(insertAttachment+`SELECT CAST(? AS BIGINT), 0, name_key, name, size, added, content FROM attachments
 		WHERE root_id = ? AND item_id = 0 AND `+condition+` ON CONFLICT (root_id, item_id, name_key)
-		DO UPDATE SET added = excluded.added WHERE attachments.content = excluded.content`, append([]any{to.Root(), from.Root()}, args...)...)
+		DO UPDATE SET added = excluded.added WHERE attachments.content = excluded.content`,
+		append([]any{to.Root(), from.Root()}, args...)...)
 }
 
 // removeAttachments deletes the screenshots of the items that meet a condition, and the files of the

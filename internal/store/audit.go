@@ -23,7 +23,8 @@ type Entry struct {
 
 // Audit adds a line to the audit trail. Either ID may be 0.
 func (t *Tx) Audit(queueID, itemID int64, who, action, detail string) error {
-	return t.Do(`INSERT INTO audit (queue_id, item_id, at, who, action, detail) VALUES (`+sqldb.Marks(6)+`)`, queueID, itemID, sqldb.Millis(t.Now), who, action, sqldb.Cut(detail, item.MaxText))
+	return t.Do(`INSERT INTO audit (queue_id, item_id, at, who, action, detail) VALUES (`+sqldb.Marks(6)+`)`, queueID,
+		itemID, sqldb.Millis(t.Now), who, action, sqldb.Cut(detail, item.MaxText))
 }
 
 const selectAudit = `SELECT queue_id, item_id, at, who, action, detail FROM audit `

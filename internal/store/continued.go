@@ -15,8 +15,10 @@ type continuation struct{ item, row *item.Item }
 
 // continuedByOpenRows finds the queues' items that meet a condition, and whose work an unfinished row has.
 func (t *Tx) continuedByOpenRows(condition string, args ...any) (open []continuation, err error) {
-	items, err := t.ItemsWhere(`fallout <> '' AND fallout = 'continued' AND ident = '' AND `+condition+` AND EXISTS (SELECT 1 FROM items next
-		WHERE next.id = items.related_id AND next.ident <> '' AND next.status <> 'Successful') ORDER BY id + 0`+t.SkipLocked(), args...)
+	items, err := t.ItemsWhere(`fallout <> '' AND fallout = 'continued' AND ident = '' AND `+condition+
+		` AND EXISTS (SELECT 1 FROM items next
+		WHERE next.id = items.related_id AND next.ident <> '' AND next.status <> 'Successful') ORDER BY id + 0`+
+		t.SkipLocked(), args...)
 	if err != nil {
 		return nil, err
 	}

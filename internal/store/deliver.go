@@ -138,10 +138,11 @@ func (t *Tx) recall(request string) (Added, error) {
 		return Added{}, nil
 	}
 	var r receipt
-	err := t.Each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`, []any{Digest(request), sqldb.Millis(t.Now)}, func(row sqldb.Row) error {
-		text, err := sqldb.ScanOne[string](row)
-		return cmp.Or(err, sqldb.FromJSON(&r).Scan(text))
-	})
+	err := t.Each(`SELECT reply FROM requests WHERE hash = ? AND expires >= ?`,
+		[]any{Digest(request), sqldb.Millis(t.Now)}, func(row sqldb.Row) error {
+			text, err := sqldb.ScanOne[string](row)
+			return cmp.Or(err, sqldb.FromJSON(&r).Scan(text))
+		})
 	added := Added{IDs: r.IDs, Refused: map[int]error{}}
 	for _, id := range r.IDs {
 		added.Count += int(min(id, 1))
@@ -161,8 +162,10 @@ func (t *Tx) remember(request string, added Added) error {
 	for i, err := range added.Refused {
 		r.Refused[i] = refusedItem{err.Error(), errors.Is(err, refusal.ErrDuplicate)}
 	}
-	if err := t.Do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
+	if err := t.Do(`DELETE FROM requests WHERE hash IN (SELECT hash FROM requests WHERE expires < ?`+t.SkipLocked()+`)`,
+		sqldb.Millis(t.Now)); err != nil {
 		return err
 	}
-	return t.Do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, Digest(request), sqldb.ToJSON(r), sqldb.Millis(t.Now.Add(requestLife)))
+	return t.Do(`INSERT INTO requests (hash, reply, expires) VALUES (?, ?, ?)`, Digest(request), sqldb.ToJSON(r),
+		sqldb.Millis(t.Now.Add(requestLife)))
 }

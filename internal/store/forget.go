@@ -84,7 +84,8 @@ func (t *Tx) relink(items []*item.Item) error {
 	}
 	for _, links := range [][2]string{{"items", `resolution = 'continued'`}, {"purged", `outline LIKE '%"resolution":"continued"%'`}} {
 		update := func(to, from string, args ...any) error {
-			return t.Do(`UPDATE `+links[0]+` SET related_id = `+to+` WHERE related_id <> 0 AND `+links[1]+` AND related_id `+from, args...)
+			return t.Do(`UPDATE `+links[0]+` SET related_id = `+to+` WHERE related_id <> 0 AND `+links[1]+
+				` AND related_id `+from, args...)
 		}
 		for _, id := range passedOn {
 			if err := update(`(SELECT n.related_id FROM items n WHERE n.id = ?)`, `= ?`, id, id); err != nil {

@@ -30,7 +30,8 @@ const (
 var (
 	writtenCount = strings.Count(itemFields+","+derivedFields, ",") + 1
 	updateItem   = `UPDATE items SET (` + itemFields + `, ` + derivedFields + `) = (` + sqldb.Marks(writtenCount) + `) WHERE id = ?`
-	insertItem   = `INSERT INTO items (` + itemFields + `, ` + derivedFields + `, ` + fixedFields + `) VALUES (` + sqldb.Marks(writtenCount+6) + `) RETURNING id`
+	insertItem   = `INSERT INTO items (` + itemFields + `, ` + derivedFields + `, ` + fixedFields + `) VALUES (` +
+		sqldb.Marks(writtenCount+6) + `) RETURNING id`
 )
 
 func (t *Tx) values(it *item.Item) []any {
@@ -47,9 +48,12 @@ func (t *Tx) values(it *item.Item) []any {
 		earlier = sqldb.ToJSON(it.Earlier)
 	}
 	return []any{
-		string(it.Status), it.Token, it.JobID, it.Version, it.Key, it.Reference, it.Description, it.Comment, storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline),
-		sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Retry, it.Spent, it.Resumes, it.Manual, it.Workflow, it.Bot, string(it.Outcome), it.Step, it.Code, it.Cause, it.Message,
-		it.Exhausted, it.Unverified, string(it.Resolution), it.Review, it.OnceJob, it.Row, it.MayRepeat, it.EditedFrom, sqldb.Millis(it.Started), sqldb.Millis(it.Ended), sqldb.Millis(it.Updated),
+		string(it.Status), it.Token, it.JobID, it.Version, it.Key, it.Reference, it.Description, it.Comment,
+		storedTags(it.Tags), string(it.Priority), sqldb.Millis(it.Deadline),
+		sqldb.Millis(it.NotBefore), it.Postponed, it.Progress, it.Retry, it.Spent, it.Resumes, it.Manual, it.Workflow,
+		it.Bot, string(it.Outcome), it.Step, it.Code, it.Cause, it.Message,
+		it.Exhausted, it.Unverified, string(it.Resolution), it.Review, it.OnceJob, it.Row, it.MayRepeat, it.EditedFrom,
+		sqldb.Millis(it.Started), sqldb.Millis(it.Ended), sqldb.Millis(it.Updated),
 		it.Repeat, it.RelatedID, sqldb.Millis(it.Cleared), it.Unchecked,
 		it.Data.Encode(), it.NewData.Encode(), it.Output.Encode(), item.EncodeCheckpoints(it.Checkpoints), attempts.String(),
 		question, item.EncodeAnswers(it.Answers), it.AskedFor, storedEditors(it), it.DoneBefore, earlier,
@@ -64,9 +68,12 @@ func scanItem(r sqldb.Row) (*item.Item, error) {
 	it := &item.Item{}
 	var tags, data, newData, output, checkpoints, attempts, question, answers, editors, earlier string
 	err := r.Scan(&it.ID, &it.QueueID, &it.GUID, &it.RootID, &it.AncestorID, &it.Ident, sqldb.Time(&it.Created),
-		(*string)(&it.Status), &it.Token, &it.JobID, &it.Version, &it.Key, &it.Reference, &it.Description, &it.Comment, &tags, (*string)(&it.Priority), sqldb.Time(&it.Deadline),
-		sqldb.Time(&it.NotBefore), &it.Postponed, &it.Progress, &it.Retry, &it.Spent, &it.Resumes, &it.Manual, &it.Workflow, &it.Bot, (*string)(&it.Outcome), &it.Step, &it.Code, &it.Cause, &it.Message,
-		&it.Exhausted, &it.Unverified, (*string)(&it.Resolution), &it.Review, &it.OnceJob, &it.Row, &it.MayRepeat, &it.EditedFrom, sqldb.Time(&it.Started), sqldb.Time(&it.Ended), sqldb.Time(&it.Updated),
+		(*string)(&it.Status), &it.Token, &it.JobID, &it.Version, &it.Key, &it.Reference, &it.Description, &it.Comment,
+		&tags, (*string)(&it.Priority), sqldb.Time(&it.Deadline),
+		sqldb.Time(&it.NotBefore), &it.Postponed, &it.Progress, &it.Retry, &it.Spent, &it.Resumes, &it.Manual,
+		&it.Workflow, &it.Bot, (*string)(&it.Outcome), &it.Step, &it.Code, &it.Cause, &it.Message,
+		&it.Exhausted, &it.Unverified, (*string)(&it.Resolution), &it.Review, &it.OnceJob, &it.Row, &it.MayRepeat,
+		&it.EditedFrom, sqldb.Time(&it.Started), sqldb.Time(&it.Ended), sqldb.Time(&it.Updated),
 		&it.Repeat, &it.RelatedID, sqldb.Time(&it.Cleared), &it.Unchecked, &data, &newData, &output, &checkpoints, &attempts,
 		&question, &answers, &it.AskedFor, &editors, &it.DoneBefore, &earlier)
 	if err != nil && it.ID == 0 {

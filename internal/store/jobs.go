@@ -81,7 +81,8 @@ func (t *Tx) InsertJob(j *Job) error {
 	j.Trigger = knownTrigger(j.Trigger)
 	return t.One(`INSERT INTO jobs (guid, queue_id, bot, host, lock_path, state, config, started, heartbeat, patience,
 		once_per, in_ledger, started_by) VALUES (`+sqldb.Marks(13)+`) RETURNING id`,
-		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, sqldb.ToJSON(j.Config), sqldb.Millis(t.Now), sqldb.Millis(t.Now), j.HeartbeatTimeout.Milliseconds(),
+		[]any{j.GUID, j.QueueID, j.Bot, j.Host, j.lockPath, j.State, sqldb.ToJSON(j.Config), sqldb.Millis(t.Now),
+			sqldb.Millis(t.Now), j.HeartbeatTimeout.Milliseconds(),
 			j.OncePer, j.OncePer == "key", j.Trigger}, &j.ID)
 }
 
@@ -96,7 +97,8 @@ func (s *Store) StartJob(ctx context.Context, j Job) (*Job, error) {
 func (s *Store) Heartbeat(ctx context.Context, id int64, activity string) (stop bool, err error) {
 	return Writing(ctx, s, func(t *Tx) (stop bool, err error) {
 		err = t.One(`UPDATE jobs SET heartbeat = ?, activity = ?, state = 'Running', reason = '', message = '', ended = 0
-			WHERE id = ? AND NOT gone AND (state = 'Running' OR reason = 'died') RETURNING stop`, []any{sqldb.Millis(t.Now), activity, id}, &stop)
+			WHERE id = ? AND NOT gone AND (state = 'Running' OR reason = 'died') RETURNING stop`,
+			[]any{sqldb.Millis(t.Now), activity, id}, &stop)
 		return stop, sqldb.NotFound(err, "job %d has ended", id)
 	})
 }

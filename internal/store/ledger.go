@@ -217,7 +217,8 @@ func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error)
 	}
 	inRoots, args := sqldb.InArgs(roots)
 	args = append(args, args...)
-	chains := `id IN (SELECT id FROM items WHERE id ` + inRoots + ` UNION ALL SELECT id FROM items WHERE root_id <> 0 AND root_id ` + inRoots + `) ORDER BY id`
+	chains := `id IN (SELECT id FROM items WHERE id ` + inRoots +
+		` UNION ALL SELECT id FROM items WHERE root_id <> 0 AND root_id ` + inRoots + `) ORDER BY id`
 	if lock && t.Postgres {
 		// Once these are locked no retry copy can be made of them, so the reading below misses none.
 		if err := t.Do(`SELECT id FROM items WHERE `+chains+t.ForUpdate(), args...); err != nil {
@@ -239,7 +240,8 @@ func (t *Tx) LedgerEntries(keys, twins []any, lock bool) ([]*LedgerEntry, error)
 		}
 		if e.Removed && lock && t.Postgres && itemsErr == nil {
 			// A purge may have removed the item, and brought its entry up to date, since that was read.
-			again, err := sqldb.All(t, scanLedgerEntry, selectEntries+`WHERE key_hash = ? AND bot = ? AND item_id = ?`, e.Hash, e.Bot, e.RootID)
+			again, err := sqldb.All(t, scanLedgerEntry, selectEntries+`WHERE key_hash = ? AND bot = ? AND item_id = ?`,
+				e.Hash, e.Bot, e.RootID)
 			if err != nil {
 				return nil, err
 			}

@@ -29,7 +29,8 @@ func (s *Store) LockJob(ctx context.Context, j *Job) (*flock.Flock, error) {
 	}
 	// The files of jobs that are recorded as dead have nothing more to prove.
 	gone, _ := Reading(ctx, s, func(t *Tx) ([]string, error) {
-		return sqldb.All(t, sqldb.ScanOne[string], `SELECT guid FROM (SELECT guid, gone FROM jobs ORDER BY id DESC LIMIT 50) AS recent WHERE gone`)
+		return sqldb.All(t, sqldb.ScanOne[string],
+			`SELECT guid FROM (SELECT guid, gone FROM jobs ORDER BY id DESC LIMIT 50) AS recent WHERE gone`)
 	})
 	for _, guid := range gone {
 		_ = os.Remove(filepath.Join(s.LockDir, filepath.Base(guid)))

@@ -32,11 +32,12 @@ func (s *Store) Chain(ctx context.Context, it *item.Item) ([]*item.Item, error) 
 // would pass over. After a lost connection it may see one twice.
 func (s *Store) EachReference(ctx context.Context, queueID int64, visit func(reference string)) error {
 	return s.Read(ctx, func(t *Tx) error {
-		return t.Each(`SELECT reference FROM items WHERE queue_id = ? AND status <> 'Deleted' AND status <> 'Retried'`, []any{queueID}, func(r sqldb.Row) error {
-			reference, err := sqldb.ScanOne[string](r)
-			visit(reference)
-			return err
-		})
+		return t.Each(`SELECT reference FROM items WHERE queue_id = ? AND status <> 'Deleted' AND status <> 'Retried'`,
+			[]any{queueID}, func(r sqldb.Row) error {
+				reference, err := sqldb.ScanOne[string](r)
+				visit(reference)
+				return err
+			})
 	})
 }
 

@@ -81,9 +81,11 @@ func (q *Queue) validate() error {
 	case len(q.Description) > item.MaxText || len(q.Folder) > item.MaxText:
 		return refusal.New(refusal.ErrInvalid, "queue %q: a description or folder may have at most %d bytes", q.Name, item.MaxText)
 	case q.MaxRetries < 0 || q.MaxRetries > MaxRetries:
-		return refusal.New(refusal.ErrInvalid, "queue %q: the maximum of retries is %d, and must be from 0 to %d", q.Name, q.MaxRetries, MaxRetries)
+		return refusal.New(refusal.ErrInvalid, "queue %q: the maximum of retries is %d, and must be from 0 to %d",
+			q.Name, q.MaxRetries, MaxRetries)
 	case min(q.AbandonNew, q.AbandonInProgress) < 0 || max(q.AbandonNew, q.AbandonInProgress) > 10*year:
-		return refusal.New(refusal.ErrInvalid, "queue %q: an abandonment limit is a number of minutes up to ten years, or 0 for off", q.Name)
+		return refusal.New(refusal.ErrInvalid,
+			"queue %q: an abandonment limit is a number of minutes up to ten years, or 0 for off", q.Name)
 	}
 	return nil
 }
@@ -106,7 +108,8 @@ func (t *Tx) LastBatch(bot, name string) (*Queue, error) {
 	if err := t.refuseDamage("queues", badName, bot, NameKey(name)); err != nil {
 		return nil, err
 	}
-	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = ? AND name_key = ? ORDER BY generation DESC LIMIT 1`, bot, NameKey(name))
+	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = ? AND name_key = ? ORDER BY generation DESC LIMIT 1`,
+		bot, NameKey(name))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
@@ -122,15 +125,18 @@ func (t *Tx) QueueByID(id int64, lock string) (*Queue, error) {
 // QueueByName is QueueByID for a queue's name, in any letter case.
 func (t *Tx) QueueByName(name, lock string) (*Queue, error) {
 	q, err := sqldb.First(t, scanQueue, selectQueues+`WHERE bot = '' AND name_key = ?`+lock, NameKey(name))
-	return q, sqldb.NotFound(err, "there is no queue %q in the store %s; `reframe queue list` shows them, and `reframe queue create` makes one", name, t.store)
+	return q, sqldb.NotFound(err,
+		"there is no queue %q in the store %s; `reframe queue list` shows them, and `reframe queue create` makes one", name, t.store)
 }
 
 // InsertQueue adds a queue or a batch.
 func (t *Tx) InsertQueue(q *Queue) error {
 	q.GUID, q.Created, q.Version = uuid.NewString(), t.Now, 1
-	added, err := sqldb.All(t, sqldb.ScanOne[int64], `INSERT INTO queues (guid, bot, name, name_key, generation, folder, description, paused, settings, sheet, created, version)
+	added, err := sqldb.All(t, sqldb.ScanOne[int64],
+		`INSERT INTO queues (guid, bot, name, name_key, generation, folder, description, paused, settings, sheet, created, version)
 		VALUES (`+sqldb.Marks(12)+`) ON CONFLICT DO NOTHING RETURNING id`,
-		q.GUID, q.Bot, q.Name, NameKey(q.Name), q.Generation, q.Folder, q.Description, q.Paused, sqldb.ToJSON(q.Settings), sqldb.ToJSON(q.Sheet), sqldb.Millis(q.Created), q.Version)
+		q.GUID, q.Bot, q.Name, NameKey(q.Name), q.Generation, q.Folder, q.Description, q.Paused,
+		sqldb.ToJSON(q.Settings), sqldb.ToJSON(q.Sheet), sqldb.Millis(q.Created), q.Version)
 	if err != nil {
 		return err
 	}
@@ -201,11 +207,13 @@ func (s *Store) DeleteQueue(ctx context.Context, who string, id int64, force boo
 		case err != nil:
 			return err
 		case q.IsBatch():
-			return refusal.New(refusal.ErrState, "%q is a sheet's batch, and is what keeps its rows from being done twice; use --restart to begin again", q.Name)
+			return refusal.New(refusal.ErrState,
+				"%q is a sheet's batch, and is what keeps its rows from being done twice; use --restart to begin again", q.Name)
 		case running > 0:
 			return refusal.New(refusal.ErrState, "queue %q has %d items in progress; pause it and let them finish", q.Name, running)
 		case open > 0 && !force:
-			return refusal.New(refusal.ErrState, "queue %q has %d items that are unfinished or wait for a person, and deleting it would lose them", q.Name, open)
+			return refusal.New(refusal.ErrState,
+				"queue %q has %d items that are unfinished or wait for a person, and deleting it would lose them", q.Name, open)
 		}
 		if _, err := t.forgetWhere(id, t.Now, `queue_id = ?`, id); err != nil {
 			return err
@@ -299,7 +307,8 @@ func (s *Store) Batches(ctx context.Context) ([]*Queue, error) {
 // Batch finds the current batch of a name. An empty bot is whichever has one, if only one does.
 func (s *Store) Batch(ctx context.Context, bot, name string) (*Queue, error) {
 	found, err := Reading(ctx, s, func(t *Tx) ([]*Queue, error) {
-		return sqldb.All(t, scanQueue, selectQueues+`WHERE bot <> '' AND (bot = ? OR ? = '') AND name_key = ? ORDER BY id DESC`, bot, bot, NameKey(name))
+		return sqldb.All(t, scanQueue, selectQueues+
+			`WHERE bot <> '' AND (bot = ? OR ? = '') AND name_key = ? ORDER BY id DESC`, bot, bot, NameKey(name))
 	})
 	if err != nil {
 		return nil, err
@@ -309,7 +318,8 @@ func (s *Store) Batch(ctx context.Context, bot, name string) (*Queue, error) {
 	}
 	for _, q := range found {
 		if q.Bot != found[0].Bot {
-			return nil, refusal.New(refusal.ErrInvalid, "the bots %q and %q both have a batch %q; choose with --name", found[0].Bot, q.Bot, name)
+			return nil, refusal.New(refusal.ErrInvalid, "the bots %q and %q both have a batch %q; choose with --name",
+				found[0].Bot, q.Bot, name)
 		}
 	}
 	return found[0], nil

@@ -60,6 +60,7 @@ func (s *Store) RemoteJob(ctx context.Context, userID int64, guid string, itemID
 // starts, since they could send none while it was away.
 func (s *Store) RenewRemoteHeartbeats(ctx context.Context) error {
 	return s.Write(ctx, func(t *Tx) error {
-		return t.Do(`UPDATE jobs SET heartbeat = ? WHERE state = 'Running' AND id IN (SELECT job_id FROM remote_jobs)`, sqldb.Millis(t.Now))
+		return t.Do(`UPDATE jobs SET heartbeat = ? WHERE state = 'Running' AND id IN (SELECT job_id FROM remote_jobs)`,
+			sqldb.Millis(t.Now))
 	})
 }

@@ -34,7 +34,8 @@ func (s *Store) SetRules(ctx context.Context, who string, rules retry.Rules, ver
 			return refusal.New(refusal.ErrInvalid, "%s", err)
 		}
 		n, err := t.Change(`INSERT INTO rules (id, body, version) VALUES (1, ?, 1)
-			ON CONFLICT (id) DO UPDATE SET body = excluded.body, version = rules.version + 1 WHERE rules.version = ?`, sqldb.ToJSON(rules), version)
+			ON CONFLICT (id) DO UPDATE SET body = excluded.body, version = rules.version + 1 WHERE rules.version = ?`,
+			sqldb.ToJSON(rules), version)
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,8 @@ func (s *Store) SaveScreenshot(ctx context.Context, itemID int64, path string, p
 // Screenshot returns the picture of an item's attempt.
 func (s *Store) Screenshot(ctx context.Context, itemID int64, path string) ([]byte, error) {
 	return Reading(ctx, s, func(t *Tx) ([]byte, error) {
-		picture, err := sqldb.First(t, sqldb.ScanOne[[]byte], `SELECT content`+screenshotsOfItem+` AND name_key = ?`, itemID, itemID, path)
+		picture, err := sqldb.First(t, sqldb.ScanOne[[]byte], `SELECT content`+screenshotsOfItem+` AND name_key = ?`,
+			itemID, itemID, path)
 		return picture, sqldb.NotFound(err, "the store has no such screenshot of item %d", itemID)
 	})
 }

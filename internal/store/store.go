@@ -121,7 +121,8 @@ func LookingUp[T any](ctx context.Context, s *Store, f func(*Tx) (T, error)) (T,
 }
 
 // withResult returns f's result, or the zero value with an error.
-func withResult[T any](ctx context.Context, s *Store, run func(context.Context, func(*sqldb.Tx) error) error, f func(*Tx) (T, error)) (T, error) {
+func withResult[T any](ctx context.Context, s *Store,
+	run func(context.Context, func(*sqldb.Tx) error) error, f func(*Tx) (T, error)) (T, error) {
 	var result, none T
 	err := run(ctx, func(t *sqldb.Tx) (err error) {
 		result, err = f(&Tx{Tx: t, store: s})

@@ -47,8 +47,9 @@ func turn(it *item.Item, now time.Time) int64 {
 
 // NextDue is when the first sleeping item that meets a condition wakes, or zero.
 func (t *Tx) NextDue(queueID int64, condition string) (time.Time, error) {
-	turns, err := sqldb.All(t, sqldb.ScanOne[int64], `SELECT turn FROM items WHERE queue_id = ? AND status = 'New' AND turn >= ? AND turn < ? AND `+
-		condition+` ORDER BY turn LIMIT 1`, queueID, NotDueTurn, heldTurn)
+	turns, err := sqldb.All(t, sqldb.ScanOne[int64],
+		`SELECT turn FROM items WHERE queue_id = ? AND status = 'New' AND turn >= ? AND turn < ? AND `+
+			condition+` ORDER BY turn LIMIT 1`, queueID, NotDueTurn, heldTurn)
 	if len(turns) == 0 {
 		return time.Time{}, err
 	}

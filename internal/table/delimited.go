@@ -43,7 +43,8 @@ func readDelimited(path, text, delimiter string) (*grid, error) {
 	for line := range strings.Lines(text) {
 		number++
 		if len(line) > maxLineBytes {
-			return nil, g.errorf(0, "line %d is longer than the limit of %d MB. Check that this is a CSV file", number, maxLineBytes>>20)
+			return nil, g.errorf(0, "line %d is longer than the limit of %d MB. Check that this is a CSV file", number,
+				maxLineBytes>>20)
 		}
 	}
 	size := int64(len(text))

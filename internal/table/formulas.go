@@ -195,7 +195,8 @@ func (c *calculator) evaluate(sheet, cell string) (value.Value, error) {
 				return value.Value{}, fmt.Errorf("it depends on an error in %s", token.TValue)
 			}
 			if a.Left == a.Right && a.Top == a.Bottom && c.results[a].Kind == value.Empty {
-				if raw, _ := c.file.GetCellValue(a.sheet, value.CellName(a.Left, a.Top), excelize.Options{RawCellValue: true}); raw == "" {
+				if raw, _ := c.file.GetCellValue(a.sheet, value.CellName(a.Left, a.Top),
+					excelize.Options{RawCellValue: true}); raw == "" {
 					empty = token.TValue
 				}
 			}

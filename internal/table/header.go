@@ -307,7 +307,8 @@ func (g *grid) takeHeader(h int, guessed bool) {
 			g.repeatedAt[first] = g.columns[c]
 			name = fmt.Sprintf("%s (%s)", name, value.ColumnLetters(g.columns[c]))
 			g.warnf(g.HeaderRow, "columns %s and %s are both headed %s. The second is read as %s",
-				value.ColumnLetters(g.columns[slots[first]]), value.ColumnLetters(g.columns[c]), wording.Quote(names[c]), wording.Quote(name))
+				value.ColumnLetters(g.columns[slots[first]]), value.ColumnLetters(g.columns[c]),
+				wording.Quote(names[c]), wording.Quote(name))
 		}
 		for _, clash := taken[value.Fold(name)]; clash && name != names[c]; _, clash = taken[value.Fold(name)] {
 			name += "'"

@@ -95,7 +95,8 @@ func (g *grid) checkHeaderRow(h int, o Options) error {
 // headsRows reports whether row i is all words, over a row with numbers or dates that is above row end.
 func (g *grid) headsRows(i, end int) bool {
 	row, next := g.rows[i].Values(), g.rows[i+1].Values()
-	return i+1 < end && !isCaption(row) && !g.isGroupRow(g.rows[i], i+1) && labels(row) == filled(row) && g.hasLabelOver(i, isTyped) && labels(next) < filled(next) &&
+	return i+1 < end && !isCaption(row) && !g.isGroupRow(g.rows[i], i+1) && labels(row) == filled(row) &&
+		g.hasLabelOver(i, isTyped) && labels(next) < filled(next) &&
 		(filled(row) >= filled(g.rows[end].Values()) || i+2 < end && filled(row) > 2)
 }
 

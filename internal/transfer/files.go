@@ -156,7 +156,8 @@ func (r *fileReader) readInFolder(path string) (item.File, error) {
 }
 
 // read stops taking content once the total has passed maxFileBytes.
-func (r *fileReader) read(path string, stat func(string) (fs.FileInfo, error), readFile func(string) ([]byte, error)) (item.File, error) {
+func (r *fileReader) read(path string,
+	stat func(string) (fs.FileInfo, error), readFile func(string) ([]byte, error)) (item.File, error) {
 	f := item.File{Name: filepath.Base(path)}
 	info, err := stat(path)
 	if err != nil {

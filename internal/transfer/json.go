@@ -135,7 +135,8 @@ func eachValue(text []byte, visit func(raw []byte, line int)) error {
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errors.New("the text is cut off")
 		}
-		return fmt.Errorf("line %d: this is not valid JSON (%w). Give an array of objects, or one object on each line", lineAt(offset), err)
+		return fmt.Errorf("line %d: this is not valid JSON (%w). Give an array of objects, or one object on each line",
+			lineAt(offset), err)
 	}
 	array := bytes.HasPrefix(bytes.TrimSpace(text), []byte("["))
 	if array {

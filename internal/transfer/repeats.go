@@ -68,9 +68,10 @@ func batchesThatStarted(t *store.Tx, drafts []item.Draft) ([]string, error) {
 
 func (in *Input) warnOf(repeats []repeat, remedy string) {
 	if len(repeats) > 0 {
-		in.Warnings = append(in.Warnings, fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %q in the batch %q. "+
-			"A robot on this queue will do them again, unless its OncePer is key. If you mean neither, %s",
-			len(repeats), repeats[0].reference, repeats[0].batch, remedy))
+		in.Warnings = append(in.Warnings,
+			fmt.Sprintf("A step that must not repeat has already run for %d of these items, such as %q in the batch %q. "+
+				"A robot on this queue will do them again, unless its OncePer is key. If you mean neither, %s",
+				len(repeats), repeats[0].reference, repeats[0].batch, remedy))
 	}
 }
 

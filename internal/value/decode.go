@@ -339,7 +339,8 @@ func (v Value) decodeNumber(rv reflect.Value) error {
 
 func (v Value) boolean() (bool, error) {
 	switch strings.ToLower(Trim(v.Text)) {
-	case "true", "yes", "y", "t", "1", "on", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "vero", "waar", "sim", "verdadeiro":
+	case "true", "yes", "y", "t", "1", "on", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "vero", "waar",
+		"sim", "verdadeiro":
 		return true, nil
 	case "false", "no", "n", "f", "0", "off", "falsch", "nein", "faux", "non", "falso", "onwaar", "nee", "não":
 		return false, nil

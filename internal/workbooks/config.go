@@ -80,7 +80,8 @@ func WriteConfig(path string, c Config) error {
 	for _, a := range c.Assets {
 		rows = append(rows, []any{a[0], a[1], a[2]})
 	}
-	b.addSheet("Assets", []column{{"Name", 32, nameStyle}, {"Asset", 32, valueStyle}, {"OrchestratorAssetFolder", 32, valueStyle}}, rows)
+	b.addSheet("Assets", []column{{"Name", 32, nameStyle}, {"Asset", 32, valueStyle},
+		{"OrchestratorAssetFolder", 32, valueStyle}}, rows)
 	b.hint("Assets", "A1:C200", "Values kept elsewhere",
 		"Name is what the bot asks for. Asset is its name in the store or in Orchestrator, "+
 			"or in the variable REFRAME_ASSET_<Asset>. Keep passwords there, and not in this file.")
@@ -120,7 +121,8 @@ func (b *book) addRules() {
 	b.addSheet("Errors", []column{
 		{"Code", 22, nameStyle}, plain("Type", 14), plain("Pattern", 36), {"Description", 80, noteStyle},
 	}, [][]any{
-		{"MAINTENANCE", "system", "down for maintenance", "An example. An error without a code gets this one when its message contains the pattern."},
+		{"MAINTENANCE", "system", "down for maintenance",
+			"An example. An error without a code gets this one when its message contains the pattern."},
 		{"VENDOR_ON_HOLD", "business", nil, "An example. A step raises this code itself, so it needs no pattern."},
 	})
 	b.dropDown("Errors", "B2:B200", "system", "business")
@@ -129,8 +131,10 @@ func (b *book) addRules() {
 		plain("Active", 10), plain("Bot", 14), plain("Step", 14), {"Code", 22, nameStyle},
 		plain("Policy", 18), plain("AllowEdit", 12), {"Description", 70, noteStyle},
 	}, [][]any{
-		{false, nil, nil, "MAINTENANCE", "Back off", false, "An example, switched off. With Bot and Step empty, a rule holds everywhere. It replaces MaxRetryNumber for its code."},
-		{false, nil, "post", "VENDOR_ON_HOLD", "Office hours", true, "An example, switched off. It holds in one step only. Where two rules match, the narrower wins."},
+		{false, nil, nil, "MAINTENANCE", "Back off", false,
+			"An example, switched off. With Bot and Step empty, a rule holds everywhere. It replaces MaxRetryNumber for its code."},
+		{false, nil, "post", "VENDOR_ON_HOLD", "Office hours", true,
+			"An example, switched off. It holds in one step only. Where two rules match, the narrower wins."},
 	})
 	b.dropDown("RetryRules", "A2:A200 F2:F200", yesNo...)
 	policies := excelize.NewDataValidation(true)
@@ -139,12 +143,15 @@ func (b *book) addRules() {
 	b.Record(b.File.AddDataValidation("RetryRules", policies))
 
 	b.addSheet("RetryPolicies", []column{
-		{"Name", 16, nameStyle}, plain("Active", 9), plain("Backoff", 13), plain("RetryAfter", 12), plain("Multiplier", 12), plain("MaxDelay", 12),
+		{"Name", 16, nameStyle}, plain("Active", 9), plain("Backoff", 13), plain("RetryAfter", 12),
+		plain("Multiplier", 12), plain("MaxDelay", 12),
 		plain("MaxRetries", 12), plain("Days", 11), plain("Hours", 14), plain("TimeZone", 16),
 		plain("Eligible", 11), {"Description", 50, noteStyle},
 	}, [][]any{
-		{"Back off", true, "exponential", "30s", 2, "4m", 5, nil, nil, nil, nil, "Waits 30 seconds, then 1, 2, 4 and 4 minutes. With Eligible empty, business exceptions are not retried."},
-		{"Office hours", true, "fixed", "4h", nil, nil, 3, "Mon-Fri", "08:00-18:00", "Europe/Berlin", "business", "Tries every 4 hours. A retry that falls due on Friday night runs on Monday morning."},
+		{"Back off", true, "exponential", "30s", 2, "4m", 5, nil, nil, nil, nil,
+			"Waits 30 seconds, then 1, 2, 4 and 4 minutes. With Eligible empty, business exceptions are not retried."},
+		{"Office hours", true, "fixed", "4h", nil, nil, 3, "Mon-Fri", "08:00-18:00", "Europe/Berlin", "business",
+			"Tries every 4 hours. A retry that falls due on Friday night runs on Monday morning."},
 	})
 	b.dropDown("RetryPolicies", "B2:B200", yesNo...)
 	b.dropDown("RetryPolicies", "C2:C200", "fixed", "exponential")

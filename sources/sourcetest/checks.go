@@ -192,7 +192,8 @@ func postponing(r *rig) error {
 }
 
 func step(name string, run func(row string, tx *framework.Transaction) error) framework.Step {
-	return framework.Step{Name: name, Run: func(_ context.Context, tx *framework.Transaction) error { return run(tx.Data.Text("Key"), tx) }}
+	return framework.Step{Name: name,
+		Run: func(_ context.Context, tx *framework.Transaction) error { return run(tx.Data.Text("Key"), tx) }}
 }
 
 var (
@@ -223,7 +224,8 @@ func finalFailure(r *rig) error {
 		if err != nil {
 			return err
 		}
-		result := &framework.Result{Status: framework.SystemException, Step: "work", Code: item.CodeUnknownStep, Message: "no retry would mend it", Final: true}
+		result := &framework.Result{Status: framework.SystemException, Step: "work", Code: item.CodeUnknownStep,
+			Message: "no retry would mend it", Final: true}
 		err = r.report(source, taken, result)
 		if err == nil && result.Then != "" {
 			err = errors.New("a Final failure is to be retried")

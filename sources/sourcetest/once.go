@@ -43,7 +43,8 @@ func checkpoints(r *rig) error {
 			return err
 		}
 		item.Checkpoints = []framework.Checkpoint{
-			{Step: "pay", Done: true, Ended: true, Data: item.Data, Output: output, FollowUps: []framework.FollowUp{{Queue: "letters", Reference: "L-1", Data: output}}},
+			{Step: "pay", Done: true, Ended: true, Data: item.Data, Output: output,
+				FollowUps: []framework.FollowUp{{Queue: "letters", Reference: "L-1", Data: output}}},
 			{Step: "send", Ended: true, Verifiable: true, Data: item.Data},
 		}
 		if want, err = json.Marshal(item.Checkpoints); err != nil {

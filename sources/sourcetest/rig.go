@@ -49,7 +49,8 @@ func (c check) on(t *testing.T, fill func(*testing.T, []Row, int) Backlog) (err 
 	for i := 1; i <= c.rows; i++ {
 		r.rows = append(r.rows, Row{Key: key(i), Amount: 100 + i, Note: fmt.Sprintf(`Müller & "Söhne", <%d>`, i)})
 	}
-	r.config, err = config.New(map[string]any{"MaxRetryNumber": maxRetries, "RetryNumberGetTransactionItem": 1, "RetryNumberSetTransactionStatus": 1})
+	r.config, err = config.New(map[string]any{"MaxRetryNumber": maxRetries, "RetryNumberGetTransactionItem": 1,
+		"RetryNumberSetTransactionStatus": 1})
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,8 @@ func Assets(o Options) func(context.Context, config.Asset) (any, error) {
 }
 
 func fetchAsset(ctx context.Context, c *orchestrator.Client, want config.Asset) (any, error) {
-	found, err := orchestrator.List[orchestrator.ListedAsset](ctx, c, assetCalls+"GetFiltered", want.Folder, "Name eq "+orchestrator.Literal(want.Asset), orchestrator.MaxPage)
+	found, err := orchestrator.List[orchestrator.ListedAsset](ctx, c, assetCalls+"GetFiltered", want.Folder,
+		"Name eq "+orchestrator.Literal(want.Asset), orchestrator.MaxPage)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,8 @@ func fetchAsset(ctx context.Context, c *orchestrator.Client, want config.Asset) 
 	if !slices.Contains([]string{"Text", "Integer", "Bool"}, a.ValueType) || found[i].ValueScope == "PerRobot" {
 		request := orchestrator.AssetRequest{RobotKey: c.RobotKey(), AssetName: a.Name}
 		a = orchestrator.Asset{}
-		if err := c.Do(ctx, orchestrator.Call{Path: assetCalls + "GetRobotAssetByNameForRobotKey", Body: request, Into: &a, Folder: want.Folder}); err != nil {
+		if err := c.Do(ctx, orchestrator.Call{Path: assetCalls + "GetRobotAssetByNameForRobotKey", Body: request,
+			Into: &a, Folder: want.Folder}); err != nil {
 			if request.RobotKey == "" && !c.IsReframe() {
 				err = fmt.Errorf("%w; Orchestrator gives this asset only with UIPATH_ROBOT_KEY, or if it allows direct API access", err)
 			}

@@ -70,7 +70,8 @@ func (a *attempt) writeProgress(ctx context.Context) error {
 	progress := a.progress(false)
 	a.written = ""
 	err := a.tenant.Do(ctx, orchestrator.Call{
-		Path: fmt.Sprintf("/odata/QueueItems(%d)/UiPathODataSvc.SetTransactionProgress", a.id), Body: orchestrator.ProgressRequest{Progress: progress},
+		Path: fmt.Sprintf("/odata/QueueItems(%d)/UiPathODataSvc.SetTransactionProgress", a.id),
+		Body: orchestrator.ProgressRequest{Progress: progress},
 	})
 	if r, refused := errors.AsType[*orchestrator.Refusal](err); refused && !r.IsTransient() {
 		if it, readErr := a.tenant.readItem(ctx, a.id); isGone(readErr) || readErr == nil && !a.isCurrent(it) {
@@ -138,7 +139,8 @@ func (a *attempt) report(ctx context.Context, held *framework.Item, r *framework
 	}
 	failed := r.Status != framework.Successful && r.Status != framework.Postponed
 	doubt := item.Doubt(held.Checkpoints)
-	willRetry := r.Status == framework.SystemException && t.definition.AcceptAutomaticallyRetry && a.retry < t.definition.MaxNumberOfRetries
+	willRetry := r.Status == framework.SystemException && t.definition.AcceptAutomaticallyRetry &&
+		a.retry < t.definition.MaxNumberOfRetries
 	stuck := doubt != nil && (!doubt.Verifiable || !willRetry) // no later attempt can verify it
 	r.Final = failed && (r.Final || r.Status == framework.InDoubt || stuck)
 	if r.Final {
@@ -176,17 +178,18 @@ func (a *attempt) report(ctx context.Context, held *framework.Item, r *framework
 // sendResult sends a result until it is known to be stored. It returns the item if it had to read it.
 func (a *attempt) sendResult(ctx context.Context, r *framework.Result) (*orchestrator.Item, error) {
 	t, sent := a.tenant, a.resultOf(r)
-	call := orchestrator.Call{Path: fmt.Sprintf("/odata/Queues(%d)/UiPathODataSvc.SetTransactionResult", a.id), Once: true, Body: func() any {
-		if r.Status == framework.Postponed {
-			if soonest := t.Now().Add(minDeferral); r.At.Before(soonest) {
-				r.At = soonest
-			} else if r.At.After(orchestrator.LastTime) {
-				r.At = orchestrator.LastTime
+	call := orchestrator.Call{Path: fmt.Sprintf("/odata/Queues(%d)/UiPathODataSvc.SetTransactionResult", a.id),
+		Once: true, Body: func() any {
+			if r.Status == framework.Postponed {
+				if soonest := t.Now().Add(minDeferral); r.At.Before(soonest) {
+					r.At = soonest
+				} else if r.At.After(orchestrator.LastTime) {
+					r.At = orchestrator.LastTime
+				}
+				sent.DeferDate.Time = r.At
 			}
-			sent.DeferDate.Time = r.At
-		}
-		return orchestrator.ResultRequest{TransactionResult: sent}
-	}}
+			return orchestrator.ResultRequest{TransactionResult: sent}
+		}}
 	var refused error
 	for backoff := t.Backoff(); ; {
 		if a.resultSent || refused != nil {
@@ -228,7 +231,8 @@ func reflectsResult(it *orchestrator.Item, sent *orchestrator.Result, status fra
 	case framework.Postponed:
 		return it.Status != "Abandoned" && (!it.DeferDate.IsZero() || it.Status == "Successful")
 	}
-	return it.ProcessingException != nil && strings.Contains(it.ProcessingException.Reason, strings.TrimSpace(sent.ProcessingException.Reason))
+	return it.ProcessingException != nil &&
+		strings.Contains(it.ProcessingException.Reason, strings.TrimSpace(sent.ProcessingException.Reason))
 }
 
 func (a *attempt) resultOf(r *framework.Result) *orchestrator.Result {
@@ -277,7 +281,8 @@ func (a *attempt) fitOutput(fitOutput framework.Data) orchestrator.Content {
 	for len(fitted.Encode()) > orchestrator.MaxOutput {
 		longest := slices.MaxFunc(fitted, func(a, b value.Field) int { return len(a.Name+a.Value.Text) - len(b.Name+b.Value.Text) })
 		fitted = slices.DeleteFunc(fitted, func(f value.Field) bool { return f.Name == longest.Name })
-		a.tenant.Log.Warn(fmt.Sprintf("The output %.60q of item %d was left out: Orchestrator keeps %d bytes of output.", longest.Name, a.id, orchestrator.MaxOutput))
+		a.tenant.Log.Warn(fmt.Sprintf("The output %.60q of item %d was left out: Orchestrator keeps %d bytes of output.",
+			longest.Name, a.id, orchestrator.MaxOutput))
 	}
 	return orchestrator.Content(fitted)
 }

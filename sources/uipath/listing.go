@@ -31,7 +31,8 @@ func rehearse(ctx context.Context, job opener.Opener, o Options, log *zap.Logger
 		name := q.definition.Name
 		switch {
 		case q.ours:
-			listing, err = remote.List(ctx, q.Client, remote.PreviewRequest{Queue: name, Bot: spec.Bot, OncePer: store.OncePerOf(spec.Config)})
+			listing, err = remote.List(ctx, q.Client,
+				remote.PreviewRequest{Queue: name, Bot: spec.Bot, OncePer: store.OncePerOf(spec.Config)})
 			listing.Filter = claim.Filter{Reference: o.Reference, Prefix: o.Prefix, Tags: o.Tags}
 			return listing, err
 		case len(o.Tags) > 0:

@@ -90,7 +90,8 @@ func open(ctx context.Context, o Options, log *zap.Logger) (*queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := orchestrator.List[orchestrator.Queue](ctx, c, "/odata/QueueDefinitions", "", "Name eq "+orchestrator.Literal(name), orchestrator.MaxPage)
+	found, err := orchestrator.List[orchestrator.Queue](ctx, c, "/odata/QueueDefinitions", "",
+		"Name eq "+orchestrator.Literal(name), orchestrator.MaxPage)
 	if i := slices.IndexFunc(found, func(q orchestrator.Queue) bool { return strings.EqualFold(q.Name, name) }); i >= 0 {
 		return &queue{Client: c, definition: found[i], ours: c.IsReframe()}, nil
 	}
@@ -100,7 +101,8 @@ func open(ctx context.Context, o Options, log *zap.Logger) (*queue, error) {
 
 // listItems lists up to limit of the queue's items that meet a filter.
 func (q *queue) listItems(ctx context.Context, filter string, limit int) ([]orchestrator.Item, error) {
-	return orchestrator.List[orchestrator.Item](ctx, q.Client, "/odata/QueueItems", "", fmt.Sprintf("QueueDefinitionId eq %d and %s", q.definition.ID, filter), limit)
+	return orchestrator.List[orchestrator.Item](ctx, q.Client, "/odata/QueueItems", "",
+		fmt.Sprintf("QueueDefinitionId eq %d and %s", q.definition.ID, filter), limit)
 }
 
 func (q *queue) readItem(ctx context.Context, id int64) (*orchestrator.Item, error) {
@@ -131,8 +133,9 @@ func (q *queue) draft(held Item) (orchestrator.NewItem, error) {
 		}
 	}
 	return orchestrator.NewItem{
-		Name: orchestrator.Text(q.definition.Name), Priority: priority, Reference: orchestrator.Text(held.Reference), SpecificContent: content,
-		DueDate: orchestrator.Time{Time: held.Deadline}, DeferDate: orchestrator.Time{Time: held.NotBefore},
+		Name: orchestrator.Text(q.definition.Name), Priority: priority, Reference: orchestrator.Text(held.Reference),
+		SpecificContent: content,
+		DueDate:         orchestrator.Time{Time: held.Deadline}, DeferDate: orchestrator.Time{Time: held.NotBefore},
 	}, cmp.Or(err, content.CheckFlat(), item.Draft{Reference: held.Reference, Data: value.Data(content)}.Validate())
 }
 
@@ -191,7 +194,8 @@ func (q *queue) wereAdded(ctx context.Context, drafts []orchestrator.NewItem, si
 		if d.Reference == "" {
 			return false
 		}
-		found, _ := q.listItems(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s", orchestrator.Literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
+		found, _ := q.listItems(ctx, fmt.Sprintf("Reference eq %s and CreationTime ge %s",
+			orchestrator.Literal(string(d.Reference)), since), 10*orchestrator.MaxPage)
 		if !slices.ContainsFunc(found, func(it orchestrator.Item) bool {
 			return it.AncestorID == nil && value.Data(it.SpecificContent).Hash() == value.Data(d.SpecificContent).Hash()
 		}) {

@@ -94,7 +94,8 @@ func (t *tenantSource) startTransaction(ctx context.Context) (*orchestrator.Item
 		if err := backoff.Wait(ctx, err); err != nil {
 			return nil, err
 		}
-		started, listErr := t.listItems(ctx, fmt.Sprintf("Status eq 'InProgress' and StartProcessing ge %s", since), 10*orchestrator.MaxPage)
+		started, listErr := t.listItems(ctx, fmt.Sprintf("Status eq 'InProgress' and StartProcessing ge %s", since),
+			10*orchestrator.MaxPage)
 		var unexplained []string
 		for _, it := range started {
 			if _, ours := t.inProgress.Load(it.ID); !ours {

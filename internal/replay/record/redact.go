@@ -47,7 +47,8 @@ func (r *redactor) learn(d value.Data) {
 			standIn = standInFor(name, v, r.count)
 		}
 		quoted := strconv.Quote(given)
-		for _, form := range []string{given, quoted[1 : len(quoted)-1], url.QueryEscape(given), url.PathEscape(given), plainNumber(v)} {
+		for _, form := range []string{given, quoted[1 : len(quoted)-1], url.QueryEscape(given), url.PathEscape(given),
+			plainNumber(v)} {
 			if n := len([]rune(form)); n > 0 {
 				r.standIns[lower(form)] = standIn
 				if !slices.Contains(r.lengths, n) {

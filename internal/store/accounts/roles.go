@@ -54,7 +54,8 @@ const approver = "approver"
 
 var builtInRoles = []Role{
 	{Name: "admin", Rights: Rights},
-	{Name: "operator", Rights: []Right{ReadQueues, CreateQueues, UpdateQueues, DeleteQueues, ReadItems, CreateItems, UpdateItems, DeleteItems, ReadAssets}},
+	{Name: "operator", Rights: []Right{ReadQueues, CreateQueues, UpdateQueues, DeleteQueues, ReadItems, CreateItems,
+		UpdateItems, DeleteItems, ReadAssets}},
 	{Name: "robot", Rights: []Right{ReadQueues, ReadItems, CreateItems, UpdateItems, ReadAssets, ReadCredentials}},
 	{Name: "dispatcher", Rights: []Right{ReadQueues, ReadItems, CreateItems}},
 	{Name: "viewer", Rights: []Right{ReadQueues, ReadItems}},
@@ -146,7 +147,8 @@ func CreateRole(ctx context.Context, s *store.Store, who string, r Role) error {
 		return refusal.New(refusal.ErrExists, builtInMessage, r.Name)
 	}
 	return changeAccess(ctx, s, who, "create role", r.Name+" "+sqldb.ToJSON(r.Rights), func(t *store.Tx) error {
-		n, err := t.Change(`INSERT INTO roles (name, rights, version) VALUES (?, ?, 1) ON CONFLICT DO NOTHING`, r.Name, sqldb.ToJSON(r.Rights))
+		n, err := t.Change(`INSERT INTO roles (name, rights, version) VALUES (?, ?, 1) ON CONFLICT DO NOTHING`, r.Name,
+			sqldb.ToJSON(r.Rights))
 		if err == nil && n == 0 {
 			return refusal.New(refusal.ErrExists, "there is already a role %q", r.Name)
 		}
@@ -217,7 +219,8 @@ func changeAccess(ctx context.Context, s *store.Store, who, action, detail strin
 		case err != nil:
 			return err
 		case before && !after:
-			return refusal.New(refusal.ErrState, "that would leave no admin who can log in; first give another user a password and the role admin")
+			return refusal.New(refusal.ErrState,
+				"that would leave no admin who can log in; first give another user a password and the role admin")
 		}
 		return t.Audit(0, 0, who, action, detail)
 	})
@@ -229,5 +232,6 @@ func hasAdmin(t *store.Tx) (bool, error) {
 		return false, err
 	}
 	roles, err := allRoles(t)
-	return slices.ContainsFunc(roles, func(r Role) bool { return slices.Contains(r.Rights, Admin) && slices.Contains(held, r.Name) }), err
+	return slices.ContainsFunc(roles,
+		func(r Role) bool { return slices.Contains(r.Rights, Admin) && slices.Contains(held, r.Name) }), err
 }

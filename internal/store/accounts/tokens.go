@@ -70,7 +70,8 @@ func CreateKey(ctx context.Context, s *store.Store, who, user, note string, expi
 			return err
 		}
 		k.User, k.Created = u.Name, t.Now
-		return t.Do(`INSERT INTO api_keys (id, user_id, hash, note, created, expires) VALUES (`+sqldb.Marks(6)+`)`, k.ID, u.ID, store.Digest(secret), k.Note, sqldb.Millis(t.Now), sqldb.Millis(expires))
+		return t.Do(`INSERT INTO api_keys (id, user_id, hash, note, created, expires) VALUES (`+sqldb.Marks(6)+`)`,
+			k.ID, u.ID, store.Digest(secret), k.Note, sqldb.Millis(t.Now), sqldb.Millis(expires))
 	})
 	if err != nil {
 		return Key{}, "", err
@@ -114,7 +115,8 @@ func FindHolder(ctx context.Context, s *store.Store, secret string) (*Holder, er
 	const fields = `SELECT ` + userFields + `, COALESCE(r.rights, ''), COALESCE(k.id, '') FROM `
 	const user = ` LEFT JOIN roles r ON r.name = u.role WHERE NOT u.disabled AND `
 	return store.LookingUp(ctx, s, func(t *store.Tx) (*Holder, error) {
-		query, args := fields+`api_keys k JOIN users u ON u.id = k.user_id`+user+`k.hash = ? AND (k.expires = 0 OR k.expires > ?)`, []any{store.Digest(secret), sqldb.Millis(t.Now)}
+		query, args := fields+`api_keys k JOIN users u ON u.id = k.user_id`+user+
+			`k.hash = ? AND (k.expires = 0 OR k.expires > ?)`, []any{store.Digest(secret), sqldb.Millis(t.Now)}
 		if !APIKey.Is(secret) {
 			query = fields + `tokens t JOIN users u ON u.id = t.user_id LEFT JOIN api_keys k ON k.id = t.key_id` + user +
 				`t.hash = ? AND t.expires > ? AND (t.key_id = '' OR k.expires = 0 OR k.expires > ?)`
@@ -139,10 +141,12 @@ func FindHolder(ctx context.Context, s *store.Store, secret string) (*Holder, er
 func CreateToken(ctx context.Context, s *store.Store, h *Holder, kind TokenKind, life time.Duration) (string, error) {
 	secret := kind.newSecret()
 	return store.Writing(ctx, s, func(t *store.Tx) (string, error) {
-		if err := t.Do(`DELETE FROM tokens WHERE hash IN (SELECT hash FROM tokens WHERE expires < ?`+t.SkipLocked()+`)`, sqldb.Millis(t.Now)); err != nil {
+		if err := t.Do(`DELETE FROM tokens WHERE hash IN (SELECT hash FROM tokens WHERE expires < ?`+t.SkipLocked()+`)`,
+			sqldb.Millis(t.Now)); err != nil {
 			return "", err
 		}
-		if err := t.One(`SELECT id FROM users WHERE id = ? AND version = ?`+t.ForUpdate(), []any{h.ID, h.Version}, new(int64)); err != nil {
+		if err := t.One(`SELECT id FROM users WHERE id = ? AND version = ?`+t.ForUpdate(), []any{h.ID, h.Version},
+			new(int64)); err != nil {
 			return "", sqldb.NotFound(err, "the user has just changed; log in again")
 		}
 		return secret, t.Do(`INSERT INTO tokens (hash, kind, user_id, key_id, expires) VALUES (`+sqldb.Marks(5)+`)`,

@@ -52,7 +52,8 @@ func (u *User) validate() error {
 		// Passing over a blank one could leave none, which means all.
 		folder = strings.TrimSpace(folder)
 		if strings.Trim(folder, ",; \t") == "" {
-			return refusal.New(refusal.ErrInvalid, `user %q: a folder's name is empty; write "/" for queues that are in no folder`, u.Name)
+			return refusal.New(refusal.ErrInvalid,
+				`user %q: a folder's name is empty; write "/" for queues that are in no folder`, u.Name)
 		}
 		folders = append(folders, cmp.Or(store.CleanFolder(folder), "/"))
 	}
@@ -140,7 +141,8 @@ func CreateUser(ctx context.Context, s *store.Store, who string, u User) (*User,
 		if _, err := findRole(t, u.Role); err != nil {
 			return err
 		}
-		n, err := t.Change(`INSERT INTO users (name, name_key, role, folders, password, disabled, created, version) VALUES (`+sqldb.Marks(7)+`, 1) ON CONFLICT DO NOTHING`,
+		n, err := t.Change(`INSERT INTO users (name, name_key, role, folders, password, disabled, created, version) VALUES (`+
+			sqldb.Marks(7)+`, 1) ON CONFLICT DO NOTHING`,
 			u.Name, store.NameKey(u.Name), u.Role, sqldb.ToJSON(u.Folders), u.PasswordHash, u.Disabled, sqldb.Millis(t.Now))
 		if err != nil {
 			return err

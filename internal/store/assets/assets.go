@@ -87,7 +87,8 @@ func (a *Asset) validate(password string) (err error) {
 	switch {
 	case a.Name == "" || max(utf8.RuneCountInString(a.Name), utf8.RuneCountInString(a.Folder)) > 200 ||
 		strings.ContainsFunc(a.Name+a.Folder, unicode.IsControl) || !utf8.ValidString(a.Name+a.Folder):
-		return refusal.New(refusal.ErrInvalid, "an asset needs a name, and its name and folder may each have up to 200 characters on one line")
+		return refusal.New(refusal.ErrInvalid,
+			"an asset needs a name, and its name and folder may each have up to 200 characters on one line")
 	case len(a.Description) > item.MaxText:
 		return refusal.New(refusal.ErrInvalid, "%s: a description may have at most %d bytes", a.label(), item.MaxText)
 	case max(len(a.Value), len(password)) > MaxValue:
@@ -120,7 +121,8 @@ const selectAssets = `SELECT id, version, name, folder, description, type, value
 
 func scanAsset(r sqldb.Row) (*Asset, error) {
 	a := &Asset{}
-	return a, r.Scan(&a.ID, &a.Version, &a.Name, &a.Folder, &a.Description, (*string)(&a.Type), &a.Value, sqldb.Time(&a.Updated), &a.sealed, &a.keyID)
+	return a, r.Scan(&a.ID, &a.Version, &a.Name, &a.Folder, &a.Description, (*string)(&a.Type), &a.Value,
+		sqldb.Time(&a.Updated), &a.sealed, &a.keyID)
 }
 
 func find(s *store.Store, t *store.Tx, folder, name string) (*Asset, error) {
@@ -182,7 +184,8 @@ func Set(ctx context.Context, s *store.Store, who string, a Asset, password stri
 			VALUES (`+sqldb.Marks(10)+`, 1) ON CONFLICT (name_key, folder_key) DO UPDATE SET folder = excluded.folder, name = excluded.name,
 			type = excluded.type, description = excluded.description, value = excluded.value, sealed = excluded.sealed,
 			key_id = excluded.key_id, updated = excluded.updated, version = assets.version + 1 WHERE ? OR assets.version = ?`,
-			a.Folder, store.NameKey(a.Folder), a.Name, store.NameKey(a.Name), string(a.Type), a.Description, a.Value, a.sealed, a.keyID, sqldb.Millis(t.Now), a.Version == 0, a.Version)
+			a.Folder, store.NameKey(a.Folder), a.Name, store.NameKey(a.Name), string(a.Type), a.Description, a.Value,
+			a.sealed, a.keyID, sqldb.Millis(t.Now), a.Version == 0, a.Version)
 		if err == nil && n == 0 {
 			err = refusal.New(refusal.ErrStale, "the %s was changed by someone else meanwhile; look at it again", a.label())
 		}

@@ -39,7 +39,8 @@ func loadKey(create bool) (*secretKey, error) {
 	}
 	folder, err := os.UserConfigDir()
 	if err != nil {
-		return nil, refusal.New(refusal.ErrInvalid, "there is no place for the key that encrypts credentials (%v); set %s", err, keyVariable)
+		return nil, refusal.New(refusal.ErrInvalid,
+			"there is no place for the key that encrypts credentials (%v); set %s", err, keyVariable)
 	}
 	path := filepath.Join(folder, "reframe", "secret.key")
 	text, err := os.ReadFile(path)
@@ -50,10 +51,12 @@ func loadKey(create bool) (*secretKey, error) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !create:
-		return nil, refusal.New(refusal.ErrState, "the store's credentials are encrypted, and this user has no key: copy secret.key from where they were set to %s, or put its text in %s",
+		return nil, refusal.New(refusal.ErrState,
+			"the store's credentials are encrypted, and this user has no key: copy secret.key from where they were set to %s, or put its text in %s",
 			path, keyVariable)
 	case err != nil:
-		return nil, refusal.New(refusal.ErrInvalid, "the key that encrypts credentials cannot be had: %v; mend that, or set %s", err, keyVariable)
+		return nil, refusal.New(refusal.ErrInvalid,
+			"the key that encrypts credentials cannot be had: %v; mend that, or set %s", err, keyVariable)
 	}
 	return parseKey(string(text), path)
 }
@@ -80,7 +83,8 @@ func makeKeyFile(path string) error {
 func parseKey(text, origin string) (*secretKey, error) {
 	key, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(key) != 32 {
-		return nil, refusal.New(refusal.ErrInvalid, "%s does not hold a key, which is 32 bytes in base64, as `openssl rand -base64 32` prints", origin)
+		return nil, refusal.New(refusal.ErrInvalid,
+			"%s does not hold a key, which is 32 bytes in base64, as `openssl rand -base64 32` prints", origin)
 	}
 	block, err := aes.NewCipher(key)
 	if err != nil {
@@ -99,7 +103,9 @@ func (a *Asset) binding() []byte {
 // seal encrypts a credential's password. All of a store's credentials have one key, since a robot
 // has only one.
 func seal(t *store.Tx, a *Asset, password string) error {
-	others, err := sqldb.All(t, scanAsset, selectAssets+`WHERE key_id <> '' AND NOT (name_key = ? AND folder_key = ?) LIMIT 1`, store.NameKey(a.Name), store.NameKey(a.Folder))
+	others, err := sqldb.All(t, scanAsset,
+		selectAssets+`WHERE key_id <> '' AND NOT (name_key = ? AND folder_key = ?) LIMIT 1`, store.NameKey(a.Name),
+		store.NameKey(a.Folder))
 	if err != nil {
 		return err
 	}
@@ -131,6 +137,7 @@ func (a *Asset) unseal() (string, error) {
 }
 
 func (k *secretKey) wrongFor(a *Asset) error {
-	return refusal.New(refusal.ErrState, "the %s was encrypted with another key than the one in %s; use the key from where it was set. If that is lost, remove the credentials and set them again",
+	return refusal.New(refusal.ErrState,
+		"the %s was encrypted with another key than the one in %s; use the key from where it was set. If that is lost, remove the credentials and set them again",
 		a.label(), k.origin)
 }

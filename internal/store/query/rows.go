@@ -25,11 +25,13 @@ const plainRow = `(sheet_row > 0 AND new_data = '' AND answers = '' AND done_bef
 func BatchRows(ctx context.Context, s *store.Store, batchID int64) iter.Seq2[*item.Item, error] {
 	return func(yield func(*item.Item, error) bool) {
 		ids, err := store.Reading(ctx, s, func(t *store.Tx) ([]int64, error) {
-			return sqldb.All(t, sqldb.ScanOne[int64], `SELECT id FROM items WHERE queue_id = ? AND status <> 'Deleted' ORDER BY sheet_row = 0, sheet_row, id`, batchID)
+			return sqldb.All(t, sqldb.ScanOne[int64],
+				`SELECT id FROM items WHERE queue_id = ? AND status <> 'Deleted' ORDER BY sheet_row = 0, sheet_row, id`, batchID)
 		})
 		for chunk := range slices.Chunk(ids, pageSize) {
 			var page map[int64]*item.Item
-			if page, err = store.Reading(ctx, s, func(t *store.Tx) (map[int64]*item.Item, error) { return readRows(t, chunk) }); err != nil {
+			if page, err = store.Reading(ctx,
+				s, func(t *store.Tx) (map[int64]*item.Item, error) { return readRows(t, chunk) }); err != nil {
 				break
 			}
 			for _, id := range chunk {
@@ -46,10 +48,12 @@ func BatchRows(ctx context.Context, s *store.Store, batchID int64) iter.Seq2[*it
 
 func readRows(t *store.Tx, ids []int64) (map[int64]*item.Item, error) {
 	page := make(map[int64]*item.Item, len(ids))
-	err := t.Each(`SELECT id, status, outcome, message, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE id `+sqldb.In(ids)+` AND `+plainRow, nil, func(r sqldb.Row) error {
+	err := t.Each(`SELECT id, status, outcome, message, ident, sheet_row, reference, retry, ended, data, output FROM items WHERE id `+
+		sqldb.In(ids)+` AND `+plainRow, nil, func(r sqldb.Row) error {
 		it := &item.Item{}
 		var data, output string
-		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Message, &it.Ident, &it.Row, &it.Reference, &it.Retry, sqldb.Time(&it.Ended), &data, &output)
+		err := r.Scan(&it.ID, (*string)(&it.Status), (*string)(&it.Outcome), &it.Message, &it.Ident, &it.Row,
+			&it.Reference, &it.Retry, sqldb.Time(&it.Ended), &data, &output)
 		var dataErr, outputErr error
 		it.Data, dataErr = value.ParseData(data)
 		it.Output, outputErr = value.ParseData(output)
@@ -95,19 +99,20 @@ func TallyOf(ctx context.Context, s *store.Store, batchID int64) (Tally, error) 
 	}
 	err := s.Read(ctx, func(t *store.Tx) error {
 		tally.Counts = map[framework.Status]int{}
-		return t.Each(`SELECT status = 'Successful', output FROM items WHERE queue_id = ? AND `+plainRow+` ORDER BY id`, []any{batchID}, func(r sqldb.Row) error {
-			var done bool
-			var text string
-			err := r.Scan(&done, &text)
-			if done {
-				tally.Counts[framework.Successful]++
-			} else {
-				tally.Counts[item.Pending]++
-			}
-			output, _ := value.ParseData(text)
-			note(output)
-			return err
-		})
+		return t.Each(`SELECT status = 'Successful', output FROM items WHERE queue_id = ? AND `+plainRow+` ORDER BY id`,
+			[]any{batchID}, func(r sqldb.Row) error {
+				var done bool
+				var text string
+				err := r.Scan(&done, &text)
+				if done {
+					tally.Counts[framework.Successful]++
+				} else {
+					tally.Counts[item.Pending]++
+				}
+				output, _ := value.ParseData(text)
+				note(output)
+				return err
+			})
 	})
 	if err != nil {
 		return Tally{}, err

@@ -58,7 +58,8 @@ func New(s *store.Store) *Guard {
 // HashPassword checks a new password, and returns it as accounts.User.PasswordHash takes it.
 func HashPassword(password string) (string, error) {
 	if utf8.RuneCountInString(password) < 8 || len(password) > maxPassword {
-		return "", &refusal.Error{Kind: refusal.ErrInvalid, Message: fmt.Sprintf("a password has at least 8 characters and at most %d bytes", maxPassword)}
+		return "", &refusal.Error{Kind: refusal.ErrInvalid,
+			Message: fmt.Sprintf("a password has at least 8 characters and at most %d bytes", maxPassword)}
 	}
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
 	return string(hash), err

@@ -25,7 +25,8 @@ func draftOf(q *store.Queue, given orchestrator.NewItem) (item.Draft, error) {
 	if flat := given.SpecificContent.CheckFlat(); flat != nil {
 		err = invalid("%s", flat)
 	} else if q.Unique && strings.TrimSpace(d.Reference) == "" {
-		err = fail(http.StatusBadRequest, orchestrator.CodeReferenceRequired, "queue %q has unique references, so an item needs a Reference", q.Name)
+		err = fail(http.StatusBadRequest, orchestrator.CodeReferenceRequired,
+			"queue %q has unique references, so an item needs a Reference", q.Name)
 	}
 	return d, cmp.Or(err, d.Validate())
 }
@@ -60,7 +61,8 @@ func (r *request) addOne(q *store.Queue, given orchestrator.NewItem, start bool)
 		return nil, err
 	}
 	if start && it.Status != item.InProgress {
-		return nil, fail(http.StatusConflict, 0, "this request repeats the one that started item %d, which is now %s", it.ID, it.Status)
+		return nil, fail(http.StatusConflict, 0, "this request repeats the one that started item %d, which is now %s",
+			it.ID, it.Status)
 	}
 	return wireItem(it, q), nil
 }

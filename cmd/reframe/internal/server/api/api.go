@@ -108,7 +108,8 @@ type Server struct {
 // New returns a handler that passes to fallback whatever is not the API's.
 func New(s *store.Store, guard *access.Guard, log *zap.Logger, fallback http.Handler) *Server {
 	server := &Server{store: s, guard: guard, log: log, fallback: fallback, counters: newCounters()}
-	syntax := strings.NewReplacer(`'\{\}'`, `'(.*)'`, `\{\}`, `([^/()]+)`, `\*`, `(?:UiPathODataSvc|UiPath\.Server\.Configuration\.OData)`)
+	syntax := strings.NewReplacer(`'\{\}'`, `'(.*)'`, `\{\}`, `([^/()]+)`, `\*`,
+		`(?:UiPathODataSvc|UiPath\.Server\.Configuration\.OData)`)
 	for _, r := range routes {
 		server.patterns = append(server.patterns, regexp.MustCompile(`(?i)^`+syntax.Replace(regexp.QuoteMeta(r.path))+`(?:\(\))?/?$`))
 	}

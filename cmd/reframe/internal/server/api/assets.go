@@ -83,7 +83,8 @@ func (r *request) assetsWhere(keep func(*assets.Asset) bool) ([]*assets.Asset, e
 func (r *request) assets() ([]*assets.Asset, error) {
 	folder := store.FolderKey(r.defaultFolder())
 	if !r.caller.Reaches(folder) {
-		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the asset's folder in %s", orchestrator.FolderPathHeader)
+		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the asset's folder in %s",
+			orchestrator.FolderPathHeader)
 	}
 	return r.assetsWhere(func(a *assets.Asset) bool { return store.FolderKey(a.Folder) == folder })
 }

@@ -66,7 +66,8 @@ func (r *request) errorBody(err error) orchestrator.Error {
 		f.status = http.StatusConflict
 	case is(refusal.ErrInvalid):
 	default:
-		f.status, f.message = http.StatusServiceUnavailable, "the store failed; the server's log has the cause under the trace ID "+trace
+		f.status, f.message = http.StatusServiceUnavailable,
+			"the store failed; the server's log has the cause under the trace ID "+trace
 		if !is(context.Canceled) {
 			r.log.Error("A request failed.", zap.String("trace", trace), zap.Error(err))
 		}

@@ -35,33 +35,38 @@ func asStored(names []string) (stored []any) {
 }
 
 // Items have no robot or reviewer here, so expanding those adds nothing.
-var itemResource = resource{maxTop: orchestrator.MaxPage, blank: orchestrator.Item{}, expands: []string{"QueueDefinition", "Robot", "ReviewerUser"}, fields: fields{
-	{name: "Id", column: query.ItemID},
-	{name: "QueueDefinitionId", column: query.ItemQueueID},
-	{name: "QueueDefinition/Id", column: query.ItemQueueID},
-	{name: "QueueDefinitionName", column: query.ItemQueueName, kind: text},
-	{name: "QueueDefinition/Name", column: query.ItemQueueName, kind: text},
-	{name: "Status", column: query.ItemStatus, kind: enum, members: statuses, stored: asStored(statuses)},
-	{name: "ReviewStatus", column: query.ItemReview, kind: enum, members: reviewStatuses, stored: asStored(reviewStatuses)},
-	{name: "Priority", column: query.ItemPriority, kind: enum, members: priorities, stored: []any{int64(0), int64(1), int64(2)}, null: int64(-1)},
-	{name: "ProcessingExceptionType", column: query.ItemException, kind: enum, members: exceptionTypes, stored: []any{"system", "business"}},
-	{name: "Reference", column: query.ItemReference, kind: text},
-	{name: "Progress", column: query.ItemProgress, kind: text},
-	{name: "Key", column: query.ItemKey, kind: guid},
-	{name: "UniqueKey", column: query.ItemGUID, kind: guid},
-	{name: "AncestorId", column: query.ItemAncestor, null: int64(0)},
-	{name: "RetryNumber", column: query.ItemRetry},
-	{name: "CreationTime", column: query.ItemCreated, kind: timestamp},
-	{name: "StartProcessing", column: query.ItemStarted, kind: timestamp},
-	{name: "EndProcessing", column: query.ItemEnded, kind: timestamp},
-	{name: "DueDate", column: query.ItemDeadline, kind: timestamp},
-	{name: "DeferDate", column: query.ItemNotBefore, kind: timestamp},
-}}
+var itemResource = resource{maxTop: orchestrator.MaxPage, blank: orchestrator.Item{},
+	expands: []string{"QueueDefinition", "Robot", "ReviewerUser"}, fields: fields{
+		{name: "Id", column: query.ItemID},
+		{name: "QueueDefinitionId", column: query.ItemQueueID},
+		{name: "QueueDefinition/Id", column: query.ItemQueueID},
+		{name: "QueueDefinitionName", column: query.ItemQueueName, kind: text},
+		{name: "QueueDefinition/Name", column: query.ItemQueueName, kind: text},
+		{name: "Status", column: query.ItemStatus, kind: enum, members: statuses, stored: asStored(statuses)},
+		{name: "ReviewStatus", column: query.ItemReview, kind: enum, members: reviewStatuses, stored: asStored(reviewStatuses)},
+		{name: "Priority", column: query.ItemPriority, kind: enum, members: priorities,
+			stored: []any{int64(0), int64(1), int64(2)}, null: int64(-1)},
+		{name: "ProcessingExceptionType", column: query.ItemException, kind: enum, members: exceptionTypes,
+			stored: []any{"system", "business"}},
+		{name: "Reference", column: query.ItemReference, kind: text},
+		{name: "Progress", column: query.ItemProgress, kind: text},
+		{name: "Key", column: query.ItemKey, kind: guid},
+		{name: "UniqueKey", column: query.ItemGUID, kind: guid},
+		{name: "AncestorId", column: query.ItemAncestor, null: int64(0)},
+		{name: "RetryNumber", column: query.ItemRetry},
+		{name: "CreationTime", column: query.ItemCreated, kind: timestamp},
+		{name: "StartProcessing", column: query.ItemStarted, kind: timestamp},
+		{name: "EndProcessing", column: query.ItemEnded, kind: timestamp},
+		{name: "DueDate", column: query.ItemDeadline, kind: timestamp},
+		{name: "DeferDate", column: query.ItemNotBefore, kind: timestamp},
+	}}
 
 func wireItem(it *item.Item, q *store.Queue) *orchestrator.Item {
 	shown := &orchestrator.Item{
-		ID: it.ID, QueueDefinitionID: q.ID, Folder: q.Folder, Key: it.Key, UniqueKey: it.GUID, Status: string(it.Status), ReviewStatus: cmp.Or(it.Review, "None"),
-		Priority: string(it.Priority), Reference: orchestrator.Text(it.Reference), Progress: orchestrator.Text(orchestrator.EscapeProgress(it.Progress)),
+		ID: it.ID, QueueDefinitionID: q.ID, Folder: q.Folder, Key: it.Key, UniqueKey: it.GUID,
+		Status: string(it.Status), ReviewStatus: cmp.Or(it.Review, "None"),
+		Priority: string(it.Priority), Reference: orchestrator.Text(it.Reference),
+		Progress:        orchestrator.Text(orchestrator.EscapeProgress(it.Progress)),
 		SpecificContent: orchestrator.Content(it.Data), SpecificData: dynamicProperties(it.Data), RetryNumber: it.Retry,
 		RowVersion: binary.BigEndian.AppendUint64(nil, uint64(it.Version)),
 	}

@@ -100,7 +100,8 @@ func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error
 	var held *framework.Item
 	var result *framework.Result
 	if report := body.Report; report != nil {
-		held = &framework.Item{Handle: claimHandle(j, report.Claim), Retry: report.Retry, Workflow: report.Workflow, Checkpoints: report.Checkpoints}
+		held = &framework.Item{Handle: claimHandle(j, report.Claim), Retry: report.Retry, Workflow: report.Workflow,
+			Checkpoints: report.Checkpoints}
 		var err error
 		if result, err = r.resultOfReport(report); err != nil {
 			return nil, err
@@ -150,7 +151,8 @@ func (r *request) exchange(j *store.RemoteJob, body remote.Exchange) (any, error
 	return reply, err
 }
 
-var outcomes = []framework.Status{framework.Successful, framework.BusinessException, framework.SystemException, framework.InDoubt, framework.Postponed}
+var outcomes = []framework.Status{framework.Successful, framework.BusinessException, framework.SystemException,
+	framework.InDoubt, framework.Postponed}
 
 func checkReport(report *remote.Report) error {
 	const maxShown = 200
@@ -218,11 +220,13 @@ func pictureName(path string) string {
 }
 
 func (r *request) saveCheckpoints(j *store.RemoteJob, body remote.Save) (any, error) {
-	return jobReply(j, r.jobSource(j, claim.Filter{}).SaveCheckpoints(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim), Checkpoints: body.Checkpoints}))
+	return jobReply(j, r.jobSource(j, claim.Filter{}).SaveCheckpoints(r.ctx,
+		&framework.Item{Handle: claimHandle(j, body.Claim), Checkpoints: body.Checkpoints}))
 }
 
 func (r *request) saveProgress(j *store.RemoteJob, body remote.Progress) (any, error) {
-	return jobReply(j, r.jobSource(j, claim.Filter{}).SetProgress(r.ctx, &framework.Item{Handle: claimHandle(j, body.Claim)}, body.Text))
+	return jobReply(j, r.jobSource(j, claim.Filter{}).SetProgress(r.ctx,
+		&framework.Item{Handle: claimHandle(j, body.Claim)}, body.Text))
 }
 
 func (r *request) saveScreenshot(j *store.RemoteJob, body remote.Screenshot) (any, error) {

@@ -73,6 +73,7 @@ func (r *request) previewFile(file remote.PreviewFile) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	file.Content, err = store.Reading(r.ctx, r.store, func(t *store.Tx) ([]byte, error) { return t.ReadAttached(it.Root(), file.Name) })
+	file.Content, err = store.Reading(r.ctx, r.store,
+		func(t *store.Tx) ([]byte, error) { return t.ReadAttached(it.Root(), file.Name) })
 	return file, err
 }

@@ -40,8 +40,10 @@ func wholeQueue(q *store.Queue) listedQueue { return listedQueue{Queue: wireQueu
 
 func wireQueue(q *store.Queue) *orchestrator.Queue {
 	return &orchestrator.Queue{
-		ID: q.ID, Key: q.GUID, Name: q.Name, Description: q.Description, Folder: q.Folder, CreationTime: orchestrator.Time{Time: q.Created},
-		MaxNumberOfRetries: q.MaxRetries, AcceptAutomaticallyRetry: q.RetryApplication, RetryAbandonedItems: q.RetryAbandoned, EnforceUniqueReference: q.Unique,
+		ID: q.ID, Key: q.GUID, Name: q.Name, Description: q.Description, Folder: q.Folder,
+		CreationTime:       orchestrator.Time{Time: q.Created},
+		MaxNumberOfRetries: q.MaxRetries, AcceptAutomaticallyRetry: q.RetryApplication,
+		RetryAbandonedItems: q.RetryAbandoned, EnforceUniqueReference: q.Unique,
 		FolderID: folderID(q.Folder),
 	}
 }
@@ -123,7 +125,8 @@ func (r *request) readQueue(q *store.Queue) error {
 func (r *request) createQueue() (any, error) {
 	q := &store.Queue{Folder: r.defaultFolder(), Settings: store.DefaultSettings()}
 	if !r.caller.Reaches(q.Folder) {
-		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the new queue's folder in %s", orchestrator.FolderPathHeader)
+		return nil, fail(http.StatusBadRequest, orchestrator.CodeNoFolder, "name the new queue's folder in %s",
+			orchestrator.FolderPathHeader)
 	}
 	if err := r.readQueue(q); err != nil {
 		return nil, err

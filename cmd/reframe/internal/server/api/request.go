@@ -117,7 +117,8 @@ func (r *request) repeatKey() string {
 
 func (r *request) requireRight(right accounts.Right) error {
 	if !r.caller.Has(right) {
-		return fail(http.StatusForbidden, 0, "this needs the right %s, which the role %q of the user %q lacks", right, r.caller.Role, r.caller.Name)
+		return fail(http.StatusForbidden, 0, "this needs the right %s, which the role %q of the user %q lacks", right,
+			r.caller.Role, r.caller.Name)
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ func (r *request) startTransaction(body orchestrator.StartRequest) (any, error) 
 			DeferDate: given.DeferDate, DueDate: given.DueDate,
 		}, true)
 	}
-	option, err := enumIndex("ReferenceFilterOption", string(cmp.Or(given.ReferenceFilterOption, "Equals")), []string{"Equals", "StartsWith"})
+	option, err := enumIndex("ReferenceFilterOption", string(cmp.Or(given.ReferenceFilterOption, "Equals")),
+		[]string{"Equals", "StartsWith"})
 	if err != nil {
 		return nil, err
 	}
@@ -83,11 +84,13 @@ func (r *request) startTransaction(body orchestrator.StartRequest) (any, error) 
 func joblessClaim(it *item.Item) (*framework.Item, error) {
 	switch {
 	case it.Status != item.InProgress:
-		return nil, fail(http.StatusConflict, 0, "item %d is %s, and only one that is InProgress takes progress or a result", it.ID, it.Status)
+		return nil, fail(http.StatusConflict, 0,
+			"item %d is %s, and only one that is InProgress takes progress or a result", it.ID, it.Status)
 	case it.JobID != 0:
 		return nil, fail(http.StatusConflict, 0, "item %d is held by job %d, which alone can report it", it.ID, it.JobID)
 	}
-	return &framework.Item{Handle: claim.Handle{ID: it.ID, Token: it.Token}, Retry: it.Retry, Workflow: it.Workflow, Checkpoints: it.Checkpoints}, nil
+	return &framework.Item{Handle: claim.Handle{ID: it.ID, Token: it.Token}, Retry: it.Retry, Workflow: it.Workflow,
+		Checkpoints: it.Checkpoints}, nil
 }
 
 // writeProgress stores the text, and an envelope's checkpoints as the store's own, so that no retry
@@ -146,7 +149,8 @@ func (r *request) setResult(body struct{ TransactionResult *sentResult }) (any, 
 	if err != nil {
 		if n := len(it.Attempts); n > 0 && it.Attempts[n-1].Token == 0 && it.JobID == 0 && !it.Started.IsZero() {
 			// It was abandoned under its robot. Under a token that no claim has, the result is kept as refused.
-			_ = source.Report(r.ctx, &framework.Item{Handle: claim.Handle{ID: it.ID, Token: store.NewToken()}, Retry: it.Retry}, result)
+			_ = source.Report(r.ctx, &framework.Item{Handle: claim.Handle{ID: it.ID, Token: store.NewToken()},
+				Retry: it.Retry}, result)
 		}
 		return nil, err
 	}

@@ -53,7 +53,8 @@ type valueRow struct {
 // Long says whether the value needs more than a line.
 func (r valueRow) Long() bool { return len(r.Text) > 120 || strings.Contains(r.Text, "\n") }
 
-var kindOptions = options("text", "Text", "number", "Number", "bool", "Yes or no", "date", "Date", "datetime", "Date and time", "time", "Time", "json", "JSON")
+var kindOptions = options("text", "Text", "number", "Number", "bool", "Yes or no", "date", "Date", "datetime",
+	"Date and time", "time", "Time", "json", "JSON")
 
 // Kinds are the choices for the row.
 func (r valueRow) Kinds() []option {
@@ -171,7 +172,8 @@ func postedEditor(form url.Values, current value.Data) *editor {
 	if err != nil {
 		was = current
 	}
-	e := &editor{Was: was.Encode(), original: was, Shape: form.Get("shape"), Text: browserText(form.Get("text")), TooLarge: len(was) > maxEditedValues}
+	e := &editor{Was: was.Encode(), original: was, Shape: form.Get("shape"), Text: browserText(form.Get("text")),
+		TooLarge: len(was) > maxEditedValues}
 	for i, name := range form["value_name"] {
 		row := valueRow{
 			Name: oneLine(name), Kind: elementAt(form["value_kind"], i), Text: browserText(elementAt(form["value_text"], i)),

@@ -99,7 +99,8 @@ type falloutTab struct {
 }
 
 var falloutTabs = []falloutTab{
-	{item.Waiting, "Need a person", 0}, {item.Retrying, "Retrying", 0}, {item.Resolved, "Resolved", 0}, {item.Discarded, "Discarded", 0},
+	{item.Waiting, "Need a person", 0}, {item.Retrying, "Retrying", 0}, {item.Resolved, "Resolved", 0},
+	{item.Discarded, "Discarded", 0},
 	{item.Replaced, "Replaced", 0},
 }
 

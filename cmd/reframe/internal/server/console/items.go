@@ -63,7 +63,8 @@ func (r *request) itemList(visible visibleQueues) error {
 		"List": l, "Visible": visible, "Queue": q, "Queues": visible.options(), "Statuses": statuses,
 		"Filtered": f.Search != "" || f.Reference != "" || f.Status != "" || f.Tags != nil,
 		"Orders": options("", usual, string(query.Oldest), "Oldest first", string(query.LastChanged), "Last changed",
-			string(query.ReferenceUp), "Reference, A to Z", string(query.ReferenceDown), "Reference, Z to A", string(query.FirstDeadline), "Deadline"),
+			string(query.ReferenceUp), "Reference, A to Z", string(query.ReferenceDown), "Reference, Z to A",
+			string(query.FirstDeadline), "Deadline"),
 	})
 }
 

@@ -69,7 +69,8 @@ func (r *request) jobs(filter store.JobFilter, queues map[int64]*store.Queue) ([
 		}
 		if _, known := inProgress[j.QueueID]; !known && j.State == store.Running {
 			var page query.Result
-			page, err = query.Page(r.ctx, r.store, query.Request{Filter: query.Filter{QueueIDs: []int64{j.QueueID}, Status: item.InProgress}, Limit: 200})
+			page, err = query.Page(r.ctx, r.store,
+				query.Request{Filter: query.Filter{QueueIDs: []int64{j.QueueID}, Status: item.InProgress}, Limit: 200})
 			inProgress[j.QueueID] = page.Items
 		}
 		row.Items = slices.DeleteFunc(slices.Clone(inProgress[j.QueueID]), func(it *item.Item) bool { return it.JobID != j.ID })

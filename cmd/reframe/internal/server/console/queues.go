@@ -17,7 +17,8 @@ func (r *request) queueList(visible visibleQueues) error {
 	if !r.ticked("all") {
 		batches = batches[:min(len(batches), shownBatches)]
 	}
-	return r.render("queues", "Queues", vars{"Figures": f, "Queues": f.rows(visible.Queues), "Batches": f.rows(batches), "Hidden": len(visible.Batches) - len(batches)})
+	return r.render("queues", "Queues", vars{"Figures": f, "Queues": f.rows(visible.Queues), "Batches": f.rows(batches),
+		"Hidden": len(visible.Batches) - len(batches)})
 }
 
 func (r *request) queuePage(q *store.Queue) error {

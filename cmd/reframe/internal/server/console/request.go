@@ -64,7 +64,8 @@ var (
 	// errNotFound is also the answer for what is in a foreign folder, so that its existence is not told.
 	errNotFound = &failure{http.StatusNotFound, "Nothing here",
 		"This page does not exist. What it showed may have been deleted, or may be in a folder that you cannot see."}
-	errForbidden = &failure{http.StatusForbidden, "Not allowed", "Your role does not allow this. An admin can change your role or folders."}
+	errForbidden = &failure{http.StatusForbidden, "Not allowed",
+		"Your role does not allow this. An admin can change your role or folders."}
 	errCrossSite = &failure{http.StatusForbidden, "Refused", "This form was sent from another site, so nothing was changed."}
 	errTooLarge  = &failure{http.StatusRequestEntityTooLarge, "Too large",
 		"This form holds more than the server takes, so nothing was changed. Go back and send less."}

@@ -11,10 +11,13 @@ import (
 )
 
 var rightWords = map[accounts.Right]string{
-	accounts.ReadQueues: "See queues and rules", accounts.CreateQueues: "Create queues", accounts.UpdateQueues: "Edit queues and rules", accounts.DeleteQueues: "Delete queues",
-	accounts.ReadItems: "See and export items", accounts.CreateItems: "Add items", accounts.UpdateItems: "Work, edit and retry items, and stop jobs", accounts.DeleteItems: "Delete items",
+	accounts.ReadQueues: "See queues and rules", accounts.CreateQueues: "Create queues",
+	accounts.UpdateQueues: "Edit queues and rules", accounts.DeleteQueues: "Delete queues",
+	accounts.ReadItems: "See and export items", accounts.CreateItems: "Add items",
+	accounts.UpdateItems: "Work, edit and retry items, and stop jobs", accounts.DeleteItems: "Delete items",
 	accounts.ApproveItems: "Approve and reject items", accounts.StartBots: "Start, pause and resume bots",
-	accounts.ReadAssets: "See assets", accounts.ReadCredentials: "Fetch credentials", accounts.Admin: "Manage users, roles, keys and assets",
+	accounts.ReadAssets: "See assets", accounts.ReadCredentials: "Fetch credentials",
+	accounts.Admin: "Manage users, roles, keys and assets",
 }
 
 // rightRow is a right, and whether each of some roles has it.
