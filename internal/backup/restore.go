@@ -186,6 +186,9 @@ func (r *Restored) record(t *store.Tx, req Request) error {
 		if err := ledger.MarkBehind(t, "It was restored from a backup."); err != nil {
 			return err
 		}
+		if err := t.SetFact(originalFact, r.From); err != nil {
+			return err
+		}
 	}
 	since, err := ledger.BehindSince(t)
 	if err != nil {

@@ -56,6 +56,14 @@ func caughtUpCommand(flags *StoreFlags) *cobra.Command {
 		if !yes && !Confirm(s.Cmd, condition+" Is that so?") {
 			return fmt.Errorf("the store stays behind, which is always safe. %s If that is so, give --yes", condition)
 		}
+		// This comes first, so that no crash leaves two stores that both work unchecked.
+		original, err := backup.TakeOver(s.Ctx, s.Store, s.Paths.Location())
+		if err != nil {
+			return err
+		}
+		if original != "" {
+			Warn(s.Cmd, "This store takes over from "+original+", where this machine now refuses to run a job.")
+		}
 		wasBehind, err := ledger.CatchUp(s.Ctx, s.Store, workspace.Who())
 		if err != nil {
 			return err

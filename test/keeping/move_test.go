@@ -110,6 +110,27 @@ func TestAMovedStoreThatIsPutInTheOldPlaceIsNotSoughtWhereItWas(t *testing.T) {
 	o.paidOnce("A")
 }
 
+func TestARestoredStoreTakesOverWhenItCatchesUp(t *testing.T) {
+	intoBothDatabases(t, func(o *office, target string) {
+		original := o.location
+		if sqldb.IsURL(original) && sqldb.IsURL(target) {
+			return // these are two schemas of one database, which a backup does not tell apart
+		}
+		o.write("in.csv", "A,Acme,1")
+		o.run(0, "in.csv")
+		o.exits(0, "backup", o.path("b"))
+		o.location = target
+		o.exits(0, "restore", o.path("b"))
+		assert.Contains(o, o.exits(0, "store", "caught-up", "--yes"), "This store takes over from")
+		o.write("in.csv", "A,Acme,1", "B,Bolt,2")
+		o.run(0, "in.csv")
+
+		o.location = original
+		assert.Contains(o, o.run(2, "in.csv"), "was moved to "+storetest.Open(o, target).String())
+		o.paidOnce("A", "B")
+	})
+}
+
 func TestATrialLeavesTheOriginalUsable(t *testing.T) {
 	o := newOffice(t, storetest.SQLite(t))
 	original := o.location
