@@ -81,7 +81,8 @@ func (s *itemSession) allTargets(d *actionFlags, verb item.Verb) ([]*item.Item, 
 	items, passed := bulk.Items, bulk.PassedOver
 	if n := len(passed); n > 0 {
 		fmt.Fprintf(s.Cmd.ErrOrStderr(),
-			"Passed over %s that this cannot be done to in bulk, such as those in doubt; see `items show %d`.\n",
+			"Passed over %s that this cannot be done to in bulk, such as those in doubt or out of date; "+
+				"see `items show %d`.\n",
 			terminal.Plural(n, "item"), passed[0])
 	}
 	if err := s.tellOfOtherFiles(d, verb, q); err != nil {
