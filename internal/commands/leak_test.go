@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/reframe/reframe/framework"
 	"github.com/reframe/reframe/internal/commands"
+	"github.com/reframe/reframe/internal/store"
 	"github.com/reframe/reframe/internal/testenv"
 )
 
@@ -36,6 +38,20 @@ func measure() usage {
 	return usage{runtime.NumGoroutine(), len(files), int(m.HeapAlloc)}
 }
 
+// awaitLog waits until the store has a line of its first job's log. Until then the job holds the latest lines in
+// memory, and how many depends on its speed.
+func awaitLog(t *testing.T, location, line string) {
+	db, err := store.Open(t.Context(), location)
+	if !assert.NoError(t, err) {
+		return
+	}
+	defer db.Close()
+	assert.Eventually(t, func() bool {
+		log, err := db.JobLog(t.Context(), 1)
+		return err == nil && strings.Contains(log, line)
+	}, time.Minute, 50*time.Millisecond)
+}
+
 // work runs a job in which some rows are refused, and some are retried through Init. It measures
 // in the step of each row that at names.
 func work(t *testing.T, rows int, at ...int) (measured []usage) {
@@ -45,7 +61,7 @@ func work(t *testing.T, rows int, at ...int) (measured []usage) {
 	for id := 1; id <= rows; id++ {
 		fmt.Fprintf(&text, "%d,12.50\n", id)
 	}
-	input := filepath.Join(dir, "in.csv")
+	input, location := filepath.Join(dir, "in.csv"), filepath.Join(dir, "store.db")
 	require.NoError(t, os.WriteFile(input, []byte(text.String()), 0o600))
 
 	hook := func(context.Context, *framework.Env) error { return nil }
@@ -61,6 +77,7 @@ func work(t *testing.T, rows int, at ...int) (measured []usage) {
 			case row.ID%10 == 7 && tx.Retry == 0:
 				return framework.NotDone(errors.New("down"))
 			case len(at) > 0 && row.ID == at[0]:
+				awaitLog(t, location, fmt.Sprintf(" %d: Starting", row.ID))
 				measured, at = append(measured, measure()), at[1:]
 			}
 			tx.SetOutput("Receipt", row.ID)
@@ -73,7 +90,7 @@ func work(t *testing.T, rows int, at ...int) (measured []usage) {
 	var out strings.Builder
 	cmd.SetOut(&out)
 	cmd.SetErr(io.Discard)
-	cmd.SetArgs([]string{"--json", "--input", input, "--key", "ID", "--store", filepath.Join(dir, "store.db"), "--set", "MaxRetryNumber=1"})
+	cmd.SetArgs([]string{"--json", "--input", input, "--key", "ID", "--store", location, "--set", "MaxRetryNumber=1"})
 	require.NoError(t, cmd.ExecuteContext(t.Context()))
 	require.Contains(t, out.String(), `"pending":0`)
 	return measured
