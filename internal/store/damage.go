@@ -44,7 +44,9 @@ var (
 		` UNION ALL ` + badHashes("ledger", "twin_hash", "ledger_twin", "ledger_twin_copy", "")
 	badLostKeys = badHashes("lost_keys", "key_hash", "sqlite_autoindex_lost_keys_1", "lost_keys_copy", "")
 	badName     = `SELECT 1 WHERE ` + disagree("queues", "queues_name", `bot = ?1 AND name_key = ?2`,
-		"queues_name_copy", `c.name_key || c.bot = ?2 || ?1 AND r.bot = ?1 AND r.name_key = ?2`)
+		"queues_name_copy", `c.name_key || c.bot = ?2 || ?1 AND r.bot = ?1 AND r.name_key = ?2`) + `
+		UNION ALL SELECT 1 FROM queues r INDEXED BY queues_name WHERE bot = ?1 AND name_key = ?2 AND (idle = FALSE) <>
+			EXISTS (SELECT 1 FROM queues INDEXED BY queues_active WHERE bot = ?1 AND idle = FALSE AND id = r.id)`
 	badPurged = `SELECT 1 WHERE ` + disagree("purged", "sqlite_autoindex_purged_1", `queue_id = ?1`,
 		"purged_copy", `c.queue_id = ?1 AND r.queue_id = ?1`)
 	badPurgedName = `SELECT 1 WHERE ` + disagree("purged", "sqlite_autoindex_purged_1",
