@@ -48,24 +48,28 @@ func (b *Batch) MarkEarlier(ctx context.Context, earlierAmong func(ids []int64) 
 // unfinishedRow is the condition on the rows that a mark bears on.
 const unfinishedRow = `status IN ('New', 'Failed') AND resolution = '' AND sheet_row > 0`
 
-// batchesWithMarked finds the bot's batches in which markedIn may find a row.
-func (b *Batch) batchesWithMarked(ctx context.Context) (ids []int64, err error) {
-	note := func(r sqldb.Row) error {
+// collectMarked scans an ID and an ident, and keeps the ID if this batch has marked that ident.
+func (b *Batch) collectMarked(ids *[]int64) func(sqldb.Row) error {
+	return func(r sqldb.Row) error {
 		var id int64
 		var ident string
 		err := r.Scan(&id, &ident)
 		if b.skipped[ident] {
-			ids = append(ids, id)
+			*ids = append(*ids, id)
 		}
 		return err
 	}
+}
+
+// batchesWithMarked finds the bot's batches in which markedIn may find a row.
+func (b *Batch) batchesWithMarked(ctx context.Context) (ids []int64, err error) {
 	for _, db := range []*store.Store{b.store, b.store.Original()} { // a dry run's copy lacks most rows
 		if db == nil || err != nil {
 			break
 		}
 		err = db.Read(ctx, func(t *store.Tx) error {
 			return t.Each(`SELECT queue_id, ident FROM items WHERE `+unfinishedRow+`
-				AND queue_id IN (SELECT id FROM queues WHERE bot = ?)`, []any{b.queue.Bot}, note)
+				AND queue_id IN (SELECT id FROM queues WHERE bot = ?)`, []any{b.queue.Bot}, b.collectMarked(&ids))
 		})
 	}
 	return ids, err
@@ -79,15 +83,7 @@ func (b *Batch) markedIn(t *store.Tx, q *store.Queue) (ids []int64, err error) {
 	}
 	err = t.Each(`SELECT id, ident FROM items WHERE `+unfinished+`
 		AND ident NOT IN (SELECT ident FROM items WHERE queue_id = ?) ORDER BY sheet_row`,
-		[]any{q.ID, b.queue.ID}, func(r sqldb.Row) error {
-			var id int64
-			var ident string
-			err := r.Scan(&id, &ident)
-			if b.skipped[ident] {
-				ids = append(ids, id)
-			}
-			return err
-		})
+		[]any{q.ID, b.queue.ID}, b.collectMarked(&ids))
 	return ids, err
 }
 
