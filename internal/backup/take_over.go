@@ -13,16 +13,14 @@ const originalFact = "restored from"
 // TakeOver is for a store that has caught up, and so does real work from now on. If it was restored from another
 // place, that ends the move: this machine refuses the other place, whose name is returned.
 func TakeOver(ctx context.Context, db *store.Store, location string) (original string, err error) {
-	original, err = store.Writing(ctx, db, func(t *store.Tx) (string, error) {
-		original, err := t.Fact(originalFact)
-		if err != nil || original == "" {
-			return "", err
-		}
-		return original, t.SetFact(originalFact, "")
-	})
-	if err != nil || original == "" || original == db.String() {
+	original, err = store.Reading(ctx, db, func(t *store.Tx) (string, error) { return t.Fact(originalFact) })
+	if err != nil || original == "" {
 		return "", err
 	}
-	workspace.NoteMove(original, db, location)
-	return original, nil
+	if original == db.String() {
+		original = ""
+	} else {
+		workspace.NoteMove(original, db, location) // before the fact is cleared, so that a kill cannot lose both
+	}
+	return original, db.Write(ctx, func(t *store.Tx) error { return t.SetFact(originalFact, "") })
 }
